@@ -1,0 +1,13 @@
+"""The valid-next-token index of Willard & Louf, "Efficient Guided Generation for Large Language Models".
+
+From grammar to answer: `grammar` and `patterns` read it; `automaton` makes a machine for each terminal, over
+the symbols of `alphabet`; `lexer` unites them for each LALR state, and states the lexing rule; `outcomes` and
+`stack` keep the parser out of dead ends; `recognizer` follows a text; `scan` walks the trie of `vocabulary`;
+`index` joins scans to the stack, and keeps the answers in `memo`.
+"""
+
+from promptls.guide.errors import GrammarError
+from promptls.guide.index import Index, Matcher
+from promptls.guide.vocabulary import Vocabulary
+
+__all__ = ["GrammarError", "Index", "Matcher", "Vocabulary"]

@@ -1,0 +1,124 @@
+"""Has Lark turn a grammar's text into terminals and an LALR table. No other file of the index knows Lark."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, NoReturn
+
+from lark.common import ParserConf
+from lark.exceptions import LarkError
+from lark.lexer import PatternStr, TerminalDef
+from lark.load_grammar import load_grammar
+from lark.parsers.lalr_analysis import LALR_Analyzer, Shift
+
+from promptls.guide.errors import GrammarError
+from promptls.guide.patterns import Pattern, can_be_empty, read_pattern
+
+END = "$END"
+ACCEPT = "$accept"
+
+# The rule to reduce to, and how many states that pops.
+Reduction = tuple[str, int]
+
+
+@dataclass(frozen=True, slots=True)
+class Terminal:
+    name: str
+    source: str
+    pattern: Pattern
+    priority: int = 0
+    is_ignored: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """What one LALR state does on each terminal, and where it goes after each rule."""
+
+    shifts: dict[str, int] = field(default_factory=dict)
+    reductions: dict[str, Reduction] = field(default_factory=dict)
+    gotos: dict[str, int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Grammar:
+    terminals: list[Terminal]  # Of two that match the same text, the earlier wins.
+    rows: dict[int, Row]
+    start_state: int
+
+
+def grammar_from_lark(text: str, start: str) -> Grammar:
+    definitions, ignored, rows, start_state = _compile(text, start)
+    terminals = []
+    for definition in sorted(definitions, key=_precedence):
+        name, source = str(definition.name), definition.pattern.to_regexp()
+        with naming_terminal(name, source):
+            pattern = read_pattern(source)
+            if can_be_empty(pattern.expression):
+                raise GrammarError("a terminal that matches the empty text is not supported")
+        terminals.append(Terminal(name, source, pattern, definition.priority, name in ignored))
+    undefined = {name for row in rows.values() for name in row.shifts} - {each.name for each in terminals}
+    if undefined:
+        raise GrammarError(f"%declare is not supported: {', '.join(sorted(undefined))} has no pattern")
+    return Grammar(terminals, rows, start_state)
+
+
+def grammar_from_regex(source: str) -> Grammar:
+    with naming_terminal("TEXT", source):
+        pattern = read_pattern(source, is_whole_text=True)
+    rule = "start: TEXT?" if can_be_empty(pattern.expression) else "start: TEXT"
+    _, _, rows, start_state = _compile(rule + "\n%declare TEXT", "start")
+    return Grammar([Terminal("TEXT", source, pattern)], rows, start_state)
+
+
+@contextmanager
+def naming_terminal(name: str, source: str) -> Iterator[None]:
+    try:
+        yield
+    except GrammarError as error:
+        raise GrammarError(f"terminal {name} /{source}/: {error}") from error
+    except RecursionError as error:
+        raise GrammarError(f"terminal {name}: the pattern is nested too deeply") from error
+
+
+def _precedence(definition: TerminalDef) -> tuple[int, bool, int, int, str]:
+    pattern = definition.pattern
+    is_regex = not isinstance(pattern, PatternStr)
+    with naming_terminal(definition.name, pattern.value):
+        try:
+            width = pattern.max_width
+        except (ValueError, OverflowError, ImportError) as error:
+            raise GrammarError(f"invalid regular expression: {error}") from error
+    return -definition.priority, is_regex, -width, -len(pattern.value), definition.name
+
+
+def _refuse_relative_import(base_path: object, grammar_path: str) -> NoReturn:
+    if isinstance(base_path, str):
+        raise GrammarError(f"a relative %import is not supported: {grammar_path}")
+    raise OSError  # Tells Lark to go on to its own grammars, such as `common`.
+
+
+def _compile(text: str, start: str) -> tuple[list[TerminalDef], list[str], dict[int, Row], int]:
+    loaders = [_refuse_relative_import]
+    # Building a `Lark` would also compile a lexer for each state, which the index never uses.
+    try:
+        loaded, _ = load_grammar(text, "<grammar>", loaders, False)  # type: ignore[no-untyped-call]
+        definitions, rules, ignored = loaded.compile([start], set())
+        analyzer: Any = LALR_Analyzer(ParserConf(rules, {}, [start]))
+        analyzer.compute_lalr()
+    except (LarkError, OSError, ValueError, ImportError, RecursionError) as error:
+        raise GrammarError(str(error)) from error
+
+    table = analyzer.parse_table
+    rule_names = {rule.origin.name for rule in rules}
+    rows = {state: Row() for state in table.states}
+    for state, row in rows.items():
+        for name, (action, argument) in table.states[state].items():
+            if name in rule_names:
+                row.gotos[str(name)] = argument
+            elif action is Shift:
+                row.shifts[str(name)] = argument
+            else:
+                row.reductions[str(name)] = (str(argument.origin.name), len(argument.expansion))
+    # Lark's table leaves accepting to its driver. Here it pops the last two states.
+    rows[table.end_states[start]].reductions[END] = (ACCEPT, 2)
+    return definitions, ignored, rows, table.start_states[start]

@@ -1,0 +1,157 @@
+"""The union of the terminals' automata, for each LALR state.
+
+The lexing rule:
+
+- Only the terminals in the current LALR state's row compete, with the ignored ones, as in Lark's contextual
+  lexer. So a keyword is a name wherever the keyword is not expected.
+- The longest match wins, and there is no backtracking, as in llguidance: a terminal goes on while the next
+  character (never a part of one) can continue any competitor, and where it stops one of them must match.
+- A priority beats length, as in Lark: once a terminal matches, those of lower priority drop out.
+- Of those that match the same text, a string beats a pattern, so a keyword beats a name. Then Lark's order
+  decides: the pattern that can match more characters, the longer source, the name.
+- A terminal matches every text that its pattern describes, whatever the order of its options, unless it has a
+  lazy repeat. Then it ends where `re.match` ends.
+- Ignored text may stand between terminals, before the first and after the last, as in Lark.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from promptls.guide.alphabet import Alphabet
+from promptls.guide.automaton import MOST_STATES, build_automaton
+from promptls.guide.bitsets import members_of, split_overlaps
+from promptls.guide.errors import GrammarError
+from promptls.guide.grammar import END, Grammar, naming_terminal
+
+# The terminals still competing, by number, each with the state of its automaton.
+_Competitors = tuple[tuple[int, int], ...]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Ending:
+    """A way for a terminal to end. It limits what comes next: no letter can follow a name."""
+
+    bit: int  # Its place in a bitset of endings.
+    terminal: str
+    next_symbols: int
+    is_ignored: bool
+
+
+@dataclass(slots=True, eq=False)
+class LexerState:
+    moves: list[tuple[int, LexerState]] = field(default_factory=list, repr=False)
+    ending: Ending | None = None
+    reachable_endings: int = 0
+
+
+END_OF_TEXT = Ending(1, END, 0, False)
+
+
+class Lexer:
+    """Never changes once built. Rows share every state in which the same terminals still compete."""
+
+    def __init__(self, grammar: Grammar) -> None:
+        self._terminals = grammar.terminals
+        self.alphabet = Alphabet(among for each in self._terminals for among in each.pattern.character_sets())
+        self._automata = []
+        for terminal in self._terminals:
+            with naming_terminal(terminal.name, terminal.source):
+                self._automata.append(build_automaton(terminal.pattern, self.alphabet))
+
+        self.endings = [END_OF_TEXT]
+        self._ending_by_key: dict[tuple[int, int], Ending] = {}
+        self._states: dict[_Competitors, LexerState] = {}
+        self._unexplored: list[tuple[_Competitors, LexerState]] = []
+        self.starts = self._add_starts(grammar)
+        while self._unexplored:
+            competitors, state = self._unexplored.pop()
+            self._add_moves(competitors, state)
+            state.ending = self._ending_of(competitors, state)
+        self._spread_reachable_endings()
+
+    def endings_in(self, bitset: int) -> list[Ending]:
+        return [self.endings[number] for number in members_of(bitset)]
+
+    def first_endings(self, start: LexerState, first_symbols: int) -> int:
+        """How the next terminal that is not ignored can end, if the text goes on with one of the symbols."""
+        found, ignored = END_OF_TEXT.bit, 0
+        waiting = [first_symbols]
+        while waiting:
+            permitted, before = waiting.pop(), found
+            for symbols, target in start.moves:
+                if symbols & permitted:
+                    found |= target.reachable_endings
+            for ending in self.endings_in(found & ~before):
+                if ending.is_ignored:
+                    ignored |= ending.bit
+                    waiting.append(ending.next_symbols)
+        return found & ~ignored
+
+    def _add_starts(self, grammar: Grammar) -> dict[int, LexerState]:
+        numbers = {terminal.name: number for number, terminal in enumerate(self._terminals)}
+        ignored = {terminal.name for terminal in self._terminals if terminal.is_ignored}
+        # Kept apart from the other states, since a start has read nothing and so cannot end.
+        by_names: dict[frozenset[str], LexerState] = {}
+        starts = {}
+        for parser_state, row in grammar.rows.items():
+            names = frozenset({*row.shifts, *row.reductions, *ignored} - {END})
+            if names not in by_names:
+                by_names[names] = LexerState()
+                self._add_moves(tuple(sorted((numbers[name], 0) for name in names)), by_names[names])
+            starts[parser_state] = by_names[names]
+        return starts
+
+    def _add_moves(self, competitors: _Competitors, state: LexerState) -> None:
+        moves = [
+            (symbols, (terminal, target))
+            for terminal, position in competitors
+            for symbols, target in self._automata[terminal].moves[position]
+        ]
+        state.moves = [(symbols, self._state_of(targets)) for symbols, targets in split_overlaps(moves)]
+
+    def _winner(self, competitors: _Competitors) -> int | None:
+        for terminal, position in competitors:
+            if position in self._automata[terminal].accepting:
+                return terminal
+        return None
+
+    def _state_of(self, competitors: _Competitors) -> LexerState:
+        if len(competitors) > 1 and (winner := self._winner(competitors)) is not None:
+            priority = self._terminals[winner].priority
+            competitors = tuple(each for each in competitors if self._terminals[each[0]].priority >= priority)
+        if competitors not in self._states:
+            if len(self._states) > 4 * MOST_STATES:
+                raise GrammarError("the terminals together need too many states")
+            self._states[competitors] = LexerState()
+            self._unexplored.append((competitors, self._states[competitors]))
+        return self._states[competitors]
+
+    def _ending_of(self, competitors: _Competitors, state: LexerState) -> Ending | None:
+        winner = self._winner(competitors)
+        if winner is None:
+            return None
+        next_symbols = self.alphabet.all_symbols - sum(symbols for symbols, _ in state.moves)
+        if (winner, next_symbols) not in self._ending_by_key:
+            terminal = self._terminals[winner]
+            ending = Ending(1 << len(self.endings), terminal.name, next_symbols, terminal.is_ignored)
+            self.endings.append(ending)
+            self._ending_by_key[winner, next_symbols] = ending
+        return self._ending_by_key[winner, next_symbols]
+
+    def _spread_reachable_endings(self) -> None:
+        sources = defaultdict(list)
+        waiting = []
+        for state in [*self._states.values(), *dict.fromkeys(self.starts.values())]:
+            for _, target in state.moves:
+                sources[target].append(state)
+            if state.ending:
+                state.reachable_endings = state.ending.bit
+                waiting.append(state)
+        while waiting:
+            state = waiting.pop()
+            for source in sources[state]:
+                if state.reachable_endings & ~source.reachable_endings:
+                    source.reachable_endings |= state.reachable_endings
+                    waiting.append(source)

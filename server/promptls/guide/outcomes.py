@@ -1,0 +1,92 @@
+"""Every way in which the parser, given any text at all, can come to pop a state.
+
+An entry in an LALR row does not promise that the text can be finished: lookaheads are merged, Lark settles
+conflicts by shifting, and one terminal can swallow the start of the next. This works out what can really
+happen above a state, so that `stack.py` can tell the dead ends. The rules are recursive, so answers start
+empty and grow until none changes.
+"""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from promptls.guide.grammar import Grammar, Reduction
+from promptls.guide.lexer import END_OF_TEXT, Lexer
+
+# For each reduction that pops the state (counting pops from that state down): the endings that can be ahead.
+Outcomes = dict[Reduction, int]
+
+
+class _Question(NamedTuple):
+    state: int
+    endings_ahead: int
+    reduced_rule: str | None
+
+
+class OutcomeSolver:
+    """Not safe between threads: its one user holds a lock."""
+
+    def __init__(self, grammar: Grammar, lexer: Lexer) -> None:
+        self._rows = grammar.rows
+        self._lexer = lexer
+        self._first_endings: dict[tuple[object, int], int] = {}
+        self._answers: dict[_Question, Outcomes] = {}
+        self._askers: defaultdict[_Question, set[_Question]] = defaultdict(set)
+        self._unsettled: dict[_Question, None] = {}
+
+    def outcomes(self, state: int, endings_ahead: int, reduced_rule: str | None = None) -> Outcomes:
+        """With `state` on top, or just uncovered by reducing to a rule, and one of the endings ahead."""
+        question = _Question(state, endings_ahead, reduced_rule)
+        self._answer_so_far(question)
+        while self._unsettled:
+            current, _ = self._unsettled.popitem()
+            answer = self._evaluate(current)
+            if answer != self._answers[current]:
+                self._answers[current] = answer
+                self._unsettled.update(dict.fromkeys(self._askers[current]))
+        self._askers.clear()
+        return self._answers[question]
+
+    def endings_of_row(self, state: int) -> int:
+        return self._lexer.starts[state].reachable_endings | END_OF_TEXT.bit
+
+    def first_endings(self, state: int, first_symbols: int) -> int:
+        start = self._lexer.starts[state]
+        if (start, first_symbols) not in self._first_endings:
+            self._first_endings[start, first_symbols] = self._lexer.first_endings(start, first_symbols)
+        return self._first_endings[start, first_symbols]
+
+    def _answer_so_far(self, question: _Question) -> Outcomes:
+        if question not in self._answers:
+            self._answers[question] = {}
+            self._unsettled[question] = None
+        return self._answers[question]
+
+    def _evaluate(self, question: _Question) -> Outcomes:
+        row = self._rows[question.state]
+        answer = dict(self._answers[question])
+        pushes: list[tuple[int, int]] = []
+        ahead_of_rule: defaultdict[str, int] = defaultdict(int)
+
+        def reduce(rule: str, pops: int, endings: int) -> None:
+            if pops:
+                answer[rule, pops] = answer.get((rule, pops), 0) | endings
+            elif fresh := endings & ~ahead_of_rule[rule]:
+                ahead_of_rule[rule] |= fresh
+                pushes.append((row.gotos[rule], fresh))
+
+        if question.reduced_rule is not None:
+            reduce(question.reduced_rule, 0, question.endings_ahead)
+        else:
+            for ending in self._lexer.endings_in(question.endings_ahead):
+                if ending.is_ignored:
+                    continue
+                if (target := row.shifts.get(ending.terminal)) is not None:
+                    pushes.append((target, self.first_endings(target, ending.next_symbols)))
+                elif ending.terminal in row.reductions:
+                    reduce(*row.reductions[ending.terminal], ending.bit)
+        while pushes:
+            above = _Question(*pushes.pop(), None)
+            self._askers[above].add(question)
+            for (rule, pops), endings in self._answer_so_far(above).items():
+                reduce(rule, pops - 1, endings)
+        return answer
