@@ -1,0 +1,73 @@
+"""Random grammars, conflicts and overlapping terminals included, against a brute-force search."""
+
+from hypothesis import given, reject, settings
+from hypothesis import strategies as st
+from lark.exceptions import GrammarError as LarkGrammarError
+
+from promptls.guide import GrammarError, Index, Vocabulary
+from tests.guide.oracle import CHARACTERS, TERMINALS, Oracle
+
+# A search can only prove that a text can be finished, so it tries harder before it contradicts a yes.
+EFFORT_WHEN_ALLOWED, EFFORT_WHEN_REFUSED = 20_000, 60
+
+
+@st.composite
+def grammars(draw):
+    names = draw(st.lists(st.sampled_from(sorted(TERMINALS)), min_size=2, max_size=4, unique=True))
+    option = st.lists(st.sampled_from([*names, *names, "start", "inner"]), max_size=3).map(" ".join)
+    options = st.lists(option, min_size=1, max_size=3, unique=True).map(" | ".join)
+    lines = [f"start: {draw(options)}", f"inner: {draw(options)}"]
+    ignored = draw(st.sampled_from([[], [], ["SPACE"], ["SPACE"], ["QUOTED"], ["SPACE", "AB"]]))
+    for name in sorted({*names, *ignored}):
+        lines.append(f"{name}{draw(st.sampled_from(['', '', '', '.2']))}: {TERMINALS[name][0]}")
+    return "\n".join([*lines, *(f"%ignore {name}" for name in ignored)])
+
+
+@settings(max_examples=300, deadline=None)
+@given(grammars(), st.lists(st.text(CHARACTERS, min_size=2, max_size=4), max_size=8), st.data())
+def test_allowed_tokens_equal_the_oracle(grammar, long_tokens, data):
+    try:
+        oracle = Oracle(grammar)
+    except LarkGrammarError:
+        reject()
+    tokens = [*CHARACTERS, *long_tokens]
+    try:
+        index = Index(grammar, Vocabulary(tokens))
+    except GrammarError:
+        assert not oracle.can_finish("", EFFORT_WHEN_REFUSED)
+        return
+
+    matcher, text = index.matcher(), ""
+    for _ in range(6):
+        allowed = matcher.allowed()
+        assert matcher.is_complete() == oracle.is_complete(oracle.read(text))
+        for token_id, token in enumerate(tokens):
+            effort = EFFORT_WHEN_ALLOWED if token_id in allowed else EFFORT_WHEN_REFUSED
+            assert (token_id in allowed) == oracle.can_finish(text + token, effort), (text, token)
+            assert (token_id in allowed) == advances(matcher.copy(), token_id)
+        if not allowed:
+            break
+        chosen = data.draw(st.sampled_from(allowed))
+        matcher.advance(chosen)
+        text += tokens[chosen]
+
+
+@settings(max_examples=50, deadline=None)
+@given(st.lists(st.lists(st.sampled_from(b'a" \xc3\xa9\xe2\x86\x92\xed\xa0\xf4\x90'), max_size=4)), st.data())
+def test_allowed_agrees_with_advance_on_any_bytes(byte_lists, data):
+    tokens = [bytes(each) for each in byte_lists]
+    grammar = 'start: (/\\w+/ "→" | /"[^"]*"/)+\n%ignore " "'
+    matcher = Index(grammar, Vocabulary(tokens)).matcher()
+    for _ in range(8):
+        allowed = matcher.allowed()
+        assert allowed == [token_id for token_id in range(len(tokens)) if advances(matcher.copy(), token_id)]
+        if allowed:
+            matcher.advance(data.draw(st.sampled_from(allowed)))
+
+
+def advances(matcher, token_id):
+    try:
+        matcher.advance(token_id)
+    except ValueError:
+        return False
+    return True
