@@ -1,6 +1,8 @@
 """The lexing rule written out naively, and a search for a way to finish. Shares no code with the index."""
 
+import functools
 import heapq
+import itertools
 import re
 
 from lark import Lark
@@ -28,6 +30,7 @@ class Oracle:
         lark = Lark(grammar, parser="lalr")
         self.table = lark.parse_interactive("").parser_state.parse_conf
         self.ignored = set(lark.ignore_tokens)
+        self.can_go_on = functools.cache(self.can_go_on)
         self.terminals = {terminal.name: terminal for terminal in lark.terminals}
 
     def read(self, text, position=None):
@@ -41,16 +44,34 @@ class Oracle:
         return stack, lexeme
 
     def is_complete(self, position):
+        return self.parses(position) and (
+            self.winner(*position) not in self.ignored or self.can_go_on(position[0])
+        )
+
+    def can_go_on(self, stack):
+        starts = set()
+        for length in (1, 2, 3):
+            for lexeme in map("".join, itertools.product(CHARACTERS, repeat=length)):
+                if self.winner(stack, lexeme) not in {None, *self.ignored}:
+                    if self.parses((stack, lexeme)):
+                        return True
+                    enders = [each for each in CHARACTERS if not self.competitors(stack, lexeme + each)]
+                    starts |= {self.read(each, (stack, lexeme)) for each in enders}
+        return self.search(starts, self.parses, 2000)
+
+    def parses(self, position):
         stack, lexeme = position
         stack = self.end_lexeme(stack, lexeme) if lexeme else stack
         return bool(stack and self.feed(stack, "$END"))
 
     def can_finish(self, text, effort):
-        start = self.read(text)
-        waiting, seen = [(0, start)] if start else [], {None, start}
+        return self.search({self.read(text)}, self.is_complete, effort)
+
+    def search(self, starts, is_goal, effort):
+        waiting, seen = sorted((0, start) for start in starts if start), {None, *starts}
         while waiting and len(seen) < effort:
             _, position = heapq.heappop(waiting)
-            if self.is_complete(position):
+            if is_goal(position):
                 return True
             for following in {self.read(character, position) for character in CHARACTERS} - seen:
                 seen.add(following)
@@ -58,20 +79,23 @@ class Oracle:
         return False
 
     def competitors(self, stack, lexeme):
-        row = self.table.states[stack[-1]]
-        left = [terminal for name, terminal in self.terminals.items() if name in row or name in self.ignored]
+        row = set(self.table.states[stack[-1]])
+        names = row | self.ignored if len(stack) > 1 else row - self.ignored
+        left = [terminal for name, terminal in self.terminals.items() if name in names]
         for length in range(1, len(lexeme) + 1):
             left = [each for each in left if re.fullmatch(TERMINALS[each.name][1], lexeme[:length])]
             priority = max((each.priority for each in matching(left, lexeme[:length])), default=0)
             left = [each for each in left if each.priority >= priority]
         return left
 
-    def end_lexeme(self, stack, lexeme):
+    def winner(self, stack, lexeme):
         matches = matching(self.competitors(stack, lexeme), lexeme)
-        if not matches:
-            return None
-        winner = min(matches, key=lambda each: (each.pattern.type != "str", -len(each.pattern.value)))
-        return stack if winner.name in self.ignored else self.feed(stack, winner.name)
+        matches.sort(key=lambda each: (each.pattern.type != "str", -len(each.pattern.value)))
+        return matches[0].name if matches else None
+
+    def end_lexeme(self, stack, lexeme):
+        winner = self.winner(stack, lexeme)
+        return stack if winner in self.ignored else self.feed(stack, winner)
 
     def feed(self, stack, name):
         for _ in range(100):  # Lark's table can reduce for ever.

@@ -33,8 +33,8 @@ def verdict(index, text):
     ("grammar", "complete", "unfinished", "rejected"),
     [
         (STRING, ['""', r'"a\"é"', r'"\\"'], ["", r'"\"', r'"\\\"'], ['"a""', r'"\\"a', '"\n']),
-        (COMMENTED, ["-1.5e3", "/**/1/*\n*/2/***/"], ["1e", "1/*/", "/**/"], ["1/**/*/", "1e+-"]),
-        (KEYWORD, ["if if", "iffy=", " a = "], ["if", "ifx"], ["if=", "ifx y"]),
+        (COMMENTED, ["-1.5e3", "1/*\n*/2/***/"], ["1e", "1/*/"], ["1/**/*/", "1e+-", "/"]),
+        (KEYWORD, ["if if", "iffy=", "a  ="], ["if", "ifx", "a "], ["if=", "ifx y", " a", "a= "]),
         (WORD, ["trues,", "true-,", "tru,", "é2,"], ["true"], ["true,", "FaLsE,", "falſe,", "2", "_"]),
         ('start: "ok"i /é./is', ["OkÉ\n", "o\u212aéx"], ["O"], ["oke"]),
         ('start: IF "!" | NAME\nIF.2: "if"\nNAME: /[a-z!]+/', ["if!", "ix"], ["if"], ["iffy"]),

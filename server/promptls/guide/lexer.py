@@ -11,7 +11,8 @@ The lexing rule:
   decides: the pattern that can match more characters, the longer source, the name.
 - A terminal matches every text that its pattern describes, whatever the order of its options, unless it has a
   lazy repeat. Then it ends where `re.match` ends.
-- Ignored text may stand between terminals, before the first and after the last, as in Lark.
+- Ignored text may stand only after a terminal that another could follow, as in llguidance: not at the start,
+  and not once the grammar has nothing more to read. Lark allows both, which lets a model pad without end.
 """
 
 from __future__ import annotations
@@ -96,7 +97,8 @@ class Lexer:
         by_names: dict[frozenset[str], LexerState] = {}
         starts = {}
         for parser_state, row in grammar.rows.items():
-            names = frozenset({*row.shifts, *row.reductions, *ignored} - {END})
+            names = frozenset({*row.shifts, *row.reductions} - {END})
+            names = names - ignored if parser_state == grammar.start_state else names | ignored
             if names not in by_names:
                 by_names[names] = LexerState()
                 self._add_moves(tuple(sorted((numbers[name], 0) for name in names)), by_names[names])

@@ -99,6 +99,8 @@ class Parser:
             for ending in endings
             if _overlap(self._solver.outcomes(state, ending.bit), viable_outcomes)
         )
+        if parsed == END_OF_TEXT.bit:
+            return parsed  # Not even ignored text follows the last possible terminal.
         return parsed + sum(
             ending.bit
             for ending in endings
