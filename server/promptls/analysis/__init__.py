@@ -1,0 +1,1 @@
+"""The checks, and the one analysis that the CLI, the library and the server share."""

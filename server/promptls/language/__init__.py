@@ -1,0 +1,1 @@
+"""What a tree means: settings, types, values, variants and tokens."""

@@ -1,6 +1,7 @@
 """How a call fails, and the limit that every result shares."""
 
-MAX_DIGITS = 4000
+from promptls.syntax.limits import MAX_DIGITS
+
 TOO_MANY_DIGITS = f"the result has more than {MAX_DIGITS:,} digits"
 DIVISION_BY_ZERO = "division by zero"
 

@@ -2,7 +2,8 @@
 
 import math
 
-from promptls.language.functions.errors import MAX_DIGITS, TOO_MANY_DIGITS, EvaluationError, require
+from promptls.language.functions.errors import TOO_MANY_DIGITS, EvaluationError, require
+from promptls.syntax.limits import MAX_DIGITS
 
 POW_MOD_POWER_OF_TEN = 200
 POW_MOD_BOUND = f"10^{POW_MOD_POWER_OF_TEN}"

@@ -7,10 +7,10 @@ from types import MappingProxyType
 from typing import Any
 
 from promptls.language.functions import integers, lists, primes, reals
-from promptls.language.functions.errors import MAX_DIGITS
 from promptls.language.functions.integers import POW_MOD_BOUND
 from promptls.language.functions.primes import FACTORING_BOUND, PRIMALITY_BOUND
 from promptls.language.signature import Function, Parameter, TypeName
+from promptls.syntax.limits import MAX_DIGITS
 
 
 def _takes(**types: TypeName) -> tuple[Parameter, ...]:

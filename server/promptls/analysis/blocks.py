@@ -1,0 +1,50 @@
+"""Checks one block. The result depends only on the block and the settings, so it can be kept."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from promptls.analysis.calls import CallChecker, variable_problem
+from promptls.analysis.groups import check_group
+from promptls.language.settings import Settings
+from promptls.syntax.problem import Problem
+from promptls.syntax.tree import Block, BrokenCall, Call, Group, Node, Text, Variable, walk
+
+
+class Facts(NamedTuple):
+    problems: Sequence[Problem]
+    problems_if_alone: Sequence[Problem]  # those of the bare choice, if the block is a whole prompt
+    variables: Sequence[str]
+
+
+NO_FACTS = Facts((), (), ())
+
+
+def check_block(block: Block, settings: Settings) -> Facts:
+    problems = list(block.problems)
+    variables: list[str] = []
+    pending: list[Node] = list(block.root.children)
+    while pending:
+        node = pending.pop()
+        if isinstance(node, Text):
+            continue
+        if isinstance(node, Variable):
+            variables.append(node.name)
+            if problem := variable_problem(node, settings, in_call=False):
+                problems.append(problem)
+        elif isinstance(node, Call | BrokenCall):
+            if isinstance(node, Call):
+                problems += CallChecker(settings).check(node)
+            if node.groups or "{{" in block.text:
+                for inner in walk(node.children):
+                    if isinstance(inner, Variable):
+                        variables.append(inner.name)
+                    elif isinstance(inner, Group):
+                        problems += check_group(inner, in_call=True)
+        else:
+            if isinstance(node, Group):
+                problems += check_group(node, in_call=False)
+            pending += node.children
+    if_alone = (
+        check_group(block.bare_choice, in_call=False) if block.bare_choice and not block.problems else ()
+    )
+    return Facts(problems, if_alone, variables) if problems or if_alone or variables else NO_FACTS

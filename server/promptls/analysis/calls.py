@@ -1,0 +1,257 @@
+"""Checks a call: names, argument counts and types, what can run, and its first values."""
+
+from enum import Enum
+from functools import lru_cache
+
+from promptls.language import values
+from promptls.language.evaluation import CallFailed, combinations
+from promptls.language.settings import Settings
+from promptls.language.signature import Function, Parameter, TypeName
+from promptls.language.spelling import did_you_mean, nearest, nearest_function, renamings
+from promptls.language.values import FITS, Types
+from promptls.language.variables import Axis, argument_value, field_of
+from promptls.syntax.limits import MAX_DIGITS
+from promptls.syntax.problem import Mend, Problem, Severity, escape_at, quote, replace_with
+from promptls.syntax.tree import Call, Group, ListArgument, Literal, Node, Placeholder, Variable
+
+MAX_COMBINATIONS = 1000
+# A very long call gets fewer combinations, so that checking it stays linear in its length.
+_CHARACTERS_TO_EVALUATE = 2_000_000
+_WANTED: dict[TypeName, str] = {
+    "integer": "an integer",
+    "float": "a number",
+    "number": "a number",
+    "bool": "a bool",
+    "word": "a word",
+    "list": "a list",
+    "numbers": "a list of numbers",
+}
+_FOUND = {
+    values.FLOAT: "a float",
+    values.WORD: "a word",
+    values.BOOL: "a bool",
+    values.OTHER_LIST: "a list that holds more than numbers",
+    values.LISTS: "a list",
+    values.INTEGER: "an integer",
+    values.SOME_NUMBER: "a number",
+}
+
+
+class Mode(Enum):
+    """When a call is run."""
+
+    EAGER = "in the prompt"
+    REPLY = "in the reply"
+    NEVER = "never"
+
+
+def mode_of(sigil: str, has_code: bool, outer: Mode | None) -> Mode:
+    if sigil == "$$":
+        return Mode.EAGER
+    return (outer or Mode.REPLY) if sigil == "##" and has_code else Mode.NEVER
+
+
+def variable_problem(variable: Variable, settings: Settings, in_call: bool) -> Problem | None:
+    axis = settings.variables.get(variable.name)
+    if axis is not None:
+        return (
+            _missing_field(variable, axis)
+            if variable.fields and axis.types(variable.fields) is None
+            else None
+        )
+    if "vars" in settings.broken_keys or not (in_call or settings.variables):
+        return None
+    names = nearest(variable.name, settings.variables)
+    outcome = "" if in_call else ", so it stays text"
+    message = f"{quote(variable.name)} is not in `vars`{outcome}{did_you_mean(names)}"
+    mends = renamings(names, variable.name_start, variable.name_start + len(variable.name))
+    return Problem(
+        "undefined-variable", message, variable.start, variable.end, mends, None if in_call else "warning"
+    )
+
+
+def _missing_field(variable: Variable, axis: Axis) -> Problem:
+    number, data = next(
+        (n, each) for n, each in enumerate(axis.values, 1) if not field_of(each, variable.fields)
+    )
+    start = variable.name_start + len(variable.name) + 1
+    for name in variable.fields:
+        if not (inner := data.get(name)):
+            break
+        data, start = inner, start + len(name) + 1
+    names = nearest(name, [key.text for key, _ in data.entries or ()])
+    whose = f"Value {number} of `{axis.name}`" if len(axis.values) > 1 else f"`{axis.name}`"
+    message = f"{whose} has no field {quote(name)}{did_you_mean(names)}"
+    end = start + len(name)
+    return Problem("undefined-variable", message, start, end, renamings(names, start, end))
+
+
+@lru_cache(maxsize=256)
+def _nearest_functions(name: str, known: frozenset[str]) -> list[str]:
+    return nearest_function(name, sorted(known))
+
+
+class CallChecker:
+    """Checks one outermost call. An argument with an error has no type, so the error is not repeated."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.problems: list[Problem] = []
+        self.types: dict[Node, Types] = {}
+        self.is_sound = True  # false also for an error that the front matter already shows
+
+    def check(self, call: Call) -> list[Problem]:
+        self._call(call, None)
+        if self.is_sound:
+            self._evaluate(call)
+        return self.problems
+
+    def _fail(self, problem: Problem | None) -> Types:
+        self.is_sound = False
+        self.problems += [problem] if problem else []
+        return 0
+
+    def _argument(self, node: Node, mode: Mode) -> Types:
+        if isinstance(node, Literal):
+            types = self._too_large(node) if node.value is None else values.type_of(node.value)
+        elif isinstance(node, Call):
+            types = self._call(node, mode)
+        elif isinstance(node, Variable):
+            axis = self.settings.variables.get(node.name)
+            types = (axis and axis.types(node.fields)) or self._fail(
+                variable_problem(node, self.settings, True)
+            )
+        elif isinstance(node, Placeholder):
+            types = values.PLACEHOLDER_TYPES[node.text]
+            if mode is not Mode.NEVER:
+                message = (
+                    f"`{node.text}` has no value, and this call must run. Use `@@` for one that need not"
+                )
+                self._fail(Problem("not-executable", message, node.start, node.end))
+        elif isinstance(node, Group):
+            types = 0
+            for alternative in node.children:
+                types |= self._argument(alternative.children[0], mode)
+        else:
+            types = values.list_types([self._argument(each, mode) for each in node.children])
+        self.types[node] = types
+        return types
+
+    def _too_large(self, literal: Literal) -> Types:
+        reason = (
+            f"has more than {MAX_DIGITS:,} digits"
+            if literal.type == "INTEGER"
+            else "is too large for a float"
+        )
+        return self._fail(Problem("evaluation-failed", f"This number {reason}", literal.start, literal.end))
+
+    def _call(self, call: Call, outer: Mode | None) -> Types:
+        function = self.settings.functions.get(call.name)
+        mode = mode_of(call.sigil, bool(function and function.code), outer)
+        if function is None:
+            self._unknown(call, is_outermost=outer is None)
+            mode = Mode.NEVER
+        elif call.sigil in ("@@", "&&") and outer in (Mode.EAGER, Mode.REPLY):
+            mend = replace_with("Run it, with `##`", call.start, call.start + 2, "##")
+            message = f"A `{call.sigil}` call has no value, and the call around it must run"
+            self._fail(Problem("not-executable", message, call.start, call.name_span[1], (mend,)))
+        elif not function.code and Mode.EAGER in (mode, outer):
+            mends = (
+                (replace_with("Use `##`", call.start, call.start + 2, "##"),)
+                if outer is not Mode.EAGER
+                else ()
+            )
+            message = f"`{call.name}` is declared without code, so `$$` cannot run it"
+            self._fail(Problem("not-executable", message, call.start, call.name_span[1], mends))
+            mode = Mode.NEVER
+        arguments = [self._argument(each, mode) for each in call.children]
+        if function is None:
+            return 0
+        if len(arguments) != len(function.parameters):
+            return self._fail(_wrong_count(call, function))
+        for index, parameter in enumerate(function.parameters):
+            if arguments[index] & ~FITS[parameter.type]:
+                self._blame(call.children[index], FITS[parameter.type], call, parameter)
+                arguments[index] = 0
+        return values.result_types(function, arguments)
+
+    def _unknown(self, call: Call, is_outermost: bool) -> None:
+        if "functions" in self.settings.broken_keys:
+            self._fail(None)
+            return
+        names = _nearest_functions(call.name, self.settings.dialect.functions)
+        mends: tuple[Mend, ...] = renamings(names, *call.name_span)
+        if is_outermost:
+            mends += (escape_at("Escape the call, to keep it as text", call.start),)
+        message = f"Unknown function {quote(call.name)}{did_you_mean(names)}"
+        self._fail(Problem("unknown-function", message, *call.name_span, mends))
+
+    def _blame(self, argument: Node, fitting: Types, call: Call, parameter: Parameter) -> None:
+        """Reports the alternatives or list items that do not fit, not the whole argument."""
+        pending = [(argument, fitting)]
+        while pending:
+            node, fitting = pending.pop()
+            if not (wrong := self.types[node] & ~fitting):
+                continue
+            if isinstance(node, Group):
+                pending += [(each.children[0], fitting) for each in node.children]
+            elif isinstance(node, ListArgument) and fitting == FITS["numbers"]:
+                items = [each for each in node.children if self.types[each] & ~values.NUMBERS]
+                pending.append((items[0], values.NUMBERS))
+            else:
+                found = next(text for types, text in _FOUND.items() if types & wrong)
+                message = f"`{parameter.name}` of `{call.name}` must be {_WANTED[parameter.type]}, but "
+                message += f"{self._culprit(node, wrong)} {found}"
+                self._fail(Problem("argument-type", message, node.start, node.end))
+
+    def _culprit(self, node: Node, wrong: Types) -> str:
+        if isinstance(node, Call):
+            return f"`{node.name}` returns"
+        if not isinstance(node, Variable):
+            return "this is"
+        found = (field_of(each, node.fields) for each in self.settings.variables[node.name].values)
+        data = next(each for each in found if each and values.type_of(argument_value(each)) & wrong)
+        return f"the value {quote(data.as_typed())} is"
+
+    def _evaluate(self, call: Call) -> None:
+        holds_eager = call.source.find("$$", call.start, call.end) >= 0
+        if not holds_eager and call.sigil != "##":
+            return
+        limit = max(min(MAX_COMBINATIONS, _CHARACTERS_TO_EVALUATE // (call.end - call.start)), 1)
+        failures: dict[Call, Problem] = {}
+        for evaluator in combinations(call, self.settings, limit):
+            severity: Severity = "error"
+            try:
+                if holds_eager:
+                    evaluator.in_prompt(call)
+                severity = "warning"
+                if call.sigil == "##" and evaluator.runs(call):
+                    evaluator.value(call)
+            except CallFailed as failure:
+                if (failed := failure.call) not in failures:
+                    case = f", in {quote(evaluator.code_of(failed))}" if _varies(failed) else ""
+                    message = f"{failure}{case}"
+                    failures[failed] = Problem(
+                        "evaluation-failed", message, failed.start, failed.end, (), severity
+                    )
+        self.problems += failures.values()
+
+
+def _varies(call: Call) -> bool:
+    return bool(call.groups) or call.source.find("{{", call.start, call.end) >= 0
+
+
+def _wrong_count(call: Call, function: Function) -> Problem:
+    wanted, given = len(function.parameters), call.children
+    message = f"`{call.name}` takes {wanted} argument{'' if wanted == 1 else 's'}, not {len(given)}"
+    message += f": {call.name}{function.signature}"
+    if len(given) < wanted:
+        return Problem("argument-count", message, call.name_span[1], call.end)
+    start = given[wanted - 1].end if wanted else given[0].start
+    mends = [replace_with("Remove the extra arguments", start, given[-1].end, "")]
+    if wanted == 1 and function.parameters[0].type in ("list", "numbers"):
+        items = ",".join(call.source[each.start : each.end] for each in given)
+        mends.insert(
+            0, replace_with("Put the arguments in a list", given[0].start, given[-1].end, f"[{items}]")
+        )
+    return Problem("argument-count", message, given[wanted].start, given[-1].end, tuple(mends))

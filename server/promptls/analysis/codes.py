@@ -1,0 +1,91 @@
+"""The registry of diagnostics. docs/diagnostics.md is generated from it."""
+
+from typing import NamedTuple
+
+from promptls.syntax.limits import MAX_FILE_BYTES, MAX_GROUP_LINES, MAX_NESTING
+from promptls.syntax.problem import Severity
+
+
+class Code(NamedTuple):
+    severity: Severity
+    explanation: str  # Markdown
+    example: str  # a file that has this diagnostic and no other
+
+
+CODES = {
+    "unclosed-choice": Code(
+        "error",
+        "A `<` has a `|` of its own on its line, and nothing closes it. "
+        f"A group must close within its paragraph and within {MAX_GROUP_LINES} lines.",
+        "The <dog|cat in the hat",
+    ),
+    "stray-bracket": Code(
+        "error",
+        "An unpaired `<` or `>` doubles a choice's own bracket, or an unpaired `>` ends a word after a "
+        "tight `|` on its line. The `>` of an arrow never counts.",
+        "The dog|cat> in the hat",
+    ),
+    "call-syntax": Code(
+        "error",
+        "A call is malformed, or is not closed on its line. The message says what could come next.",
+        "What is $$add(3,4",
+    ),
+    "unknown-function": Code(
+        "error", "The name is neither built in nor declared under `functions`.", "$$squareroot(2)"
+    ),
+    "argument-count": Code("error", "A call has too few or too many arguments.", "##add(1)"),
+    "argument-type": Code(
+        "error",
+        "An argument does not fit its parameter. Every alternative and every value of a variable must fit.",
+        "##gcd(<4|4.5>,2)",
+    ),
+    "not-executable": Code(
+        "error",
+        "A call that must run holds a placeholder or a `@@` or `&&` call, or `$$` needs the value of a "
+        "declared function, which has no code.",
+        "$$avg(@list)",
+    ),
+    "evaluation-failed": Code(
+        "error",
+        "A call has no value: an argument is outside the function's domain or bounds, or a number is not "
+        "finite or is too long. For a `##` call it is a warning, since only `render` runs those.",
+        "$$division(1,0)",
+    ),
+    "front-matter": Code(
+        "error",
+        "The front matter or the project config is malformed or has a bad value. It is a warning for a key "
+        "or code that is nearly one of ours, and for an `answer` that cannot be an `expect`.",
+        "---\nanswer: ##add(1,2)\n---\nWhat is 1 + 2?",
+    ),
+    "undefined-variable": Code(
+        "error",
+        "A call uses an undeclared variable, or a value lacks a field. In prose an undeclared `{{name}}` "
+        "stays text, with a warning if there are `vars`.",
+        "$$add({{x}},1)",
+    ),
+    "limit-exceeded": Code(
+        "error",
+        f"Nesting is deeper than {MAX_NESTING} levels, the file is larger than {MAX_FILE_BYTES >> 20} MiB, "
+        "or YAML aliases multiply past their limit.",
+        "[" * (MAX_NESTING + 1) + "a" + "]" * (MAX_NESTING + 1),
+    ),
+    "unclosed-optional": Code("warning", "Nothing closes a `[`, so it stays text.", "The [small cat"),
+    "looks-literal": Code(
+        "warning",
+        "Matrix syntax that was probably meant as text, such as a placeholder in brackets. It does expand. "
+        "This is a heuristic: if the matrix is meant, silence it with `%% ignore: looks-literal`.",
+        "Write about [TOPIC]",
+    ),
+    "looks-like-choice": Code(
+        "warning", "A `<` with space on both sides is text, so this does not expand.", "A < dog | cat >"
+    ),
+    "duplicate-alternative": Code(
+        "warning", "A group has one alternative twice. Both are kept, so variants repeat.", "<a|b|a>"
+    ),
+    "unused-variable": Code(
+        "warning", "No prompt and no `answer` uses a variable of this file.", "---\nvars: {x: 1}\n---\nHello"
+    ),
+    "spacing": Code(
+        "hint", "A call has a space other than one after a comma between its arguments.", "##sum([1, 2])"
+    ),
+}

@@ -1,0 +1,180 @@
+"""The analysis of one file, kept current as it is edited."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from promptls.analysis.blocks import NO_FACTS, Facts, check_block
+from promptls.analysis.findings import Finding, place
+from promptls.analysis.header import check_header
+from promptls.language.diagnostic import PromptError
+from promptls.language.front_matter import FrontMatter, is_rule, read_front_matter
+from promptls.language.prompt import Prompt
+from promptls.language.settings import Settings
+from promptls.language.variants import Variants
+from promptls.syntax.document import Document, Placement, PromptSpan
+from promptls.syntax.limits import MAX_FILE_BYTES
+from promptls.syntax.problem import Problem, quote
+from promptls.syntax.scanner import Kind
+from promptls.syntax.text import Edit, Source, Splice
+
+TOO_LARGE = Problem(
+    "limit-exceeded", f"The file is larger than the limit of {MAX_FILE_BYTES >> 20} MiB", 0, 0
+)
+_IGNORE_COMMENT = re.compile(r"%%\s*ignore:(.*)")
+_NO_DEFAULTS = Settings()
+
+
+class Analysis:
+    """Invariant: after any edits, everything here equals that of a fresh Analysis of the same text."""
+
+    def __init__(self, text: str, defaults: Settings = _NO_DEFAULTS) -> None:
+        self.source, self.defaults = Source(text), defaults
+        self._rebuild()
+
+    @property
+    def settings(self) -> Settings:
+        return self.front_matter.settings
+
+    @property
+    def _is_too_large(self) -> bool:
+        return self.source.byte_count > MAX_FILE_BYTES
+
+    def set_defaults(self, defaults: Settings) -> None:
+        self.defaults = defaults
+        self._rebuild()
+
+    def edit(self, edit: Edit) -> None:
+        was_too_large = self._is_too_large
+        change = self.source.replace(edit)
+        if was_too_large or self._is_too_large:
+            self._rebuild()
+        elif self._touches_front_matter(change):
+            self._edit_front_matter(change)
+        else:
+            self._recheck(self.document.update(change))
+
+    def _rebuild(self, front_matter: FrontMatter | None = None) -> None:
+        lines = self.source.lines
+        if self._is_too_large:
+            front_matter = FrontMatter(_NO_DEFAULTS, body_start=len(lines), problems=[TOO_LARGE])
+        self._set_front_matter(front_matter or read_front_matter(lines, self.defaults))
+        self.document = Document(self.source, self.front_matter.body_start, self.settings.dialect)
+        self._facts: list[Facts] = []
+        self._has_problems = bytearray()  # one byte a line, to find those lines at the speed of C
+        self.variable_uses: Counter[str] = Counter()
+        self._recheck(Splice(0, 0, len(lines)))
+
+    def _set_front_matter(self, front_matter: FrontMatter) -> None:
+        self.front_matter, self.header = front_matter, check_header(front_matter)
+
+    def _touches_front_matter(self, change: Splice) -> bool:
+        lines = self.source.lines
+        if text := self.front_matter.text:
+            return change.start <= text.count("\n")
+        return is_rule(lines[0]) and any(map(is_rule, lines[change.start : change.new_end]))
+
+    def _edit_front_matter(self, change: Splice) -> None:
+        old, new = self.front_matter, read_front_matter(self.source.lines, self.defaults)
+        shift = change.new_end - change.old_end
+        keeps_body = change.old_end <= old.body_start == new.body_start - shift
+        if old.settings.dialect[:2] != new.settings.dialect[:2] or not (
+            keeps_body or old.body_start == new.body_start == 0
+        ):
+            self._rebuild(new)
+            return
+        self._set_front_matter(new)
+        if not keeps_body:
+            self._recheck(self.document.update(change))
+            return
+        self.document.resize_front_matter(new.body_start)
+        self._recheck(Splice(0, old.body_start, new.body_start))
+        self.document.dialect = new.settings.dialect
+        if marks := _marks_of_what_changed(old.settings, new.settings):
+            self._refresh_lines_with(marks, reparse=old.settings.dialect != new.settings.dialect)
+
+    def _refresh_lines_with(self, marks: re.Pattern[str], reparse: bool) -> None:
+        lines, done = self.source.lines, self.front_matter.body_start
+        for number in [number for number, line in enumerate(lines) if marks.search(line)]:
+            if number >= done:
+                start = self.document.block_start(number)
+                change = self.document.update(Splice(number, number + 1, number + 1)) if reparse else None
+                self._recheck(change or Splice(start, start + 1, start + 1))
+                done = change.new_end if change else number
+
+    def _recheck(self, change: Splice) -> None:
+        settings = self.settings
+        lines = self.document.lines[change.start : change.new_end]
+        facts = [check_block(line.block, settings) if line.block else NO_FACTS for line in lines]
+        old = self._facts[change.start : change.old_end]
+        self.variable_uses.subtract(name for each in old if each.variables for name in each.variables)
+        self.variable_uses.update(name for each in facts if each.variables for name in each.variables)
+        self._facts[change.start : change.old_end] = facts
+        flags = [bool(each.problems or each.problems_if_alone) for each in facts]
+        self._has_problems[change.start : change.old_end] = bytes(flags)
+
+    def findings(self, first: int = 0, last: int | None = None) -> list[Finding]:
+        """In source order, less the silenced ones. With a range of lines, at least those on them."""
+        found: list[Finding] = []
+        if first <= self.front_matter.text.count("\n") or self._is_too_large:
+            placement = Placement(0, self.front_matter.text)
+            found += [place(each, placement) for each in (*self.header.problems, *self._unused_variables())]
+        number = self.document.block_start(first) - 1
+        end = len(self._facts) if last is None else last + 1
+        while (number := self._has_problems.find(1, number + 1, end)) >= 0:
+            facts, block = self._facts[number], self.document.lines[number].block
+            assert block is not None
+            problems = facts.problems
+            if facts.problems_if_alone and self.document.root_at(number, block) is block.bare_choice:
+                problems = [*problems, *facts.problems_if_alone]
+            placement = Placement(number, block.text)
+            found += [place(each, placement) for each in problems]
+        found.sort(key=lambda each: (each.range, each.code))
+        return [each for each in found if each.severity == "error" or not self._is_silenced(each)]
+
+    def _unused_variables(self) -> Iterator[Problem]:
+        for name, axis in self.settings.variables.items():
+            is_own = axis is not self.defaults.variables.get(name)
+            if is_own and axis.values and not self.variable_uses[name] and name not in self.header.variables:
+                yield Problem("unused-variable", f"{quote(name)} is never used", axis.key.start, axis.key.end)
+
+    def _is_silenced(self, finding: Finding) -> bool:
+        number = finding.range.start.line - 1
+        while number >= 0 and self.document.kinds[number] == Kind.COMMENT:
+            comment = _IGNORE_COMMENT.match(self.source.lines[number])
+            if comment and finding.code in comment[1].replace(",", " ").split():
+                return True
+            number -= 1
+        return finding.code in self.settings.ignore
+
+    def errors(self, span: PromptSpan | None = None) -> list[Finding]:
+        """Those of the file, or those that keep one prompt from being expanded."""
+        found = self.findings()
+        if span:
+            body_start = self.front_matter.body_start
+            found = [each for each in found if not body_start <= each.range.start.line < span.first]
+            found = [each for each in found if each.range.start.line <= span.last]
+        return [each for each in found if each.severity == "error"]
+
+    def prompt(self, span: PromptSpan) -> Prompt:
+        return Prompt(self.document, span, self.settings, self.header.answer)
+
+    def variants(self) -> Variants:
+        """Raises PromptError if the file has errors."""
+        if errors := self.errors():
+            raise PromptError([each.diagnostic for each in errors])
+        return Variants([self.prompt(span) for span in self.document.prompts()])
+
+
+def _marks_of_what_changed(old: Settings, new: Settings) -> re.Pattern[str] | None:
+    """What a line must hold to be affected by this change of settings."""
+
+    def variables(settings: Settings) -> object:
+        return "vars" in settings.broken_keys, [
+            (name, axis.fingerprint) for name, axis in settings.variables.items()
+        ]
+
+    marks = [r"\{\{"] if variables(old) != variables(new) else []
+    if old.declared != new.declared or ("functions" in old.broken_keys) != ("functions" in new.broken_keys):
+        marks.append(r"\$\$|##|@@|&&")
+    return re.compile("|".join(marks)) if marks else None

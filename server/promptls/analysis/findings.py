@@ -1,0 +1,43 @@
+"""A problem placed in its file."""
+
+from typing import NamedTuple
+
+from promptls.analysis.codes import CODES
+from promptls.language.diagnostic import Diagnostic, diagnostic_at
+from promptls.syntax.document import Placement
+from promptls.syntax.problem import Problem, Severity
+from promptls.syntax.text import Edit, Range
+
+
+class Fix(NamedTuple):
+    title: str
+    edits: tuple[Edit, ...]
+
+
+class Finding(NamedTuple):
+    range: Range
+    code: str
+    severity: Severity
+    problem: Problem
+    placement: Placement
+
+    @property
+    def message(self) -> str:
+        return self.problem.message
+
+    @property
+    def fixes(self) -> list[Fix]:
+        place = self.placement.range
+        return [
+            Fix(mend.title, tuple(Edit(place(start, end), text) for start, end, text in mend.replacements))
+            for mend in self.problem.mends
+        ]
+
+    @property
+    def diagnostic(self) -> Diagnostic:
+        return diagnostic_at(self.range, self.code, self.severity, self.message)
+
+
+def place(problem: Problem, placement: Placement) -> Finding:
+    severity = problem.severity or CODES[problem.code].severity
+    return Finding(placement.range(problem.start, problem.end), problem.code, severity, problem, placement)

@@ -1,0 +1,137 @@
+"""Checks what the front matter says, beyond its shape: `expect`, `answer` and `ignore`."""
+
+import json
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from promptls.analysis.blocks import check_block
+from promptls.analysis.calls import MAX_COMBINATIONS
+from promptls.analysis.codes import CODES
+from promptls.language.answer import parse_answer
+from promptls.language.data import Data
+from promptls.language.evaluation import CallFailed, Evaluator
+from promptls.language.front_matter import FrontMatter
+from promptls.language.matrix import axes_named, count_values, nth_values, variable_names
+from promptls.language.settings import Settings, ignored_codes
+from promptls.language.spelling import did_you_mean, nearest, renamings
+from promptls.replies import registry
+from promptls.syntax import grammar
+from promptls.syntax.literals import spelled_value, variable_from
+from promptls.syntax.problem import Mend, Problem, Replacement, quote
+from promptls.syntax.tree import Block
+
+_OTHER_SPELLINGS = {"integer": "int", "number": "float", "boolean": "bool", "list": "list[str]"}
+
+
+class Header(NamedTuple):
+    problems: list[Problem]
+    answer: Block | None
+    variables: set[str]  # those that the front matter itself uses
+
+
+def check_header(front_matter: FrontMatter) -> Header:
+    settings, mapping = front_matter.settings, front_matter.mapping
+    problems = list(front_matter.problems)
+    answer = parse_answer(settings)
+    names = variable_names([answer.root]) if answer else set()
+    if "answer" in settings.broken_keys:
+        names |= {variable_from(each).name for each in grammar.regex("VARIABLE").finditer(front_matter.text)}
+    own = mapping.get("answer") if mapping else None
+    if mapping:
+        problems += check_names(mapping, settings)
+    if answer:
+        found = check_block(answer, settings).problems
+        if own is settings.answer and own:
+            problems += [_moved(each, answer, own, front_matter.text) for each in found]
+        else:  # the project's answer, checked against this file's variables
+            errors = (each for each in found if each.severity != "warning" and each.code != "spacing")
+            problems += [
+                Problem(each.code, f"In the project's `answer`: {each.message}", 0, 0) for each in errors
+            ]
+        if not any((each.severity or CODES[each.code].severity) == "error" for each in found):
+            place = own or (mapping.get("expect") if mapping else None)
+            problems += _check_answer_type(answer, names, settings, place) if place else ()
+    return Header(problems, answer, names)
+
+
+def check_names(mapping: Data, settings: Settings) -> Iterator[Problem]:
+    expect = mapping.get("expect")
+    if expect and expect is settings.expect and not registry.is_known(expect.text):
+        known = [*registry.BUILT_IN_TYPES, *registry.installed_names()]
+        names = nearest(_OTHER_SPELLINGS.get(expect.text, expect.text), known)[:1]
+        message = f"Unknown reply type {quote(expect.text)}. The types are {', '.join(known)}"
+        yield Problem(
+            "front-matter", message, expect.start, expect.end, renamings(names, expect.start, expect.end)
+        )
+    ignore = mapping.get("ignore")
+    for data, code in ignored_codes(ignore) if ignore and not ignore.is_null else ():
+        if code not in CODES:
+            names = nearest(code, CODES)[:1]
+            mends = renamings(names, data.start, data.end) if code == data.text else ()
+            message = f"Unknown code {quote(code)}{did_you_mean(names)}"
+            yield Problem("front-matter", message, data.start, data.end, mends, "warning")
+
+
+def answer_offset(answer: Block, data: Data, text: str) -> int | None:
+    """Where the template starts in the front matter, if YAML's escapes and folding left it as typed."""
+    offset = text.find(answer.text, data.start, data.end)
+    return offset if offset >= 0 else None
+
+
+def _moved(problem: Problem, answer: Block, data: Data, text: str) -> Problem:
+    shift = answer_offset(answer, data, text)
+    if shift is None:
+        return problem._replace(start=data.start, end=data.end, mends=())
+    # A backslash means something else between YAML's double quotes.
+    mends = tuple(
+        Mend(
+            mend.title,
+            tuple(Replacement(start + shift, end + shift, new) for start, end, new in mend.replacements),
+        )
+        for mend in problem.mends
+        if not any("\\" in each.text for each in mend.replacements)
+    )
+    return problem._replace(start=problem.start + shift, end=problem.end + shift, mends=mends)
+
+
+def _can_be(text: str, expect: str) -> bool:
+    text = text.strip()
+    if expect == "bool":
+        return text.lower() in ("true", "false", "yes", "no")
+    if expect in ("int", "float"):
+        return _is_number(spelled_value(text.replace(",", "")), expect)
+    if expect not in registry.BUILT_IN_TYPES or expect == "list[str]":
+        return True
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError):
+        return False
+    return expect == "json" or (
+        isinstance(value, list) and all(_is_number(each, expect[5:-1]) for each in value)
+    )
+
+
+def _is_number(value: object, expect: str) -> bool:
+    return type(value) is int or (isinstance(value, float) and (expect == "float" or value.is_integer()))
+
+
+def _check_answer_type(answer: Block, names: set[str], settings: Settings, place: Data) -> Iterator[Problem]:
+    if (
+        settings.expect is None
+        or settings.broken_keys
+        or not all(a.values for a in settings.variables.values())
+    ):
+        return
+    axes = axes_named(names, settings.variables)
+    for number in islice(range(count_values(axes)), MAX_COMBINATIONS):
+        try:
+            text = Evaluator(settings, {}, nth_values(axes, number)).reply_text(answer.root.children)
+        except CallFailed:
+            continue  # reported with the call
+        if not _can_be(text, settings.expect.text):
+            message = (
+                f"The answer {quote(text)} cannot be the `{settings.expect.text}` that `expect` asks for"
+            )
+            yield Problem("front-matter", message, place.start, place.end, (), "warning")
+            return

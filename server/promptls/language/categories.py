@@ -1,0 +1,160 @@
+"""A variant as tokens: (value, category, subCategory, subSubCategory)."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from promptls.language.evaluation import Evaluator
+from promptls.language.signature import Value
+from promptls.language.values import category_of, show, type_of
+from promptls.syntax.call_parser import parse_list
+from promptls.syntax.literals import spelled_value
+from promptls.syntax.tree import Bracketed, Call, Group, ListArgument, Literal, Node, Placeholder, walk
+
+BY_SIGIL = {"##": "execute", "@@": "placeholder", "&&": "represent"}
+_POSITIONS = ("param_one", "param_two", "param_three", "param_four", "param_five")
+_PUNCTUATION = ".,;:!?()\"'“”‘’„«»"
+_TAG_OR_LIST = re.compile(r"<[^\s<>]+>|\[")
+_FLAT_LIST = re.compile(r"\[[^\[\]]*\]")
+_WORD = re.compile(r"\S+")
+
+
+class Token(NamedTuple):
+    value: Value
+    category: str
+    sub_category: str
+    sub_sub_category: str
+
+
+class PlacedToken(NamedTuple):
+    start: int
+    end: int
+    token: Token
+
+
+def position_name(index: int, count: int) -> str:
+    if index == count - 1:
+        return "param_last"
+    return _POSITIONS[index] if index < len(_POSITIONS) else "none"
+
+
+def _plain(start: int, end: int, value: Value) -> PlacedToken:
+    return PlacedToken(start, end, Token(value, category_of(type_of(value)), "default", "none"))
+
+
+def _words(text: str, start: int, end: int) -> Iterator[PlacedToken]:
+    for match in _WORD.finditer(text, start, end):
+        first = match.end() - len(match[0].lstrip(_PUNCTUATION))
+        last = first + len(match[0].strip(_PUNCTUATION))
+        yield from (_plain(at, at + 1, text[at]) for at in range(match.start(), first))
+        if first < last:
+            yield _plain(first, last, spelled_value(text[first:last]))
+        yield from (_plain(at, at + 1, text[at]) for at in range(last, match.end()))
+
+
+def _constant(node: Node) -> Value:
+    return (
+        node.value
+        if isinstance(node, Literal) and node.value is not None
+        else list(map(_constant, node.children))
+    )
+
+
+def _is_constant(node: Node) -> bool:
+    """In prose `[a, b]` is no list: its words need quotes."""
+    if isinstance(node, Literal):
+        return node.type != "WORD" and node.value is not None
+    return isinstance(node, ListArgument)
+
+
+def split_prose(text: str) -> Iterator[PlacedToken]:
+    done = offset = failed_until = 0
+    while match := _TAG_OR_LIST.search(text, offset):
+        start, offset = match.span()
+        if match[0] != "[":
+            token = Token(match[0], "special", "word", "none")
+        elif start < failed_until and not _FLAT_LIST.match(text, start):
+            continue  # reading on from every bracket of a broken list would be quadratic
+        else:
+            found, end = parse_list(text, start)
+            if found is None or not all(map(_is_constant, walk([found]))):
+                failed_until = max(failed_until, end)
+                continue
+            token, offset = Token(_constant(found), "list", "default", "none"), end
+        yield from _words(text, done, start)
+        yield PlacedToken(start, offset, token)
+        done = offset
+    yield from _words(text, done, len(text))
+
+
+def argument_token(evaluator: Evaluator, node: Node, position: str, parent: Call | None, runs: bool) -> Token:
+    """The token of an argument or of a call itself. `runs` tells whether the calls around it run."""
+    node = evaluator.chosen(node)
+    if isinstance(node, Call) and node.sigil == "$$":
+        value = evaluator.value(node)
+        return Token(value, category_of(type_of(value)), "return_value", position)
+    category = category_of(evaluator.types(node))
+    if isinstance(node, Call):
+        if node.sigil == "&&" and node.children:
+            category = category_of(evaluator.types(node.children[0]))
+        return Token(f"{node.name}()", "function", category, position if parent else BY_SIGIL[node.sigil])
+    is_described = isinstance(node, Placeholder) or (parent is not None and parent.sigil == "&&")
+    return Token(
+        _item(evaluator, node, runs), category, "placeholder" if is_described else "default", position
+    )
+
+
+def _item(evaluator: Evaluator, node: Node, runs: bool) -> Value:
+    """A list is one token, so a call in it is its value, or its code where nothing runs."""
+    node = evaluator.chosen(node)
+    if isinstance(node, ListArgument):
+        return [_item(evaluator, each, runs) for each in node.children]
+    if isinstance(node, Placeholder) or (isinstance(node, Call) and node.sigil != "$$" and not runs):
+        return evaluator.described(node)
+    return evaluator.value(node)
+
+
+def call_tokens(evaluator: Evaluator, call: Call) -> Iterator[Token]:
+    """In prefix order."""
+    runs = evaluator.runs(call)
+    pending: list[tuple[Node, str, Call | None]] = [(call, "none", None)]
+    while pending:
+        node, position, parent = pending.pop()
+        node = evaluator.chosen(node)
+        yield argument_token(evaluator, node, position, parent, runs)
+        if isinstance(node, Call) and node.sigil != "$$":
+            count = len(node.children)
+            pending += [(node.children[i], position_name(i, count), node) for i in reversed(range(count))]
+
+
+def _pieces(evaluator: Evaluator, nodes: Iterable[Node]) -> Iterator[str | Call]:
+    """Like the evaluator's pieces, but a `$$` in a list is just one of the list's items."""
+    pending = [iter(nodes)]
+    while pending:
+        node = next(pending[-1], None)
+        if node is None:
+            pending.pop()
+        elif isinstance(node, Group):
+            pending.append(iter(node.children[evaluator.picks[node]].children))
+        elif isinstance(node, Bracketed) and node.is_list:
+            for piece in evaluator.pieces([node]):
+                yield (
+                    show(evaluator.value(piece)) if isinstance(piece, Call) and piece.sigil == "$$" else piece
+                )
+        elif node.children and not isinstance(node, Call):
+            pending.append(iter(node.children))
+        else:
+            yield from evaluator.pieces([node])
+
+
+def tokens_of(evaluator: Evaluator, nodes: Iterable[Node]) -> list[Token]:
+    tokens: list[Token] = []
+    prose: list[str] = []
+    for piece in (*_pieces(evaluator, nodes), None):
+        if isinstance(piece, str):
+            prose.append(piece)
+            continue
+        tokens += [each.token for each in split_prose("".join(prose))]
+        tokens += call_tokens(evaluator, piece) if piece else ()
+        prose = []
+    return tokens

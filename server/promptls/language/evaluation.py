@@ -1,0 +1,184 @@
+"""One variant's view of a tree: its values, and its text in the prompt and in the reply.
+
+The tree must have passed the checks, so only a failed evaluation can go wrong here.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
+
+from promptls.language.data import Data
+from promptls.language.functions import EvaluationError, apply
+from promptls.language.matrix import Picks, axes_named, count_values, nth_picks, nth_values, variable_names
+from promptls.language.settings import Settings
+from promptls.language.signature import Value
+from promptls.language.values import (
+    PLACEHOLDER_TYPES,
+    Types,
+    list_types,
+    result_types,
+    show,
+    show_as_argument,
+    type_of,
+)
+from promptls.language.variables import argument_text, argument_value, field_of
+from promptls.syntax.tree import (
+    BrokenCall,
+    Call,
+    Group,
+    ListArgument,
+    Literal,
+    Node,
+    Placeholder,
+    Text,
+    Variable,
+    count_variants,
+)
+
+
+class CallFailed(Exception):
+    def __init__(self, call: Call, reason: str) -> None:
+        self.call, self.reason = call, reason
+
+    def __str__(self) -> str:
+        return f"`{self.call.name}` failed: {self.reason}"
+
+
+class Evaluator:
+    __slots__ = ("indexes", "picks", "settings")
+
+    def __init__(self, settings: Settings, picks: Picks, indexes: Mapping[str, int]) -> None:
+        self.settings, self.picks, self.indexes = settings, picks, indexes
+
+    def data(self, variable: Variable) -> Data | None:
+        """None if it is not declared."""
+        axis = self.settings.variables.get(variable.name)
+        return field_of(axis.values[self.indexes[variable.name]], variable.fields) if axis else None
+
+    def chosen(self, argument: Node) -> Node:
+        while isinstance(argument, Group):
+            argument = argument.children[self.picks[argument]].children[0]
+        return argument
+
+    def pieces(self, nodes: Iterable[Node]) -> Iterator[str | Call]:
+        """Prose with its choices made and its variables filled in."""
+        pending = [iter(nodes)]
+        while pending:
+            for node in pending[-1]:
+                if isinstance(node, Text):
+                    yield node.value
+                elif isinstance(node, Call):
+                    yield node
+                elif isinstance(node, Variable):
+                    data = self.data(node)
+                    yield data.as_typed() if data else node.text
+                elif isinstance(node, BrokenCall):
+                    yield node.text
+                else:
+                    inner = node.children[self.picks[node]] if isinstance(node, Group) else node
+                    pending.append(iter(inner.children))
+                    break
+            else:
+                pending.pop()
+
+    def prompt_text(self, nodes: Iterable[Node]) -> str:
+        return "".join(
+            [each if isinstance(each, str) else self.in_prompt(each) for each in self.pieces(nodes)]
+        )
+
+    def reply_text(self, nodes: Iterable[Node]) -> str:
+        return "".join(
+            [each if isinstance(each, str) else self.in_reply(each) for each in self.pieces(nodes)]
+        )
+
+    def in_prompt(self, call: Call) -> str:
+        return show(self.value(call)) if call.sigil == "$$" else self._as_written(call, call.source)
+
+    def in_reply(self, call: Call) -> str:
+        return show(self.value(call)) if self.runs(call) else self.described(call)
+
+    def runs(self, call: Call) -> bool:
+        """Whether an outermost call has a value in the reply. A `##` needs code for all that it holds."""
+        if call.sigil != "##":
+            return call.sigil == "$$"
+        pending: list[Node] = [call]
+        while self.settings.declared and pending:
+            node = self.chosen(pending.pop())
+            if isinstance(node, Call) and node.name in self.settings.declared:
+                return False
+            pending += node.children
+        return True
+
+    def value(self, argument: Node) -> Value:
+        """Raises CallFailed. A call or placeholder that cannot run must not be asked."""
+        if isinstance(argument, Group):
+            argument = self.chosen(argument)
+        if isinstance(argument, Literal):
+            assert argument.value is not None
+            return argument.value
+        if isinstance(argument, Variable):
+            return argument_value(self._declared(argument))
+        values = list(map(self.value, argument.children))
+        if not isinstance(argument, Call):
+            return values
+        try:
+            return apply(self.settings.functions[argument.name], values)
+        except EvaluationError as error:
+            raise CallFailed(argument, str(error)) from None
+
+    def types(self, argument: Node) -> Types:
+        argument = self.chosen(argument)
+        if isinstance(argument, Placeholder):
+            return PLACEHOLDER_TYPES[argument.text]
+        if isinstance(argument, ListArgument):
+            return list_types(map(self.types, argument.children))
+        if isinstance(argument, Call):
+            return result_types(
+                self.settings.functions[argument.name], list(map(self.types, argument.children))
+            )
+        return type_of(self.value(argument))
+
+    def described(self, argument: Node) -> str:
+        """As code for another party: no sigils, and nothing run but `$$`."""
+        argument = self.chosen(argument)
+        if isinstance(argument, ListArgument):
+            return "[" + ",".join(map(self.described, argument.children)) + "]"
+        if isinstance(argument, Call) and argument.sigil != "$$":
+            return self.code_of(argument)
+        if isinstance(argument, Variable):
+            return argument_text(self._declared(argument), separator=",")
+        return self._as_written(argument, "")
+
+    def code_of(self, call: Call) -> str:
+        return f"{call.name}({', '.join(map(self.described, call.children))})"
+
+    def _as_written(self, argument: Node, source: str) -> str:
+        argument = self.chosen(argument)
+        if isinstance(argument, Literal | Placeholder):
+            return argument.text
+        if isinstance(argument, Variable):
+            return argument_text(self._declared(argument))
+        if isinstance(argument, Call) and argument.sigil == "$$":
+            return show_as_argument(self.value(argument))
+        pieces: list[str] = []
+        done = argument.start
+        for child in argument.children:
+            pieces += source[done : child.start], self._as_written(child, source)
+            done = child.end
+        return "".join(pieces) + source[done : argument.end]
+
+    def _declared(self, variable: Variable) -> Data:
+        data = self.data(variable)
+        assert data is not None
+        return data
+
+
+def combinations(call: Call, settings: Settings, limit: int) -> Iterator[Evaluator]:
+    """The first ways to fill a call's variables and choices, in the order of the variants."""
+    axes = axes_named(variable_names([call]), settings.variables) if settings.variables else []
+    choices = count_variants(call.groups)
+    every = (
+        Evaluator(settings, nth_picks(call.groups, choice), nth_values(axes, value))
+        for value in range(count_values(axes))
+        for choice in range(choices)
+    )
+    return islice(every, limit)

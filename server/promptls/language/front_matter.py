@@ -1,0 +1,124 @@
+"""Finds and reads a file's front matter. Offsets count from the start of the file."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from promptls.language.data import Data, DataError, from_yaml
+from promptls.language.settings import KEYS, Settings, read_settings
+from promptls.syntax import grammar
+from promptls.syntax.problem import Problem, Severity, replace_with
+
+_SECTION = re.compile(r"^(?=[^\s#\]}-])", re.MULTILINE)
+_KEY_WITHOUT_SPACE = re.compile(rf"^({'|'.join(KEYS)}):(?=\S)", re.MULTILINE)
+_UNQUOTED_TEMPLATE = re.compile(
+    r"[ \t]*(?:- +)?(?:[\w-]+:[ \t]+)?((?:\[?\{\{|@@|&&).*?)[ \t]*$", re.MULTILINE
+)
+_CALL_AS_COMMENT = re.compile(r"[ \t]*(?:\n[ \t]+)?(##\w+\(.*?)[ \t]*$", re.MULTILINE)
+_REST_OF_WORD = re.compile(r"\S{1,40}|")
+
+
+@dataclass(frozen=True)
+class FrontMatter:
+    settings: Settings
+    text: str = ""  # from the opening rule to before the closing one, even where it is not front matter
+    body_start: int = 0
+    mapping: Data | None = None
+    problems: Sequence[Problem] = ()
+
+
+def is_rule(line: str) -> bool:
+    return line.startswith("---") and bool(grammar.regex("FRONT_MATTER_RULE").match(line))
+
+
+def closing_line(lines: Sequence[str]) -> int | None:
+    if not is_rule(lines[0]):
+        return None
+    return next((number for number in range(1, len(lines)) if is_rule(lines[number])), None)
+
+
+def read_front_matter(lines: Sequence[str], defaults: Settings) -> FrontMatter:
+    closing = closing_line(lines)
+    if closing is None:
+        return FrontMatter(defaults)
+    text = "\n".join(lines[:closing]) + "\n"
+    base = len(lines[0]) + 1
+    problems: list[Problem] = []
+    try:
+        mapping = from_yaml(text[base:], base) or Data(base, base, entries=[])
+    except DataError as error:
+        mapping, broken, first_error = _salvage(text, base, error)
+        problems.append(_yaml_problem(text, first_error))
+        defaults = replace(defaults, broken_keys=broken)
+    if mapping.entries is None:
+        return FrontMatter(defaults, text, problems=list(_missing_spaces(text, "warning")))
+    settings, bad_values = read_settings(mapping, defaults)
+    misreads = list(_misreads(text, mapping))
+    if any(settings.answer and each.start <= settings.answer.end <= each.end for each in misreads):
+        settings = replace(settings, answer=None, broken_keys=settings.broken_keys | {"answer"})
+    return FrontMatter(settings, text, closing + 1, mapping, problems + misreads + bad_values)
+
+
+def _salvage(text: str, base: int, error: DataError) -> tuple[Data, frozenset[str], DataError]:
+    """Reads each top-level key on its own, so that one half-typed key does not lose the others."""
+    entries: list[tuple[Data, Data]] = []
+    broken: dict[str, DataError] = {}
+    start = base
+    for section in _SECTION.split(text[base:]):
+        key = section.partition(":")[0]
+        if key in KEYS:
+            try:
+                data = from_yaml(section, start)
+            except DataError as section_error:
+                broken[key] = section_error
+            else:
+                entries += data.entries or () if data else ()
+        start += len(section)
+    # A bracket left open is only noticed in a later key; on its own, the key shows the true place.
+    nearer = (each for each in broken.values() if each.offset < error.offset and "anchor" not in each.message)
+    return Data(base, len(text), entries=entries), frozenset(broken), next(nearer, error)
+
+
+def _yaml_problem(text: str, error: DataError) -> Problem:
+    if error.code == "front-matter":
+        template = _UNQUOTED_TEMPLATE.match(text, text.rfind("\n", 0, error.offset) + 1)
+        if template:
+            return _needs_quotes(text, *template.span(1))
+        for problem in _missing_spaces(text, "error"):
+            return problem
+    word = _REST_OF_WORD.match(text, error.offset)
+    return Problem(error.code, error.message, error.offset, word.end() if word else error.offset)
+
+
+def _missing_spaces(text: str, severity: Severity) -> Iterator[Problem]:
+    for match in _KEY_WITHOUT_SPACE.finditer(text):
+        mend = replace_with("Add a space after the colon", match.end(), match.end(), " ")
+        message = f"YAML needs a space after `{match[0]}` to read it as a key"
+        yield Problem("front-matter", message, *match.span(), (mend,), severity)
+
+
+def _needs_quotes(text: str, start: int, end: int) -> Problem:
+    value = text[start:end]
+    reading = "a comment" if "##" in value and not value.startswith(("{{", "[")) else "its own syntax"
+    mend = replace_with("Put the value in quotes", start, end, "'" + value.replace("'", "''") + "'")
+    return Problem(
+        "front-matter", f"YAML reads this as {reading}. Put the value in quotes", start, end, (mend,)
+    )
+
+
+def _holds_template(data: Data) -> bool:
+    """YAML reads `{{x}}` as a mapping whose key is a mapping."""
+    return any(key.entries for key, _ in data.entries or ()) or any(map(_holds_template, data.children))
+
+
+def _misreads(text: str, mapping: Data) -> Iterator[Problem]:
+    variables = mapping.get("vars")
+    for data in (mapping.get("answer"), *(value for _, value in (variables and variables.entries) or ())):
+        if data is None:
+            continue
+        if _holds_template(data):
+            while data.typed is None and (inner := next(filter(_holds_template, data.children), None)):
+                data = inner
+            yield _needs_quotes(text, data.start, data.end)
+        elif data.is_scalar and not data.is_quoted and (comment := _CALL_AS_COMMENT.match(text, data.end)):
+            yield _needs_quotes(text, data.start if data.text else comment.start(1), comment.end(1))

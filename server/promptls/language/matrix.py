@@ -1,0 +1,66 @@
+"""Numbers the ways to choose from groups and variables, so any one is found without the others."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from math import prod
+
+from promptls.language.variables import Axis
+from promptls.syntax.tree import Group, Node, Variable, walk
+
+Picks = dict[Group, int]  # the index of the chosen alternative, for each group that is reached
+
+_BITS_AT_A_TIME = 4096
+
+
+def _digits(number: int, bases: Sequence[int]) -> list[int]:
+    """A number in mixed radix. The last base varies fastest."""
+    if number.bit_length() > _BITS_AT_A_TIME and len(bases) > 1:
+        # Halving avoids dividing a huge number once for each of thousands of bases.
+        half = len(bases) // 2
+        high, low = divmod(number, prod(bases[half:]))
+        return _digits(high, bases[:half]) + _digits(low, bases[half:])
+    digits = []
+    for base in reversed(bases):
+        number, digit = divmod(number, base)
+        digits.append(digit)
+    return digits[::-1]
+
+
+def nth_picks(groups: Sequence[Group], number: int) -> Picks:
+    picks: Picks = {}
+    pending = [(groups, number)]
+    while pending:
+        groups, number = pending.pop()
+        for group, digit in zip(groups, _digits(number, [each.firsts[-1] for each in groups]), strict=True):
+            picks[group] = index = bisect_right(group.firsts, digit) - 1
+            if inner := group.children[index].groups:
+                pending.append((inner, digit - group.firsts[index]))
+    return picks
+
+
+def reached_groups(groups: Sequence[Group], picks: Picks) -> Iterator[Group]:
+    """In source order."""
+    pending = list(reversed(groups))
+    while pending:
+        group = pending.pop()
+        yield group
+        pending += reversed(group.children[picks[group]].groups)
+
+
+def nth_values(axes: Sequence[Axis], number: int) -> dict[str, int]:
+    """The index of each variable's value."""
+    digits = _digits(number, [len(axis.values) for axis in axes])
+    return {axis.name: digit for axis, digit in zip(axes, digits, strict=True)}
+
+
+def count_values(axes: Sequence[Axis]) -> int:
+    return prod(len(axis.values) for axis in axes)
+
+
+def variable_names(nodes: Iterable[Node]) -> set[str]:
+    return {node.name for node in walk(nodes) if isinstance(node, Variable)}
+
+
+def axes_named(names: set[str], variables: Mapping[str, Axis]) -> list[Axis]:
+    """In the order declared."""
+    return [axis for name, axis in variables.items() if name in names] if names else []

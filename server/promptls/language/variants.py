@@ -1,0 +1,178 @@
+"""Variants as a lazy sequence: counted, fetched and sampled without being enumerated."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import random
+import sys
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate, chain
+from operator import index as as_index
+
+from promptls.language.categories import Token, tokens_of
+from promptls.language.evaluation import CallFailed
+from promptls.language.matrix import reached_groups
+from promptls.language.prompt import Prompt, trim
+from promptls.language.variables import Json, json_value, numbered_repeats
+from promptls.syntax.document import Placement
+from promptls.syntax.tree import Group, Node, Text
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The alternative that a variant took from the group at `line` and `column`. All count from 1.
+
+    `text` is the alternative's source. An absent optional is the last alternative, and empty.
+    """
+
+    line: int
+    column: int
+    alternative: int
+    text: str
+
+
+class _Naming:
+    """Names a prompt's alternatives by what they say, so an id outlives edits around them."""
+
+    def __init__(self, prompt: Prompt) -> None:
+        self.prompt = prompt
+        self._groups: dict[Group, list[tuple[Choice, str]]] = {}
+
+    def taken(self, picks: dict[Group, int]) -> Iterator[tuple[Choice, str]]:
+        for line, block, root in self.prompt.blocks:
+            for group in reached_groups(root.groups, picks):
+                if group not in self._groups:
+                    place = Placement(line, block.text).position(group.start)
+                    texts = [group.text_of(each) for each in group.children]
+                    self._groups[group] = [
+                        (Choice(place.line + 1, place.column + 1, index + 1, texts[index]), identity)
+                        for index, identity in enumerate(numbered_repeats(texts))
+                    ]
+                yield self._groups[group][picks[group]]
+
+
+def _outline(nodes: Sequence[Node]) -> str:
+    """A prompt's fixed text, with a mark for all that varies."""
+    return _digest("".join([node.value if isinstance(node, Text) else "\0" for node in nodes]))
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()[:16]
+
+
+class Variant:
+    """One variant. `prompt` is its prompt's number in the file, `variant` its own in the prompt, from 1."""
+
+    def __init__(self, variants: Variants, prompt_index: int, index: int) -> None:
+        self._variants, self._prompt = variants, variants._prompts[prompt_index]
+        self._evaluator = self._prompt.evaluator(index)
+        self.prompt, self.variant = prompt_index + 1, index + 1
+        self.text = self._prompt.text(self._evaluator)
+
+    @property
+    def choices(self) -> list[Choice]:
+        return [choice for choice, _ in self._taken]
+
+    @property
+    def vars(self) -> dict[str, Json]:
+        indexes = self._evaluator.indexes
+        return {axis.name: json_value(axis.values[indexes[axis.name]]) for axis in self._prompt.axes}
+
+    @cached_property
+    def id(self) -> str:
+        """Unique in its file, and the same on every run, wherever the prompt moves in the file."""
+        indexes = self._evaluator.indexes
+        values = [(axis.name, axis.identities[indexes[axis.name]]) for axis in self._prompt.axes]
+        prompt = self._variants._identities[self.prompt - 1]
+        return _digest(json.dumps([prompt, self.text, values, [identity for _, identity in self._taken]]))
+
+    def render(self) -> str:
+        """The text as a reply: `##` calls are run, `@@` and `&&` calls lose their sigils."""
+        try:
+            return trim(self._evaluator.reply_text(self._prompt.nodes))
+        except CallFailed as failure:
+            raise self._prompt.error_for(failure) from None
+
+    def tokens(self) -> list[Token]:
+        try:
+            return tokens_of(self._evaluator, self._prompt.nodes)
+        except CallFailed as failure:
+            raise self._prompt.error_for(failure) from None
+
+    @cached_property
+    def _taken(self) -> list[tuple[Choice, str]]:
+        return list(self._variants._namings[self.prompt - 1].taken(self._evaluator.picks))
+
+    def _key(self) -> tuple[int, int, str]:
+        return self.prompt, self.variant, self.text
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Variant) and self._key() == other._key()
+
+    def __hash__(self) -> int:
+        return hash(self._key())
+
+    def __str__(self) -> str:
+        return self.text
+
+    def __repr__(self) -> str:
+        return f"Variant({self.text!r})"
+
+
+class Variants:
+    """Indexed from 0, as any sequence. `len` stops at `sys.maxsize`; `count` has no limit."""
+
+    def __init__(self, prompts: Sequence[Prompt]) -> None:
+        self._prompts = prompts
+        self._namings = list(map(_Naming, prompts))
+        self._firsts = list(accumulate((prompt.count for prompt in prompts), initial=0))
+        self.count = self._firsts[-1]
+
+    @cached_property
+    def _identities(self) -> list[str]:
+        return numbered_repeats([_outline(prompt.nodes) for prompt in self._prompts])
+
+    def __len__(self) -> int:
+        if self.count > sys.maxsize:
+            raise OverflowError("there are too many variants for len(): use .count")
+        return self.count
+
+    def __bool__(self) -> bool:
+        return self.count > 0
+
+    def __getitem__(self, index: int) -> Variant:
+        index = as_index(index)
+        if not -self.count <= index < self.count:
+            raise IndexError("variant index out of range")
+        index %= self.count
+        prompt = bisect_right(self._firsts, index) - 1
+        return Variant(self, prompt, index - self._firsts[prompt])
+
+    def __iter__(self) -> Iterator[Variant]:
+        for number, prompt in enumerate(self._prompts):
+            for index in range(prompt.count):
+                yield Variant(self, number, index)
+
+    def texts(self) -> Iterator[str]:
+        """Only the texts, which is many times quicker."""
+        return chain.from_iterable(batch for prompt in self._prompts for batch in prompt.text_batches())
+
+    def sample(self, size: int, seed: int | None = None) -> list[Variant]:
+        """Drawn uniformly and without repeats. All of them, shuffled, if there are no more than `size`."""
+        return [self[index] for index in sample_indexes(self.count, size, seed)]
+
+
+def sample_indexes(count: int, size: int, seed: int | None) -> Iterator[int]:
+    """A lazy Fisher-Yates shuffle, so a larger sample with the same seed starts with the smaller one."""
+    if size < 0:
+        raise ValueError("a sample's size cannot be negative")
+    draw = random.randrange if seed is None else random.Random(seed).randrange
+    moved: dict[int, int] = {}
+    for done in range(min(size, count)):
+        place = draw(done, count)
+        yield moved.get(place, place)
+        moved[place] = moved.pop(done, done)

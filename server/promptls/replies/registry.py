@@ -1,0 +1,26 @@
+"""The names that `expect` accepts."""
+
+from functools import cache
+
+ENTRY_POINT_GROUP = "promptls.verifiers"
+BUILT_IN_TYPES = {
+    "int": "An integer.",
+    "float": "A number.",
+    "bool": "True or false, yes or no.",
+    "list[int]": "A list of integers.",
+    "list[float]": "A list of numbers.",
+    "list[str]": "A numbered or bulleted list, or a list of strings.",
+    "json": "A JSON value.",
+}
+
+
+@cache
+def installed_names() -> tuple[str, ...]:
+    """Read from the packages' metadata: none of their code runs."""
+    from importlib.metadata import entry_points  # slow to import, and seldom needed
+
+    return tuple(sorted(entry_points(group=ENTRY_POINT_GROUP).names))
+
+
+def is_known(name: str) -> bool:
+    return name in BUILT_IN_TYPES or name in installed_names()

@@ -1,0 +1,159 @@
+"""Parses one call, and recovers from a broken one so that the rest of its line is still read."""
+
+import re
+from collections.abc import Callable
+
+from lark.exceptions import UnexpectedToken
+
+from promptls.syntax import builder, grammar
+from promptls.syntax.dialect import NO_DELIMITERS, Delimiters, patterns_for
+from promptls.syntax.limits import MAX_NESTING
+from promptls.syntax.literals import LITERAL_TERMINALS, literal_value, variable_from
+from promptls.syntax.problem import Mend, Problem, Replacement, escape_at, quote, replace_with
+from promptls.syntax.tree import BrokenCall, Call, CallToken, ListArgument, Literal, Placeholder, Token
+
+CLOSER_OF = {"CALL_OPEN": "CALL_CLOSE", "LIST_OPEN": "LIST_CLOSE", "CHOICE_OPEN": "CHOICE_CLOSE"}
+CLOSERS = frozenset(CLOSER_OF.values())
+_BEFORE_ARGUMENT = frozenset([*CLOSER_OF, "COMMA", "BAR"])
+_STRAY = re.compile(r"[^\s,()\[\]]+|.")
+
+
+def too_deep(start: int, end: int) -> Problem:
+    return Problem("limit-exceeded", f"Nesting is deeper than the limit of {MAX_NESTING} levels", start, end)
+
+
+class _Reader:
+    """Lexes and parses from an opening bracket to its closer, or to the first error."""
+
+    def __init__(self, rule: str, source: str, start: int, end: int, delimiters: Delimiters) -> None:
+        self.source, self.offset, self.end, self.delimiters = source, start, end, delimiters
+        self.parse = grammar.Parse(builder.rule(rule))
+        self.tokens: list[CallToken] = []
+        self.open: list[CallToken] = []
+        self.extra_spaces: list[Replacement] = []
+
+    def read(self) -> bool:
+        """Whether the closer was reached. If not, `offset` is where the error is."""
+        patterns = patterns_for(self.delimiters)
+        source, end, tokens, open_brackets, feed = (
+            self.source,
+            self.end,
+            self.tokens,
+            self.open,
+            self.parse.feed,
+        )
+        lexer = patterns.before_argument
+        while match := lexer.match(source, self.offset, end):
+            terminal = match.lastgroup or ""
+            start, stop = match.span()
+            if terminal == "SPACE":
+                self._note_space(start, stop)
+                self.offset = stop
+                continue
+            token: CallToken
+            if terminal in LITERAL_TERMINALS:
+                token = Literal(start, stop, terminal, match[0], literal_value(terminal, match[0]))
+            elif terminal == "VARIABLE":
+                token = variable_from(match)
+            elif terminal == "PLACEHOLDER":
+                token = Placeholder(start, stop, match[0])
+            else:
+                token = Token(terminal, start, stop, source)
+            try:
+                feed(token)
+            except UnexpectedToken:
+                return False
+            tokens.append(token)
+            self.offset = stop
+            if terminal in CLOSER_OF:
+                open_brackets.append(token)
+                if len(open_brackets) > MAX_NESTING:
+                    return False
+            elif terminal in CLOSERS:
+                open_brackets.pop()
+                if not open_brackets:
+                    return True
+            if terminal in _BEFORE_ARGUMENT:
+                lexer = patterns.before_argument
+            elif open_brackets[-1].type == "CHOICE_OPEN":
+                lexer = patterns.after_alternative
+            else:
+                lexer = patterns.after_argument
+        return False
+
+    def _note_space(self, start: int, end: int) -> None:
+        between_arguments = self.tokens[-1].type == "COMMA" and self.open[-1].type == "CALL_OPEN"
+        if between_arguments and self.source[start] == " ":
+            start += 1
+        if start < end:
+            self.extra_spaces.append(Replacement(start, end, ""))
+
+    def spellings(self) -> dict[str, str]:
+        return {"COMMA": ",", "CALL_CLOSE": ")", "LIST_CLOSE": "]", **dict(self.delimiters.roles)}
+
+    def expectation(self) -> str:
+        spellings = self.spellings()
+        expected = ["an argument"] if self.parse.accepts("INTEGER") else []
+        for terminal in ("COMMA", "BAR", "CALL_CLOSE", "LIST_CLOSE", "CHOICE_CLOSE"):
+            if terminal in spellings and self.parse.accepts(terminal):
+                expected.append(f"`{spellings[terminal]}`")
+        return " or ".join(expected)
+
+    def closing_mends(self) -> list[Mend]:
+        """Adds the closers that are missing after the last good token, if that makes it parse."""
+        closers = [CLOSER_OF[each.type] for each in reversed(self.open)]
+        if self.source.startswith(")", self.offset, self.end):
+            closers = closers[: closers.index("CALL_CLOSE")]
+        if not (closers and self.parse.accepts(*closers)):
+            return []
+        text, offset = "".join(self.spellings()[each] for each in closers), self.tokens[-1].end
+        return [replace_with(f"Close with `{text}`", offset, offset, text)]
+
+
+def _syntax_problem(reader: _Reader, is_closed: bool) -> Problem:
+    source, offset = reader.source, reader.offset
+    stray = _STRAY.match(source, offset, reader.end)
+    mends = reader.closing_mends() if not is_closed or (stray and stray[0] == ")") else []
+    mends.append(escape_at("Escape the call, to keep it as text", reader.tokens[0].start))
+    if stray is None:
+        opener = reader.open[-1]
+        message = f"{quote(opener.text)} is not closed on its line: expected {reader.expectation()}"
+        return Problem("call-syntax", message, opener.start, opener.end, tuple(mends))
+    message = f"Expected {reader.expectation()}, found {quote(stray[0])}"
+    if stray[0][0] in "'\"" and reader.parse.accepts("QUOTED"):
+        message = f"This quote is not closed on its line: expected a second {stray[0][0]}"
+    elif stray[0] == "(" and reader.tokens[-1].type == "WORD":
+        message += ". A call inside a call needs a sigil too"
+    return Problem("call-syntax", message, offset, stray.end(), tuple(mends))
+
+
+def parse_call(
+    opener: re.Match[str], delimiters: Delimiters, closer_of: Callable[[int], int | None]
+) -> tuple[Call | BrokenCall, Problem | None]:
+    """`closer_of` finds the `)` that balances a `(`: a broken call is taken to end there."""
+    source, start, end = opener.string, opener.start(), opener.endpos
+    reader = _Reader("call", source, start, end, delimiters)
+    if reader.read():
+        problem = None
+        if spaces := reader.extra_spaces:
+            mend = Mend("Remove the spaces", tuple(spaces))
+            message = "A call needs no space here"
+            problem = Problem("spacing", message, spaces[0].start, spaces[-1].end, (mend,))
+        return reader.parse.finish(), problem
+    closer = closer_of(opener.end() - 1)
+    is_closed = closer is not None and closer >= reader.offset
+    stop = closer + 1 if closer is not None and is_closed else reader.offset
+    if len(reader.open) > MAX_NESTING:
+        problem = too_deep(reader.open[-1].start, reader.open[-1].end)
+        stop = stop if is_closed else end
+    else:
+        problem = _syntax_problem(reader, is_closed)
+    variables = [variable_from(each) for each in grammar.regex("VARIABLE").finditer(source, start, stop)]
+    text = source[start:stop]
+    return BrokenCall(start, stop, variables, (), 0, text, reader.tokens, reader.offset, is_closed), problem
+
+
+def parse_list(source: str, start: int) -> tuple[ListArgument | None, int]:
+    """The list that opens at `start`, if it is one, and how far it was read."""
+    reader = _Reader("list", source, start, len(source), NO_DELIMITERS)
+    return reader.parse.finish() if reader.read() else None, reader.offset

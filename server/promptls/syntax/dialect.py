@@ -1,0 +1,121 @@
+"""The settings that change how a file is read, and the lexers' patterns for them."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+from promptls.syntax import grammar
+
+Pair = tuple[str, str]
+
+
+class Delimiters(NamedTuple):
+    """None turns a delimiter off."""
+
+    brackets: Pair | None = ("<", ">")
+    alt: str | None = "|"
+    optional_brackets: Pair | None = ("[", "]")
+
+    @property
+    def roles(self) -> list[tuple[str, str]]:
+        """Each active delimiter with its terminal."""
+        names = ("CHOICE_OPEN", "CHOICE_CLOSE", "BAR", "OPTIONAL_OPEN", "OPTIONAL_CLOSE")
+        texts = (*(self.brackets or ("", "")), self.alt, *(self.optional_brackets or ("", "")))
+        return [(name, text) for name, text in zip(names, texts, strict=True) if text]
+
+
+DEFAULT_DELIMITERS = Delimiters()
+NO_DELIMITERS = Delimiters(None, None, None)
+
+
+class Dialect(NamedTuple):
+    delimiters: Delimiters = DEFAULT_DELIMITERS
+    split_lines: bool = False
+    # Names decide what a backslash escapes, and whether `$$f(x)$$` is LaTeX.
+    variables: frozenset[str] = frozenset()
+    functions: frozenset[str] = frozenset()
+
+
+def choose_delimiters(brackets: Pair | None, alt: str | None, optional_brackets: Pair | None) -> Delimiters:
+    """Applies the rules for turning delimiters off. Raises ValueError if they cannot be told apart."""
+    if not (brackets and all(brackets)):
+        brackets = alt = None
+    if not (optional_brackets and all(optional_brackets)):
+        optional_brackets = None
+    elif optional_brackets == DEFAULT_DELIMITERS.optional_brackets and "[" in (*(brackets or ()), alt):
+        optional_brackets = None  # the default yields to what the author asked for
+    delimiters = Delimiters(brackets, alt or None, optional_brackets)
+    role_of: dict[str, str] = {}
+    for role, text in delimiters.roles:
+        if "\n" in text or "\r" in text:
+            raise ValueError("a delimiter cannot hold a line end")
+        other = role_of.setdefault(text, role)
+        if other != role and (other, role) not in _SHARED_ROLES:
+            raise ValueError(f"the delimiter {text!r} has two meanings")
+    return delimiters
+
+
+# One string may serve two roles where the open brackets tell which is meant.
+_SHARED_ROLES = {
+    ("CHOICE_OPEN", "CHOICE_CLOSE"): "CHOICE_EDGE",
+    ("OPTIONAL_OPEN", "OPTIONAL_CLOSE"): "OPTIONAL_EDGE",
+    ("CHOICE_CLOSE", "OPTIONAL_CLOSE"): "EITHER_CLOSE",
+}
+_ARGUMENT_TERMINALS = (
+    *("CALL_OPEN", "CALL_CLOSE", "COMMA", "LIST_OPEN", "LIST_CLOSE", "SPACE", "VARIABLE"),
+    *("FLOAT", "INTEGER", "BOOL", "WORD", "QUOTED", "PLACEHOLDER"),
+)
+
+
+class Patterns(NamedTuple):
+    mark: re.Pattern[str]  # where syntax may begin
+    prose: re.Pattern[str]
+    delimiter: re.Pattern[str]  # what a backslash can escape
+    before_argument: re.Pattern[str]
+    after_argument: re.Pattern[str]
+    after_alternative: re.Pattern[str]
+
+
+def _any_of(terminals: Iterable[tuple[str, str]]) -> re.Pattern[str]:
+    return re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in terminals) or "(?!)")
+
+
+def _longest_first(roles: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
+    return [(role, re.escape(text)) for role, text in sorted(roles, key=lambda each: -len(each[1]))]
+
+
+def _prose_delimiters(delimiters: Delimiters) -> list[tuple[str, str]]:
+    role_of: dict[str, str] = {}
+    for role, text in delimiters.roles:
+        role_of[text] = _SHARED_ROLES[role_of[text], role] if text in role_of else role
+    exceptions: dict[str, tuple[str, ...]] = {}
+    if delimiters.brackets == DEFAULT_DELIMITERS.brackets:
+        exceptions |= {"<": ("TAG_OPEN", "LOOSE_OPEN"), ">": ("PLAIN_ANGLE",)}
+    if delimiters.optional_brackets == DEFAULT_DELIMITERS.optional_brackets:
+        exceptions |= {"[": ("DATA_OPEN", "MATH_OPEN"), "]": ("LINK_CLOSE", "MATH_CLOSE")}
+    terminals = []
+    for text in sorted(role_of, key=len, reverse=True):
+        terminals += [*grammar.by_priority(exceptions.get(text, ())), (role_of[text], re.escape(text))]
+    return terminals
+
+
+@lru_cache(maxsize=32)
+def patterns_for(delimiters: Delimiters) -> Patterns:
+    roles = delimiters.roles
+    first_characters = "".join(re.escape(text[0]) for _, text in roles)
+    arguments = grammar.by_priority(_ARGUMENT_TERMINALS)
+    opener = _longest_first(each for each in roles if each[0] == "CHOICE_OPEN" and each[1][0] != "[")
+    in_choice = _longest_first(each for each in roles if each[0] in ("BAR", "CHOICE_CLOSE"))
+    return Patterns(
+        mark=re.compile(grammar.pattern("MARK").removesuffix("]") + first_characters + "]"),
+        prose=_any_of(
+            grammar.by_priority(["VARIABLE", "CALL_OPEN"])
+            + _prose_delimiters(delimiters)
+            + grammar.by_priority(["BACKSLASHES", "BACKTICKS"])
+        ),
+        delimiter=_any_of(_longest_first(roles)),
+        before_argument=_any_of(arguments + opener),
+        after_argument=_any_of(arguments),
+        after_alternative=_any_of(in_choice + arguments),
+    )

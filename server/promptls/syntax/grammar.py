@@ -1,0 +1,92 @@
+"""Loads grammar/prompt.lark: its terminals as patterns and its rules as Lark's LALR parser."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from lark import Lark
+from lark.exceptions import UnexpectedToken
+from lark.lexer import Lexer
+from lark.parsers.lalr_parser_state import ParseConf, ParserState
+
+from promptls.syntax.tree import Token
+
+_END = Token("$END", 0, 0, "")
+
+
+def grammar_text() -> str:
+    package = Path(__file__).parent.parent
+    folder = package / "grammar" if (package / "grammar").is_dir() else package.parent.parent / "grammar"
+    return (folder / "prompt.lark").read_text(encoding="utf-8")
+
+
+class _NoLexer(Lexer):
+    """Tokens are fed one by one, so Lark need not build its lexers."""
+
+    def __init__(self, configuration: object) -> None:
+        pass
+
+    def lex(self, lexer_state: Any, parser_state: Any) -> Any:
+        return iter(())
+
+
+class _KeepParts:
+    """Lark drops the terminals that only other terminals use, unless a post-lexer asks for them."""
+
+    always_accept = ("SIGIL", "FUNCTION_NAME", "VARIABLE_NAME")
+
+
+@cache
+def _lark() -> Lark:
+    starts = ["start", "call", "list"]
+    return Lark(grammar_text(), parser="lalr", lexer=_NoLexer, start=starts, postlex=_KeepParts())
+
+
+def pattern(terminal: str) -> str:
+    return _lark().get_terminal(terminal).pattern.to_regexp()
+
+
+@cache
+def regex(terminal: str) -> re.Pattern[str]:
+    return re.compile(pattern(terminal))
+
+
+def by_priority(terminals: Iterable[str]) -> list[tuple[str, str]]:
+    """Names and patterns, in the order in which a lexer must try them."""
+    ordered = sorted(terminals, key=lambda name: -_lark().get_terminal(name).priority)
+    return [(name, pattern(name)) for name in ordered]
+
+
+class Rule:
+    """A start rule with the functions that build its nodes, keyed by alias or rule name."""
+
+    def __init__(self, start: str, builders: Mapping[str, Callable[[list[Any]], Any]]) -> None:
+        table = _lark().parser.parser._parse_table
+        callbacks: Any = {rule: builders[rule.alias or rule.origin.name] for rule in _lark().rules}
+        self.building = ParseConf(table, callbacks, start)
+        self.trying = ParseConf(table, {}, start)
+
+
+class Parse:
+    """One run of the parser. `feed` raises Lark's UnexpectedToken."""
+
+    def __init__(self, rule: Rule) -> None:
+        self._rule = rule
+        self._state: Any = ParserState(rule.building, None)  # type: ignore[arg-type]
+        self.feed: Callable[..., None] = self._state.feed_token
+
+    def finish(self) -> Any:
+        return self._state.feed_token(_END, is_end=True)
+
+    def accepts(self, *terminals: str) -> bool:
+        """Whether these could come next. A table row would say yes too often, so this tries them."""
+        states = list(self._state.state_stack)
+        trial: Any = ParserState(self._rule.trying, None, states, [None] * len(states))  # type: ignore[arg-type]
+        try:
+            for terminal in terminals:
+                trial.feed_token(Token(terminal, 0, 0, ""))
+        except UnexpectedToken:
+            return False
+        return True

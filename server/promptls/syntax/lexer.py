@@ -1,0 +1,185 @@
+"""Splits one line of prose or code into tokens. Brackets are not paired yet."""
+
+import re
+from bisect import bisect_left
+from functools import cache, cached_property
+
+from promptls.syntax import grammar
+from promptls.syntax.call_parser import parse_call
+from promptls.syntax.dialect import DEFAULT_DELIMITERS, Dialect, patterns_for
+from promptls.syntax.literals import variable_from
+from promptls.syntax.problem import Problem
+from promptls.syntax.tree import ProseToken, Text, Token
+
+_PARENTHESIS = re.compile(r"[()]")
+_DOLLARS = re.compile(r"\$\$(?!\$)")
+_TABLE_ROW = re.compile(r"[ \t]*\|.*\|[ \t]*")
+
+
+@cache
+def _in_code() -> re.Pattern[str]:
+    return re.compile(rf"(?P<BACKSLASHES>\\+)|(?P<VARIABLE>{grammar.pattern('VARIABLE')})")
+
+
+def is_tight(token: Token) -> bool:
+    """Whether there is neither whitespace nor a line edge beside it."""
+    beside = token.source[token.start - 1 : token.start] + token.source[token.end : token.end + 1]
+    return len(beside) == 2 and not any(map(str.isspace, beside))
+
+
+class LineLexer:
+    """Reads `source[start:end]`, which is one line."""
+
+    def __init__(self, source: str, start: int, end: int, dialect: Dialect) -> None:
+        self.source, self.start, self.end, self.dialect = source, start, end, dialect
+        self.patterns = patterns_for(dialect.delimiters)
+        self.tokens: list[ProseToken] = []
+        self.problems: list[Problem] = []
+        self._done = start
+        self._math_close = -1
+
+    def read_prose(self) -> list[ProseToken]:
+        source, end, tokens = self.source, self.end, self.tokens
+        find_mark, match_prose = self.patterns.mark.search, self.patterns.prose.match
+        offset = self.start
+        while mark := find_mark(source, offset, end):
+            offset = mark.start()
+            if offset == self._math_close:
+                offset = self._add(Token("MATH_CLOSE", offset, offset + 2, source))
+            elif not (match := match_prose(source, offset, end)):
+                offset += 1
+            elif (terminal := match.lastgroup or "") == "CALL_OPEN":
+                offset = self._call(match)
+            elif terminal == "VARIABLE":
+                offset = self._add(variable_from(match))
+            elif terminal == "BACKSLASHES":
+                offset = self._backslashes(match, self._escapable_end(match))
+            elif terminal == "BACKTICKS":
+                offset = self._code_span(match)
+            elif terminal == "PLAIN_ANGLE" or (terminal == "BAR" and self._is_cell_border(offset)):
+                offset += 1
+            else:
+                offset = self._add(Token(terminal, offset, match.end(), source))
+        self._flush(end)
+        return tokens
+
+    def read_code(self, start: int, end: int) -> list[ProseToken]:
+        self._flush(start)
+        offset = start
+        while match := _in_code().search(self.source, offset, end):
+            if match.lastgroup == "VARIABLE":
+                self._flush(match.start(), is_code=True)
+                offset = self._add(variable_from(match))
+            elif escaped_end := self._declared_variable_end(match.end(), end):
+                self._flush(match.start(), is_code=True)
+                offset = self._backslashes(match, escaped_end)
+            else:
+                offset = match.end()
+        self._flush(end, is_code=True)
+        return self.tokens
+
+    def _flush(self, end: int, is_code: bool = False) -> None:
+        if end > self._done:
+            self.tokens.append(Text(self._done, end, self.source[self._done : end], is_code))
+            self._done = end
+
+    def _add(self, token: ProseToken) -> int:
+        if token.start > self._done:
+            self.tokens.append(Text(self._done, token.start, self.source[self._done : token.start]))
+        self.tokens.append(token)
+        self._done = token.end
+        return token.end
+
+    def _call(self, opener: re.Match[str]) -> int:
+        math_close = self._latex_closer(opener)
+        if math_close is not None:
+            self._math_close = math_close
+            return self._add(Token("MATH_OPEN", opener.start(), opener.start() + 2, self.source))
+        call, problem = parse_call(opener, self.dialect.delimiters, self._closer_of)
+        if problem:
+            self.problems.append(problem)
+        return self._add(call)
+
+    def _latex_closer(self, opener: re.Match[str]) -> int | None:
+        """Where the `$$` stands that makes this `$$name(` LaTeX."""
+        if not opener[0].startswith("$$") or opener[0][2:-1] in self.dialect.functions:
+            return None
+        index = bisect_left(self._closing_dollars, opener.end())
+        return self._closing_dollars[index] if index < len(self._closing_dollars) else None
+
+    def _declared_variable_end(self, start: int, end: int) -> int | None:
+        match = grammar.regex("VARIABLE").match(self.source, start, end)
+        return match.end() if match and variable_from(match).name in self.dialect.variables else None
+
+    def _escapable_end(self, backslashes: re.Match[str]) -> int | None:
+        """The end of what these backslashes could escape, if there is such a thing."""
+        source, start = self.source, backslashes.end()
+        if grammar.regex("VARIABLE").match(source, start, self.end):
+            return self._declared_variable_end(start, self.end)
+        call = grammar.regex("CALL_OPEN").match(source, start, self.end)
+        if call and self._latex_closer(call) is None:
+            return call.end() - 1
+        if delimiter := self.patterns.delimiter.match(source, start, self.end):
+            return delimiter.end()
+        if backslashes.start() == self.start:
+            rest = source[start : self.end]
+            if grammar.regex("SEPARATOR").match(rest) or grammar.regex("COMMENT").match(rest):
+                return start + 2
+        return None
+
+    def _backslashes(self, run: re.Match[str], escaped_end: int | None) -> int:
+        if escaped_end is None:
+            return run.end()
+        pairs, escapes = divmod(len(run[0]), 2)
+        end = escaped_end if escapes else run.end()
+        return self._add(Text(run.start(), end, "\\" * pairs + self.source[run.end() : end]))
+
+    def _code_span(self, opener: re.Match[str]) -> int:
+        starts = self._backtick_runs.get(len(opener[0]), [])
+        index = bisect_left(starts, opener.end())
+        if index == len(starts):
+            return opener.end()
+        end = starts[index] + len(opener[0])
+        self.read_code(opener.start(), end)
+        return end
+
+    def _is_cell_border(self, offset: int) -> bool:
+        beside = self.source[max(offset - 1, self.start) : offset + 2]
+        return self._is_table_row and (" " in beside or "\t" in beside)
+
+    def _closer_of(self, opener: int) -> int | None:
+        return self._parenthesis_pairs.get(opener)
+
+    # Each of these looks at the whole line once, which keeps a line of 50,000 openers linear.
+
+    @cached_property
+    def _is_table_row(self) -> bool:
+        return is_table_row(self.source[self.start : self.end], self.dialect)
+
+    @cached_property
+    def _backtick_runs(self) -> dict[int, list[int]]:
+        starts: dict[int, list[int]] = {}
+        for run in grammar.regex("BACKTICKS").finditer(self.source, self.start, self.end):
+            starts.setdefault(len(run[0]), []).append(run.start())
+        return starts
+
+    @cached_property
+    def _closing_dollars(self) -> list[int]:
+        starts = (each.start() for each in _DOLLARS.finditer(self.source, self.start, self.end))
+        return [
+            start for start in starts if not grammar.regex("CALL_OPEN").match(self.source, start, self.end)
+        ]
+
+    @cached_property
+    def _parenthesis_pairs(self) -> dict[int, int]:
+        pairs, openers = {}, []
+        for each in _PARENTHESIS.finditer(self.source, self.start, self.end):
+            if each[0] == "(":
+                openers.append(each.start())
+            elif openers:
+                pairs[openers.pop()] = each.start()
+        return pairs
+
+
+def is_table_row(line: str, dialect: Dialect) -> bool:
+    return dialect.delimiters.alt == DEFAULT_DELIMITERS.alt and bool(_TABLE_ROW.fullmatch(line))

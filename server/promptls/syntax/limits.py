@@ -1,0 +1,6 @@
+"""The bounds of the syntax."""
+
+MAX_NESTING = 200
+MAX_GROUP_LINES = 50
+MAX_FILE_BYTES = 32 * 1024 * 1024
+MAX_DIGITS = 4000

@@ -1,0 +1,39 @@
+"""A mistake and its mends, placed by offsets into the piece of text that was read."""
+
+from typing import Literal, NamedTuple, TypeAlias
+
+Severity: TypeAlias = Literal["error", "warning", "hint"]
+
+
+class Replacement(NamedTuple):
+    start: int
+    end: int
+    text: str
+
+
+class Mend(NamedTuple):
+    title: str
+    replacements: tuple[Replacement, ...]
+
+
+class Problem(NamedTuple):
+    code: str
+    message: str
+    start: int
+    end: int
+    mends: tuple[Mend, ...] = ()
+    severity: Severity | None = None  # None: the code's usual one
+
+
+def replace_with(title: str, start: int, end: int, text: str) -> Mend:
+    return Mend(title, (Replacement(start, end, text),))
+
+
+def escape_at(title: str, *offsets: int) -> Mend:
+    return Mend(title, tuple(Replacement(offset, offset, "\\") for offset in offsets))
+
+
+def quote(text: str, limit: int = 40) -> str:
+    """An author's text, short enough for a one-line message."""
+    text = text[: limit + 1].replace("\n", " ")
+    return f"`{text[:limit]}…`" if len(text) > limit else f"`{text}`"

@@ -1,0 +1,173 @@
+"""Error recovery for prose: brackets that pair with nothing become text, and the mistakes among
+them are reported. What is left is balanced, so the parser always accepts it."""
+
+import re
+from collections.abc import Iterable
+from itertools import pairwise
+
+from promptls.syntax.builder import as_text
+from promptls.syntax.dialect import Delimiters
+from promptls.syntax.lexer import is_tight
+from promptls.syntax.pairing import Pairer, is_opener, kind_of
+from promptls.syntax.problem import Mend, Problem, Replacement, escape_at, replace_with
+from promptls.syntax.tree import ProseToken, Text, Token
+
+_AMBIGUOUS = frozenset(["CHOICE_EDGE", "OPTIONAL_EDGE", "EITHER_CLOSE"])
+_SQUARE = frozenset(["OPTIONAL_OPEN", "OPTIONAL_CLOSE", "DATA_OPEN", "LINK_CLOSE"])
+_MATH = frozenset(["MATH_OPEN", "MATH_CLOSE"])
+_WORD = re.compile(r"[ \t]*[^\s<>\[\]|]{0,80}?(?=[.,;:!?]*(?:[\s<>\[\]|]|$))")
+_CONTINUES_A_WORD = re.compile(r"[\w=]")
+_QUOTE_MARKER = re.compile(r"(?<![^\n])> *\w")
+
+
+class Recovery:
+    """Settles the paired tokens of one block."""
+
+    def __init__(self, source: str, pairer: Pairer, delimiters: Delimiters) -> None:
+        self.source, self.pairer, self.delimiters = source, pairer, delimiters
+        self.problems: list[Problem] = []
+        self.bars_of: dict[Token, list[Token]] = {}  # only the bars on the opener's own line
+        self.choices: set[Token] = set()
+        self.bare_bar: Token | None = None  # the last tight one on the current line
+        self.text_bars: set[Token] = set()
+        for bar, (owner, is_on_its_line) in pairer.owner_of.items():
+            if owner is not None and owner.type != "TAG_OPEN" and kind_of(owner) == "CHOICE":
+                if owner in pairer.closer_of:
+                    self.choices.add(owner)
+                elif is_on_its_line:
+                    self.bars_of.setdefault(owner, []).append(bar)
+
+    def balance(self, tokens: list[ProseToken]) -> list[ProseToken]:
+        closer_of, opener_of = self.pairer.closer_of, self.pairer.opener_of
+        if self.pairer.loose_pairs:
+            self._report_loose_choices()
+        balanced: list[ProseToken] = []
+        math_end = -1
+        for index, token in enumerate(tokens):
+            in_math = token.start < math_end
+            if not isinstance(token, Token):
+                if isinstance(token, Text):
+                    if token.value == "\n":
+                        self.bare_bar = None
+                    elif in_math:
+                        token = self._as_written(token)
+            elif token.type == "BAR":
+                token = self._bar(token, in_math)
+            elif in_math and (token.type in _SQUARE or token.type in _MATH):
+                token = as_text(token)
+            elif token in closer_of:
+                if token.type == "MATH_OPEN":
+                    math_end = closer_of[token].start
+                elif token.type in _AMBIGUOUS:
+                    token = Token(f"{kind_of(token)}_OPEN", token.start, token.end, token.source)
+            elif token in opener_of:
+                if token.type in _AMBIGUOUS:
+                    token = Token(f"{kind_of(opener_of[token])}_CLOSE", token.start, token.end, token.source)
+            elif token.type in _MATH:
+                token = Text(token.start, token.end, token.text.removeprefix("\\"))
+            else:
+                if not in_math:
+                    self._report_unpaired(token, tokens[index - 1 : index], tokens[index + 1 : index + 2])
+                token = as_text(token)
+            balanced.append(token)
+        return balanced
+
+    def _as_written(self, text: Text) -> Text:
+        """In LaTeX, `\\|` and `\\\\[` keep their backslashes."""
+        written = self.source[text.start : text.end]
+        keeps = text.value and written.startswith("\\") and not written.lstrip("\\")[1:]
+        return Text(text.start, text.end, written) if keeps else text
+
+    def _bar(self, bar: Token, in_math: bool) -> ProseToken:
+        owner = self.pairer.owner_of[bar][0]
+        if bar in self.text_bars or (in_math and owner not in self.choices):
+            return as_text(bar)
+        if owner not in self.pairer.closer_of and owner not in self.bars_of and is_tight(bar):
+            self.bare_bar = bar
+        return bar
+
+    def _report_unpaired(self, token: Token, before: list[ProseToken], after: list[ProseToken]) -> None:
+        if token in self.bars_of:
+            self._report_unclosed("unclosed-choice", "choice", token, self.bars_of[token][-1].end)
+        elif token.type in ("OPTIONAL_OPEN", "OPTIONAL_EDGE"):
+            self._report_unclosed("unclosed-optional", "optional", token, token.end)
+        elif is_opener(token):
+            if token.type == "CHOICE_OPEN" and after and after[0] in self.choices:
+                self._report_stray(token, "doubles the bracket of the choice after it")
+        elif token.type in ("CHOICE_CLOSE", "EITHER_CLOSE"):
+            if (
+                before
+                and isinstance(before[0], Token)
+                and self.pairer.opener_of.get(before[0]) in self.choices
+            ):
+                self._report_stray(token, "doubles the bracket of the choice before it")
+            elif self.bare_bar and _ends_a_word(token):
+                self._report_stray(token, "closes a choice that was never opened", *self._opening_mend())
+                self.bare_bar = None
+
+    def _report_unclosed(self, code: str, noun: str, opener: Token, last_word_start: int) -> None:
+        closer = dict(self.delimiters.roles)[f"{kind_of(opener)}_CLOSE"]
+        word = _WORD.match(opener.source, last_word_start)
+        end = word.end() if word else last_word_start
+        escaped = [opener.start, *(bar.start for bar in self.bars_of.get(opener, ()))]
+        mends = (
+            replace_with(f"Close with `{closer}`", end, end, closer),
+            escape_at(f"Escape `{opener.text}`, to keep it as text", *escaped),
+        )
+        outcome = "" if noun == "choice" else ", so it stays text"
+        message = f"This {noun} has no closing `{closer}`{outcome}"
+        self.problems.append(Problem(code, message, opener.start, opener.end, mends))
+
+    def _opening_mend(self) -> Iterable[Mend]:
+        if self.bare_bar and self.delimiters.brackets:
+            bar, opener = self.bare_bar, self.delimiters.brackets[0]
+            start = bar.start
+            while start > max(bar.start - 200, 0) and not bar.source[start - 1].isspace():
+                start -= 1
+            yield replace_with(f"Open the choice with `{opener}`", start, start, opener)
+
+    def _report_stray(self, token: Token, reason: str, *first_mends: Mend) -> None:
+        mends = (
+            *first_mends,
+            replace_with(f"Remove `{token.text}`", token.start, token.end, ""),
+            escape_at(f"Escape `{token.text}`, to keep it as text", token.start),
+        )
+        self.problems.append(
+            Problem("stray-bracket", f"This `{token.text}` {reason}", token.start, token.end, mends)
+        )
+
+    def _report_loose_choices(self) -> None:
+        bare_bars = (
+            bar for bar, (owner, _) in self.pairer.owner_of.items() if owner not in self.pairer.closer_of
+        )
+        bar = next(bare_bars, None)
+        for opener, closer in self.pairer.loose_pairs:
+            bars = []
+            while bar and bar.start < closer.start:
+                if bar.start > opener.start:
+                    bars.append(bar)
+                bar = next(bare_bars, None)
+            source = opener.source
+            is_code = any(source.startswith(each.text, each.end) for each in bars)  # a < b || c > d
+            is_stray = bars and is_tight(bars[-1]) and _ends_a_word(closer)
+            if bars and not (is_code or is_stray or _QUOTE_MARKER.match(source, closer.start)):
+                self.text_bars.update(bars)
+                self.problems.append(_loose_choice(opener, bars, closer))
+
+
+def _ends_a_word(closer: Token) -> bool:
+    before = closer.source[closer.start - 1]
+    is_arrow = before in "-=|"
+    return not (before.isspace() or is_arrow or _CONTINUES_A_WORD.match(closer.source, closer.end))
+
+
+def _loose_choice(opener: Token, bars: list[Token], closer: Token) -> Problem:
+    source, edges = opener.source, [opener, *bars, closer]
+    alternatives = (source[left.end : right.start].strip() for left, right in pairwise(edges))
+    tight = Replacement(opener.end, closer.start, bars[0].text.join(alternatives))
+    mends = (
+        Mend("Remove the spaces, to make it a choice", (tight,)),
+        escape_at("Escape `<`, to keep it as text", opener.start, *(bar.start for bar in bars)),
+    )
+    message = "This looks like a choice, but a `<` with space on both sides is text"
+    return Problem("looks-like-choice", message, opener.start, closer.end, mends)

@@ -1,0 +1,136 @@
+"""Reads lines in order: tells what each is, and joins those that a group spans into one block."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import NamedTuple
+
+from promptls.syntax import grammar
+from promptls.syntax.dialect import Dialect, patterns_for
+from promptls.syntax.pairing import Pairer
+from promptls.syntax.parser import parse_code_line, parse_line, parse_lines
+from promptls.syntax.tree import Block, ProseToken
+
+
+class Kind(IntEnum):
+    PROSE = 0
+    CODE = 1
+    BLANK = 2
+    COMMENT = 3
+    SEPARATOR = 4
+    FRONT_MATTER = 5
+
+
+class Line(NamedTuple):
+    kind: Kind
+    fence: str = ""  # the fence that is open where the line starts
+    block: Block | None = None  # None if it holds no syntax, or continues a block
+    continues_block: bool = False
+
+
+_PLAIN, _BLANK, _COMMENT, _SEPARATOR = map(Line, (Kind.PROSE, Kind.BLANK, Kind.COMMENT, Kind.SEPARATOR))
+
+
+@dataclass(slots=True)
+class _Waiting:
+    number: int
+    alone: Line
+    joins_previous: bool = False
+
+
+class _Paragraph:
+    """Holds lines back while a bracket in them could still be closed."""
+
+    def __init__(self, lines: Sequence[str], dialect: Dialect) -> None:
+        self.lines, self.dialect = lines, dialect
+        self.pairer = Pairer()
+        self.waiting: deque[_Waiting] = deque()
+        self.joined: list[_Waiting] = []
+
+    def add(self, number: int, alone: Line, tokens: Sequence[ProseToken]) -> Iterator[Line]:
+        self.waiting.append(_Waiting(number, alone))
+        for back in range(1, number - self.pairer.feed(tokens, number) + 1):
+            self.waiting[-back].joins_previous = True
+        return self.release(self.pairer.first_open_line)
+
+    def release(self, first_open_line: int | None) -> Iterator[Line]:
+        waiting = self.waiting
+        while waiting and (first_open_line is None or waiting[0].number <= first_open_line):
+            if not waiting[0].joins_previous:
+                yield from self._finish_block()
+            self.joined.append(waiting.popleft())
+        if first_open_line is None:
+            yield from self._finish_block()
+
+    def _finish_block(self) -> Iterator[Line]:
+        joined, self.joined = self.joined, []
+        if len(joined) == 1:
+            yield joined[0].alone
+        elif joined:
+            lines = self.lines[joined[0].number : joined[-1].number + 1]
+            yield Line(Kind.PROSE, block=parse_lines(lines, self.dialect))
+            for each in joined[1:]:
+                yield Line(each.alone.kind, continues_block=True)
+
+
+def _fence_opened_by(text: str) -> str:
+    """Its backticks or tildes, after a `>` if it stands in a quotation."""
+    match = grammar.regex("FENCE").match(text)
+    if not match:
+        return ""
+    marker = match[0][len(match[0].rstrip(match[0][-1])) :]
+    return ">" + marker if ">" in match[0] else marker
+
+
+def _closes(fence: str, text: str) -> bool:
+    marker = fence.lstrip(">")
+    bare = text.lstrip(" \t>" if fence[0] == ">" else " \t").rstrip(" \t")
+    return bare.startswith(marker) and not bare.strip(marker[0])
+
+
+def _code_line(text: str, fence: str, dialect: Dialect) -> Line:
+    if "{{" in text:
+        return Line(Kind.CODE, fence, parse_code_line(text, dialect))
+    return Line(Kind.CODE if text.strip(" \t") else Kind.BLANK, fence)
+
+
+def scan(lines: Sequence[str], first: int, fence: str, dialect: Dialect) -> Iterator[Line]:
+    """One Line for each of the lines from `first` on. No group may cross into `first`."""
+    find_mark = patterns_for(dialect.delimiters).mark.search
+    is_separator, is_comment = grammar.regex("SEPARATOR").match, grammar.regex("COMMENT").match
+    paragraph: _Paragraph | None = None
+    for number in range(first, len(lines)):
+        text = lines[number]
+        tokens: Sequence[ProseToken] = ()
+        if fence:
+            yield _code_line(text, fence, dialect)
+            fence = "" if _closes(fence, text) else fence
+            continue
+        if not text.strip(" \t"):
+            line = _BLANK
+        elif not text[0].isalpha() and is_separator(text):
+            line = _SEPARATOR
+        elif not text[0].isalpha() and is_comment(text):
+            line = _COMMENT
+        elif not text[0].isalpha() and (fence := _fence_opened_by(text)):
+            line = _code_line(text, "", dialect)
+        elif find_mark(text):
+            block, tokens = parse_line(text, dialect)
+            line = Line(Kind.PROSE, "", block)
+            if block.is_open_ended and not paragraph and not dialect.split_lines:
+                paragraph = _Paragraph(lines, dialect)
+        else:
+            line = _PLAIN
+        if paragraph is None:
+            yield line
+        elif line.kind in (Kind.PROSE, Kind.COMMENT):
+            yield from paragraph.add(number, line, tokens)
+            if paragraph.pairer.first_open_line is None:
+                paragraph = None
+        else:
+            yield from paragraph.release(None)
+            yield line
+            paragraph = None
+    if paragraph:
+        yield from paragraph.release(None)

@@ -1,0 +1,219 @@
+"""The syntax tree. Offsets count from the start of the node's block.
+
+Nodes compare by identity, so they can key a dictionary. `type` names the terminal that a node
+stands for when it is fed to the parser.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from math import prod
+from typing import ClassVar, TypeAlias
+
+from promptls.syntax.problem import Problem
+
+
+@dataclass(slots=True, eq=False)
+class Token:
+    """A delimiter or a piece of punctuation."""
+
+    type: str
+    start: int
+    end: int
+    source: str
+
+    @property
+    def text(self) -> str:
+        return self.source[self.start : self.end]
+
+
+@dataclass(slots=True, eq=False)
+class _Leaf:
+    start: int
+    end: int
+
+    depth: ClassVar[int] = 0
+    groups: ClassVar[Sequence[Group]] = ()
+    children: ClassVar[Sequence[Node]] = ()
+
+
+@dataclass(slots=True, eq=False)
+class Text(_Leaf):
+    """`value` is what comes out: less than the source for an escape, nothing for a comment."""
+
+    value: str
+    is_code: bool = False
+
+    type: ClassVar[str] = "TEXT"
+
+
+@dataclass(slots=True, eq=False)
+class Variable(_Leaf):
+    text: str
+    name: str
+    fields: tuple[str, ...]
+
+    type: ClassVar[str] = "VARIABLE"
+
+    @property
+    def name_start(self) -> int:
+        return self.start + self.text.index(self.name)
+
+
+@dataclass(slots=True, eq=False)
+class Literal(_Leaf):
+    type: str
+    text: str
+    value: bool | int | float | str | None  # None for a number too large to hold
+
+
+@dataclass(slots=True, eq=False)
+class Placeholder(_Leaf):
+    text: str
+
+    type: ClassVar[str] = "PLACEHOLDER"
+
+
+@dataclass(slots=True, eq=False)
+class _Branch:
+    start: int
+    end: int
+    children: Sequence[Node]
+    groups: Sequence[Group]  # the outermost groups below, in source order
+    depth: int
+
+
+@dataclass(slots=True, eq=False)
+class Alternative(_Branch):
+    count: int
+
+
+@dataclass(slots=True, eq=False)
+class Bracketed(_Branch):
+    """Brackets that stay text, such as a tag or a list. Its children include the brackets."""
+
+    is_list: bool
+
+
+@dataclass(slots=True, eq=False)
+class ListArgument(_Branch):
+    pass
+
+
+@dataclass(slots=True, eq=False)
+class Call(_Branch):
+    """Its children are its arguments."""
+
+    sigil: str
+    name: str
+    source: str
+
+    type: ClassVar[str] = "PARSED_CALL"
+
+    @property
+    def name_span(self) -> tuple[int, int]:
+        start = self.start + len(self.sigil)
+        return start, start + len(self.name)
+
+
+@dataclass(slots=True, eq=False)
+class BrokenCall(_Branch):
+    """A call that does not parse. Its children are the variables in it."""
+
+    text: str
+    tokens: Sequence[CallToken]  # as far as they could be read
+    error_offset: int
+    is_closed: bool
+
+    type: ClassVar[str] = "PARSED_CALL"
+
+
+@dataclass(slots=True, eq=False)
+class Group:
+    """A choice or an optional. An optional's last alternative is its absence."""
+
+    start: int
+    end: int
+    children: Sequence[Alternative]
+    depth: int
+    is_optional: bool
+    source: str
+    firsts: Sequence[int]  # the number of each alternative's first variant, then the count
+
+    @property
+    def count(self) -> int:
+        return self.firsts[-1]
+
+    @property
+    def groups(self) -> Sequence[Group]:
+        return (self,)
+
+    @property
+    def written(self) -> Sequence[Alternative]:
+        return self.children[:-1] if self.is_optional else self.children
+
+    @property
+    def delimiters(self) -> list[tuple[int, int]]:
+        """The spans of the brackets and bars, in order. Bare alternatives have only bars."""
+        edges = [self.start, *(edge for each in self.written for edge in (each.start, each.end)), self.end]
+        return [(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True) if start < end]
+
+    def text_of(self, alternative: Alternative) -> str:
+        return self.source[alternative.start : alternative.end]
+
+
+Node: TypeAlias = (
+    Text
+    | Variable
+    | Literal
+    | Placeholder
+    | Alternative
+    | Bracketed
+    | ListArgument
+    | Call
+    | BrokenCall
+    | Group
+)
+CallToken: TypeAlias = Token | Variable | Literal | Placeholder
+ProseToken: TypeAlias = Token | Text | Variable | Call | BrokenCall
+
+
+@dataclass(slots=True, eq=False)
+class Block:
+    """Lines that parse on their own: one, or the few that a group spans."""
+
+    text: str
+    root: Alternative  # with bare bars as text
+    bare_choice: Group | None  # its reading as a prompt's only line, if that differs
+    problems: Sequence[Problem]
+    is_open_ended: bool  # holds a bracket that a later line could close
+
+
+def count_variants(groups: Sequence[Group]) -> int:
+    if len(groups) < 16:
+        return prod([group.firsts[-1] for group in groups])
+    # Powers keep this quick for many thousands of groups.
+    return prod(count**times for count, times in Counter(group.firsts[-1] for group in groups).items())
+
+
+def walk(nodes: Iterable[Node]) -> Iterator[Node]:
+    """The nodes and all below them, in source order."""
+    pending = [iter(nodes)]
+    while pending:
+        for node in pending[-1]:
+            yield node
+            if node.children:
+                pending.append(iter(node.children))
+                break
+        else:
+            pending.pop()
+
+
+def path_to(root: Node, offset: int) -> list[Node]:
+    """The nodes that hold the character at an offset, outermost first."""
+    path = [root]
+    while child := next((each for each in path[-1].children if each.start <= offset < each.end), None):
+        path.append(child)
+    return path
