@@ -1,0 +1,51 @@
+"""Edits that add to a file's front matter, in the style that it is written in."""
+
+from promptls.analysis.file import Analysis
+from promptls.ide.actions import Unwritable
+from promptls.language.data import Data
+from promptls.language.front_matter import read_front_matter
+from promptls.syntax.document import Placement
+from promptls.syntax.text import Edit, Source, apply_edits
+
+
+def set_entry(analysis: Analysis, section: str, key: str, value: str) -> Edit:
+    """Sets `key: value` under a top-level key. `value` is YAML on one line. Raises Unwritable."""
+    front_matter = analysis.front_matter
+    text, mapping = front_matter.text, front_matter.mapping
+    start, end, new_text = (
+        _change(text, mapping, section, key, value)
+        if mapping
+        else (0, 0, f"---\n{section}:\n  {key}: {value}\n---\n")
+    )
+    edit = Edit(Placement(0, text).range(start, end), new_text)
+    if mapping:
+        after = read_front_matter(Source(apply_edits(text + "---", [edit])).lines, analysis.defaults)
+        written = after.mapping and after.mapping.get(section)
+        if not (written and written.get(key)) or len(after.problems) > len(front_matter.problems):
+            raise Unwritable(f"The front matter is not written in a way that `{section}` can be added to")
+    return edit
+
+
+def _indent(text: str, data: Data) -> str:
+    return " " * (data.start - text.rfind("\n", 0, data.start) - 1)
+
+
+def _change(text: str, mapping: Data, section: str, key: str, value: str) -> tuple[int, int, str]:
+    data = mapping.get(section)
+    top = _indent(text, mapping.entries[0][0]) if mapping.entries else ""
+    if data is None:
+        if text.startswith("{", mapping.start):
+            return mapping.start + 1, mapping.start + 1, f"{section}: {{{key}: {value}}}, "
+        return len(text), len(text), f"{top}{section}:\n{top}  {key}: {value}\n"
+    if data.is_null:
+        return data.start, data.end, f"{' ' * (data.start == data.end)}{{{key}: {value}}}"
+    if old := data.get(key):
+        colon = text.index(":", next(name for name, each in data.entries or () if each is old).end)
+        return colon + 1, len(text[: old.end].rstrip()), f" {value}"
+    if not data.entries:
+        return data.start, data.end, f"{{{key}: {value}}}"
+    last_end = len(text[: data.entries[-1][1].end].rstrip())
+    if text.startswith("{", data.start):
+        return last_end, last_end, f", {key}: {value}"
+    line_end = text.index("\n", last_end)
+    return line_end, line_end, f"\n{_indent(text, data.entries[0][0])}{key}: {value}"

@@ -1,0 +1,112 @@
+"""Hover inside a call, whether it is sound, has errors or does not parse."""
+
+from promptls.analysis.calls import CallChecker
+from promptls.ide.cursor import open_calls
+from promptls.ide.hover_sections import MOST_LISTED, add_categories, add_list, add_variable
+from promptls.ide.markup import Page, Verbatim
+from promptls.language.categories import BY_SIGIL, Token, argument_token, position_name
+from promptls.language.evaluation import CallFailed, Evaluator
+from promptls.language.matrix import axes_named, count_values, nth_picks, nth_values, variable_names
+from promptls.language.settings import Settings
+from promptls.language.values import PLACEHOLDER_TYPES, category_of, show, type_of
+from promptls.syntax import tree
+from promptls.syntax.builder import split_call_opener
+from promptls.syntax.tree import BrokenCall, Call, ListArgument, Literal, Node, Variable
+
+_RESULT_CATEGORIES = {"number": "float", "numbers": "list"}
+
+
+def _evaluators(node: Node, settings: Settings) -> tuple[list[Evaluator], int]:
+    """The first few ways to fill in a node, and how many there are."""
+    axes = axes_named(variable_names([node]), settings.variables)
+    choices = tree.count_variants(node.groups)
+    count = choices * count_values(axes)
+    numbers = (divmod(number, choices) for number in range(min(count, MOST_LISTED)))
+    return [Evaluator(settings, nth_picks(node.groups, c), nth_values(axes, v)) for v, c in numbers], count
+
+
+def describe_in_call(page: Page, path: list[Node], settings: Settings) -> tuple[int, int]:
+    calls = [each for each in path if isinstance(each, Call)]
+    below = path[path.index(calls[-1]) + 1 :]
+    # A list is one token, whichever of its items is pointed at.
+    node = next((each for each in below if isinstance(each, ListArgument)), path[-1])
+    parent = calls[-1] if below else calls[-2] if len(calls) > 1 else None
+    position = "none"
+    if parent:
+        position = position_name(parent.children.index(path[path.index(parent) + 1]), len(parent.children))
+    checker = CallChecker(settings)
+    checker.check(calls[0])
+    evaluators, count = _evaluators(node, settings) if checker.is_sound else ([], 0)
+    can_run = all(each.sigil in ("$$", "##") for each in calls)
+    tokens, values = [], []
+    for evaluator in evaluators:
+        try:
+            tokens.append(argument_token(evaluator, node, position, parent, runs=False))
+            if isinstance(node, Call):
+                values.append(_outcome(evaluator, node, can_run, count > 1))
+        except CallFailed as failure:
+            values.append((f"fails: {failure.reason}",))
+    if isinstance(node, Call) and (function := settings.functions.get(node.name)):
+        page.signature(node.name, function)
+        if count == 1 and values:
+            page.paragraph(*values[0])
+        elif values:
+            add_list(page, values, count)
+        page.describe(node.name, function).rule()
+    add_categories(page, tokens or _guess(node, position, parent.sigil if parent else None, settings))
+    if isinstance(path[-1], Variable) and path[-1].name in settings.variables:
+        add_variable(page, path[-1], settings)
+    return node.start, node.end
+
+
+def _outcome(evaluator: Evaluator, call: Call, can_run: bool, shows_arguments: bool) -> tuple[str, ...]:
+    code = Verbatim(evaluator.code_of(call))
+    if call.sigil != "$$" and not (can_run and evaluator.runs(call)):
+        return "In the reply: ", code
+    value = Verbatim(show(evaluator.value(call)))
+    return (code, " = ", value) if shows_arguments else ("Value: ", value)
+
+
+def _function_guess(sigil: str, name: str, position: str, settings: Settings) -> list[Token]:
+    function = settings.functions.get(name)
+    category = _RESULT_CATEGORIES.get(function.returns, function.returns) if function else "default"
+    if sigil == "$$" and function:
+        return [Token("", category, "return_value", position)]
+    return [Token("", "function", category, BY_SIGIL.get(sigil, "none") if position == "none" else position)]
+
+
+def _guess(node: Node | tree.Token, position: str, sigil: str | None, settings: Settings) -> list[Token]:
+    """The categories of a token in a call with errors, from what is known without running it."""
+    sub_category = "placeholder" if sigil == "&&" else "default"
+    if isinstance(node, Call):
+        return _function_guess(node.sigil, node.name, position, settings)
+    if isinstance(node, tree.Placeholder):
+        return [Token("", category_of(PLACEHOLDER_TYPES[node.text]), "placeholder", position)]
+    if isinstance(node, Literal):
+        category = node.type.lower() if node.value is None else category_of(type_of(node.value))
+        return [Token("", category, sub_category, position)]
+    if isinstance(node, Variable):
+        types = (axis := settings.variables.get(node.name)) and axis.types(node.fields)
+        return [Token("", category_of(types) if types else "word", sub_category, position)]
+    return [Token("", "list", sub_category, position)]
+
+
+def describe_broken_call(
+    page: Page, call: BrokenCall, offset: int, settings: Settings
+) -> tuple[int, int] | None:
+    index = next((i for i, each in enumerate(call.tokens) if each.start <= offset < each.end), None)
+    if index is None:
+        return None
+    token, position, sigil = call.tokens[index], "none", None
+    if parent := next(open_calls(call.tokens[:index]), None):
+        sigil, name = split_call_opener(parent.opener)
+        function = settings.functions.get(name)
+        position = position_name(parent.argument_index, len(function.parameters) if function else 0)
+    if isinstance(token, tree.Token) and token.type == "CALL_OPEN":
+        own_sigil, name = split_call_opener(token)
+        if function := settings.functions.get(name):
+            page.signature(name, function).describe(name, function).rule()
+        add_categories(page, _function_guess(own_sigil, name, position, settings))
+    elif not isinstance(token, tree.Token) or token.type == "LIST_OPEN":
+        add_categories(page, _guess(token, position, sigil, settings))
+    return (token.start, token.end) if page else None

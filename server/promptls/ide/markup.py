@@ -1,0 +1,86 @@
+"""Text for hovers and completions, as Markdown or plain. An author's text never becomes markup."""
+
+import math
+import re
+from typing import Self
+
+from promptls.language.signature import Function
+
+_MARKDOWN = re.compile(r"[\\`*_\[\]<>#&~|!$]")
+_LONGEST_VERBATIM = 120
+
+
+class Verbatim(str):
+    """Shown as code."""
+
+
+def count_text(count: int) -> str:
+    """Exact up to a trillion. A count can have more digits than a screen has room for."""
+    if count < 10**12:
+        return f"{count:,}"
+    exponent, fraction = divmod(math.log10(count), 1)
+    return f"about {int(10**fraction * 10) / 10}e{int(exponent)}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count_text(count)} {noun}{'' if count == 1 else 's'}"
+
+
+def shortened(text: str, limit: int = _LONGEST_VERBATIM) -> str:
+    """On one line."""
+    text = text if len(text) <= limit else text[: limit - 1] + "…"
+    return re.sub(r"[\r\n]", "↵", text)
+
+
+def _code_span(text: str) -> str:
+    ticks = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    padding = " " if text.strip(" ") and (text[0] in " `" or text[-1] in " `") else ""
+    return f"{ticks}{padding}{text}{padding}{ticks}"
+
+
+class Page:
+    def __init__(self) -> None:
+        self._markdown: list[str] = []
+        self._plain: list[str] = []
+
+    def __bool__(self) -> bool:
+        return bool(self._plain)
+
+    def text(self, as_markdown: bool) -> str:
+        return "\n\n".join(self._markdown if as_markdown else self._plain)
+
+    def paragraph(self, *parts: str) -> Self:
+        return self._add("", [parts])
+
+    def bullets(self, items: list[tuple[str, ...]]) -> Self:
+        return self._add("- ", items)
+
+    def rule(self) -> Self:
+        if self._markdown and self._markdown[-1] != "---":
+            self._markdown.append("---")
+        return self
+
+    def signature(self, name: str, function: Function) -> Self:
+        """Names and types are checked identifiers, so a fence can hold them."""
+        self._markdown.append(f"```text\n{name}{function.signature}\n```")
+        self._plain.append(f"{name}{function.signature}")
+        return self
+
+    def describe(self, name: str, function: Function) -> Self:
+        if not function.code:
+            return self.paragraph("Declared under ", Verbatim("functions"), ", without code.")
+        return self.paragraph(function.description).paragraph(
+            "Example: ", Verbatim(f"$${name}({function.example})")
+        )
+
+    def _add(self, prefix: str, lines: list[tuple[str, ...]]) -> Self:
+        plain = [[shortened(part) if isinstance(part, Verbatim) else part for part in line] for line in lines]
+        self._plain.append("\n".join(prefix + "".join(line) for line in plain))
+        self._markdown.append("\n".join(prefix + "".join(map(_markdown, line)) for line in lines))
+        return self
+
+
+def _markdown(part: str) -> str:
+    if isinstance(part, Verbatim):
+        return _code_span(shortened(part)) if part else "(empty)"
+    return _MARKDOWN.sub(r"\\\g<0>", part)

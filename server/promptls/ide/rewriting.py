@@ -1,0 +1,172 @@
+"""Writes a prompt back as source with some of its choices made.
+
+What a character means depends on its neighbours, which a choice changes. So each result is parsed
+again, and kept only if it reads as intended.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+from enum import Enum
+from itertools import groupby
+from typing import NamedTuple
+
+from promptls.ide.actions import Unwritable
+from promptls.ide.escaping import escape
+from promptls.language.evaluation import CallFailed, Evaluator
+from promptls.language.matrix import variable_names
+from promptls.language.prompt import trim
+from promptls.language.settings import Settings
+from promptls.syntax.dialect import Dialect
+from promptls.syntax.document import Document, PromptSpan
+from promptls.syntax.scanner import Kind
+from promptls.syntax.text import Source
+from promptls.syntax.tree import BrokenCall, Call, Group, Node, Text, Variable
+
+_SYNTAX_ERRORS = ("unclosed-choice", "stray-bracket", "call-syntax", "limit-exceeded")
+
+
+class Role(Enum):
+    PROSE = "can be escaped"
+    FIXED = "code, a comment or a line without syntax"
+    SYNTAX = "a delimiter, a variable or a call"
+
+
+class Piece(NamedTuple):
+    role: Role
+    source: str
+    value: str = ""  # what it yields, unless it is syntax
+    call: Call | None = None
+
+
+def _parts_of(node: Node, picks: Mapping[Group, int]) -> Iterable[Node | tuple[int, int]]:
+    """The children to write, and the spans of the syntax between them."""
+    if isinstance(node, Group) and node in picks:
+        return [node.children[picks[node]]]
+    parts: list[Node | tuple[int, int]] = []
+    done = node.start
+    for child in node.written if isinstance(node, Group) else node.children:
+        parts += [(done, child.start), child] if done < child.start else [child]
+        done = child.end
+    return [*parts, (done, node.end)] if done < node.end else parts
+
+
+def _call_source(call: Call, picks: Mapping[Group, int]) -> str:
+    texts: list[str] = []
+    pending: list[Node | tuple[int, int]] = [call]
+    while pending:
+        part = pending.pop()
+        if isinstance(part, tuple) or not part.groups:
+            start, end = part if isinstance(part, tuple) else (part.start, part.end)
+            texts.append(call.source[start:end])
+        else:
+            pending += reversed(list(_parts_of(part, picks)))
+    return "".join(texts)
+
+
+def node_pieces(root: Node, source: str, picks: Mapping[Group, int], dialect: Dialect) -> Iterator[Piece]:
+    pending: list[Node | tuple[int, int]] = [root]
+    while pending:
+        part = pending.pop()
+        if isinstance(part, tuple):
+            yield Piece(Role.SYNTAX, source[part[0] : part[1]])
+        elif isinstance(part, Text):
+            role = Role.FIXED if part.is_code or not part.value else Role.PROSE
+            yield Piece(role, source[part.start : part.end], part.value)
+        elif isinstance(part, Variable):
+            is_declared = part.name in dialect.variables
+            yield Piece(Role.SYNTAX, part.text) if is_declared else Piece(Role.PROSE, part.text, part.text)
+        elif isinstance(part, Call):
+            yield Piece(Role.SYNTAX, _call_source(part, picks), call=part)
+        elif isinstance(part, BrokenCall):
+            yield Piece(Role.SYNTAX, part.text)
+        else:
+            pending += reversed(list(_parts_of(part, picks)))
+
+
+def prompt_pieces(document: Document, span: PromptSpan, picks: Mapping[Group, int]) -> list[Piece]:
+    pieces: list[Piece] = []
+    for number in range(span.first, span.last + 1):
+        line, text = document.lines[number], document.source.lines[number]
+        if line.continues_block:
+            continue
+        if line.kind == Kind.COMMENT:
+            pieces.append(Piece(Role.FIXED, text + "\n"))
+            continue
+        if line.block:
+            root = (span.first == span.last and line.block.bare_choice) or line.block.root
+            pieces += node_pieces(root, line.block.text, picks, document.dialect)
+        else:
+            pieces.append(Piece(Role.FIXED, text, text))
+        pieces.append(Piece(Role.PROSE, "\n", "\n"))
+    return pieces[:-1]
+
+
+def meaning(pieces: Iterable[Piece]) -> str:
+    """Equal for two sources that have the same variants."""
+    return trim(
+        "".join([f"\0{each.source}\1" if each.role is Role.SYNTAX else each.value for each in pieces])
+    )
+
+
+def escaped_source(pieces: list[Piece], dialect: Dialect, closers: bool, starts_line: bool = True) -> str:
+    runs = [(role, list(run)) for role, run in groupby(pieces, key=lambda piece: piece.role)]
+    texts: list[str] = []
+    for index, (role, run) in enumerate(runs):
+        if role is Role.PROSE:
+            before_syntax = index + 1 < len(runs) and runs[index + 1][0] is Role.SYNTAX
+            at_line_start = texts[-1].endswith("\n") if texts else starts_line
+            texts.append(
+                escape("".join(each.value for each in run), dialect, at_line_start, before_syntax, closers)
+            )
+        else:
+            texts.append("".join(each.source for each in run))
+    return "".join(texts)
+
+
+def _with_calls_as_text(pieces: list[Piece], picks: dict[Group, int], settings: Settings) -> list[Piece]:
+    """A call right after a letter is no call. One that cannot vary can be written out instead."""
+    written: list[Piece] = []
+    for piece in pieces:
+        call, before = (
+            piece.call,
+            next((each.source[-1] for each in reversed(written[-9:]) if each.source), ""),
+        )
+        if call and (before.isalnum() or before in tuple("_#@&")) and not variable_names([call]):
+            try:
+                text = Evaluator(settings, picks, {}).in_prompt(call)
+                piece = Piece(Role.PROSE, text, text)
+            except (CallFailed, KeyError):  # KeyError: it holds a choice that is not being made
+                pass
+        written.append(piece)
+    return written
+
+
+def reads_as(source: str, pieces: list[Piece], dialect: Dialect) -> bool:
+    # A separator follows, to catch a fence that would swallow the prompts after this one.
+    document = Document(Source(source + "\n==="), 0, dialect)
+    spans = list(document.prompts())
+    if len(spans) != 1 or document.kinds[-1] != Kind.SEPARATOR:
+        return False
+    if any(
+        each.code in _SYNTAX_ERRORS for line in document.lines if line.block for each in line.block.problems
+    ):
+        return False
+    return meaning(prompt_pieces(document, spans[0], {})) == meaning(pieces)
+
+
+def write_prompt(document: Document, span: PromptSpan, picks: dict[Group, int], settings: Settings) -> str:
+    """With as few escapes as will do. Raises Unwritable."""
+    dialect, pieces = document.dialect, prompt_pieces(document, span, picks)
+    if not meaning(pieces):
+        raise Unwritable("One variant is empty, and a file cannot hold an empty prompt")
+    for attempt in (pieces, _with_calls_as_text(pieces, picks, settings)):
+        for closers in (None, False, True):
+            source = (
+                "".join(each.source for each in attempt)
+                if closers is None
+                else escaped_source(attempt, dialect, closers)
+            )
+            if reads_as(source := trim(source), attempt, dialect):
+                return source
+    if Document(Source(source + "\n==="), 0, dialect).kinds[-1] != Kind.SEPARATOR:
+        raise Unwritable("A code fence is left open, so it would swallow the prompts after it")
+    raise Unwritable("One variant would read differently as source, even with escapes")

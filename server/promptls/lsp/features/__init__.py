@@ -1,0 +1,1 @@
+"""Each file translates between the protocol and one feature of `promptls.ide`."""

@@ -1,0 +1,40 @@
+"""Keeps the open documents in step with the client's."""
+
+from functools import partial
+
+from lsprotocol import types
+
+from promptls.ide.completion import call_index
+from promptls.language.settings import Settings
+from promptls.lsp.features import diagnostics
+from promptls.lsp.lane import Steps
+from promptls.lsp.open_file import OpenFile
+from promptls.lsp.session import Session
+
+_WARM_UP_DELAY = 0.5
+
+
+def did_open(session: Session, parameters: types.DidOpenTextDocumentParams) -> Steps[None]:
+    document = parameters.text_document
+    project = session.project_of(document.uri)
+    file = OpenFile(document.uri, document.version, document.text, project, session.client.encoding)
+    session.files[document.uri] = file
+    yield from diagnostics.push(session, file, debounce=False)
+    session.workspace_lane.submit(partial(_warm_up_completion, file.analysis.settings))
+
+
+def _warm_up_completion(settings: Settings) -> Steps[None]:
+    yield _WARM_UP_DELAY
+    call_index(settings)
+
+
+def did_change(
+    session: Session, file: OpenFile, parameters: types.DidChangeTextDocumentParams
+) -> Steps[None]:
+    file.change(parameters.text_document.version, parameters.content_changes)
+    yield from diagnostics.push(session, file, debounce=True)
+
+
+def did_close(session: Session, file: OpenFile, parameters: types.DidCloseTextDocumentParams) -> None:
+    del session.files[file.uri]
+    diagnostics.clear(session, file)

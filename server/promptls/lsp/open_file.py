@@ -1,0 +1,47 @@
+"""A document that the client has open. Only its own lane touches it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from lsprotocol import types
+from pygls.uris import to_fs_path
+
+from promptls.analysis.file import Analysis
+from promptls.language.project import Project
+from promptls.lsp.positions import Positions
+from promptls.syntax.text import Edit, Position, Range, Source
+
+
+def path_of(uri: str) -> Path | None:
+    path = to_fs_path(uri) if uri.startswith("file:") else None
+    return Path(path) if path else None
+
+
+class OpenFile:
+    def __init__(self, uri: str, version: int, text: str, project: Project, encoding: str) -> None:
+        self.uri, self.version, self.project, self._encoding = uri, version, project, encoding
+        self.analysis = Analysis(text, project.settings)
+
+    @property
+    def positions(self) -> Positions:
+        return Positions(self.analysis.source, self._encoding)
+
+    def change(self, version: int, changes: Sequence[types.TextDocumentContentChangeEvent]) -> None:
+        self.version = version
+        for change in changes:
+            if isinstance(change, types.TextDocumentContentChangeWholeDocument):
+                self.analysis = Analysis(change.text, self.project.settings)
+            elif self.analysis.source.mark and change.range.start == types.Position(0, 0):
+                self.analysis = Analysis(self._text_after_edit_of_mark(change), self.project.settings)
+            else:
+                self.analysis.edit(Edit(self.positions.read_range(change.range), change.text))
+
+    def _text_after_edit_of_mark(self, change: types.TextDocumentContentChangePartial) -> str:
+        # Behind a space, the byte-order mark is a character like any other.
+        padded = Source(" " + self.analysis.source.text)
+        end = change.range.end
+        last = Positions(padded, self._encoding).read(
+            types.Position(end.line, end.character + (end.line == 0))
+        )
+        padded.replace(Edit(Range(Position(0, 1), last), change.text))
+        return padded.text[1:]

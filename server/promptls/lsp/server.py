@@ -1,0 +1,73 @@
+"""The server's life: initialize, serve, shut down, exit."""
+
+import logging
+import os
+import sys
+from concurrent.futures import Future
+from functools import partial
+from typing import Any
+
+from lsprotocol import types
+from pygls import exceptions
+
+from promptls.lsp import routes
+from promptls.lsp.client import Client
+from promptls.lsp.connection import Connection
+from promptls.lsp.session import Session
+from promptls.version import __version__
+
+
+def _finished(result: Any) -> Future[Any]:
+    future: Future[Any] = Future()
+    future.set_result(result)
+    return future
+
+
+class Server:
+    def __init__(self, connection: Connection) -> None:
+        self.connection = connection
+        self.session: Session | None = None
+        self.is_shut_down = False
+
+    def dispatch(self, method: str, parameters: Any) -> Future[Any]:
+        """Runs on the thread that reads, so it only hands the work to a lane."""
+        if method == types.EXIT:
+            self.connection.stopped.set()
+            return _finished(None)
+        if self.is_shut_down:
+            raise exceptions.JsonRpcInvalidRequest("The server is shut down")
+        if method == types.INITIALIZE:
+            return _finished(self._initialize(parameters))
+        if self.session is None:
+            raise exceptions.JsonRpcServerNotInitialized()
+        if method == types.SHUTDOWN:
+            self.is_shut_down = True
+            self.session.wait_for_documents()  # quick requests before this one are still answered
+            self.connection.cancel_all()
+            return _finished(None)
+        if method not in routes.DOCUMENT_ROUTES:
+            raise exceptions.JsonRpcMethodNotFound(f"promptls does not serve {method}")
+        parameters = self.connection.structure(method, parameters)
+        lane = self.session.lane(routes.uri_in(parameters))
+        return lane.submit(partial(routes.DOCUMENT_ROUTES[method], self.session, parameters))
+
+    def _initialize(self, parameters: Any) -> types.InitializeResult:
+        if self.session:
+            raise exceptions.JsonRpcInvalidRequest("The server is initialized already")
+        if not isinstance(parameters, dict) or not isinstance(parameters.get("capabilities"), dict):
+            raise exceptions.JsonRpcInvalidParams("initialize needs `capabilities`")
+        self.session = Session(self.connection, Client(parameters))
+        return types.InitializeResult(
+            routes.capabilities(self.session.client), types.ServerInfo("promptls", __version__)
+        )
+
+
+def serve() -> int:
+    """Serves on standard input and output, and returns the exit code."""
+    # The protocol gets its own copy of stdout, so that a stray print cannot corrupt it.
+    output = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
+    server = Server(Connection(output))
+    server.connection.listen(sys.stdin.buffer, server.dispatch)
+    return 0 if server.is_shut_down else 1
