@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from promptls.analysis.calls import CallChecker, variable_problem
-from promptls.analysis.groups import check_group
+from promptls.analysis.groups import check_group, doubled
 from promptls.language.settings import Settings
 from promptls.syntax.problem import Problem
 from promptls.syntax.tree import Block, BrokenCall, Call, Group, Node, Text, Variable, walk
@@ -22,6 +22,7 @@ NO_FACTS = Facts((), (), ())
 def check_block(block: Block, settings: Settings) -> Facts:
     problems = list(block.problems)
     variables: list[str] = []
+    inner_pairs: set[Group | None] = set()
     pending: list[Node] = list(block.root.children)
     while pending:
         node = pending.pop()
@@ -42,7 +43,9 @@ def check_block(block: Block, settings: Settings) -> Facts:
                         problems += check_group(inner, in_call=True)
         else:
             if isinstance(node, Group):
-                problems += check_group(node, in_call=False)
+                problems += check_group(node, in_call=False, is_doubled=node in inner_pairs)
+                if node.depth > 1:
+                    inner_pairs.add(doubled(node))
             pending += node.children
     if_alone = (
         check_group(block.bare_choice, in_call=False) if block.bare_choice and not block.problems else ()

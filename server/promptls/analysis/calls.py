@@ -2,6 +2,7 @@
 
 from enum import Enum
 from functools import lru_cache
+from itertools import repeat
 
 from promptls.language import values
 from promptls.language.evaluation import CallFailed, combinations
@@ -11,7 +12,8 @@ from promptls.language.spelling import did_you_mean, nearest, nearest_function, 
 from promptls.language.values import FITS, Types
 from promptls.language.variables import Axis, argument_value, field_of
 from promptls.syntax.limits import MAX_DIGITS
-from promptls.syntax.problem import Mend, Problem, Severity, escape_at, quote, replace_with
+from promptls.syntax.mending import escape_call
+from promptls.syntax.problem import Mend, Problem, Severity, quote, replace_with
 from promptls.syntax.tree import Call, Group, ListArgument, Literal, Node, Placeholder, Variable
 
 MAX_COMBINATIONS = 1000
@@ -98,6 +100,8 @@ class CallChecker:
         self.settings = settings
         self.problems: list[Problem] = []
         self.types: dict[Node, Types] = {}
+        self.runners: list[Call] = []  # the open calls whose own sigil makes them run
+        self.blamed: set[Call] = set()
         self.is_sound = True  # false also for an error that the front matter already shows
 
     def check(self, call: Call) -> list[Problem]:
@@ -124,18 +128,26 @@ class CallChecker:
         elif isinstance(node, Placeholder):
             types = values.PLACEHOLDER_TYPES[node.text]
             if mode is not Mode.NEVER:
-                message = (
-                    f"`{node.text}` has no value, and this call must run. Use `@@` for one that need not"
-                )
-                self._fail(Problem("not-executable", message, node.start, node.end))
+                self._cannot_run(node)
         elif isinstance(node, Group):
             types = 0
             for alternative in node.children:
                 types |= self._argument(alternative.children[0], mode)
         else:
-            types = values.list_types([self._argument(each, mode) for each in node.children])
+            types = values.list_types(list(map(self._argument, node.children, repeat(mode))))
         self.types[node] = types
         return types
+
+    def _cannot_run(self, placeholder: Placeholder) -> None:
+        """The mistake is one sigil, however many placeholders it holds."""
+        runner = self.runners[-1]
+        if runner in self.blamed:
+            return
+        self.blamed.add(runner)
+        mend = replace_with("Use `@@`, which does not run", runner.start, runner.start + 2, "@@")
+        mends = (mend,) if len(self.runners) == 1 else ()
+        message = f"`{placeholder.text}` has no value, and this call must run. Use `@@` for one that need not"
+        self._fail(Problem("not-executable", message, placeholder.start, placeholder.end, mends))
 
     def _too_large(self, literal: Literal) -> Types:
         reason = (
@@ -164,7 +176,12 @@ class CallChecker:
             message = f"`{call.name}` is declared without code, so `$$` cannot run it"
             self._fail(Problem("not-executable", message, call.start, call.name_span[1], mends))
             mode = Mode.NEVER
-        arguments = [self._argument(each, mode) for each in call.children]
+        starts_a_run = mode is not Mode.NEVER and (call.sigil == "$$" or outer is None)
+        self.runners += [call] if starts_a_run else ()
+        # `map` adds no frame, which leaves room for a deep value inside deep calls.
+        arguments = list(map(self._argument, call.children, repeat(mode)))
+        if starts_a_run:
+            self.runners.pop()
         if function is None:
             return 0
         if len(arguments) != len(function.parameters):
@@ -182,7 +199,7 @@ class CallChecker:
         names = _nearest_functions(call.name, self.settings.dialect.functions)
         mends: tuple[Mend, ...] = renamings(names, *call.name_span)
         if is_outermost:
-            mends += (escape_at("Escape the call, to keep it as text", call.start),)
+            mends += (escape_call(call.source, call.start, call.end, self.settings.dialect.delimiters),)
         message = f"Unknown function {quote(call.name)}{did_you_mean(names)}"
         self._fail(Problem("unknown-function", message, *call.name_span, mends))
 
@@ -251,7 +268,6 @@ def _wrong_count(call: Call, function: Function) -> Problem:
     mends = [replace_with("Remove the extra arguments", start, given[-1].end, "")]
     if wanted == 1 and function.parameters[0].type in ("list", "numbers"):
         items = ",".join(call.source[each.start : each.end] for each in given)
-        mends.insert(
-            0, replace_with("Put the arguments in a list", given[0].start, given[-1].end, f"[{items}]")
-        )
+        wrap = replace_with("Put the arguments in a list", given[0].start, given[-1].end, f"[{items}]")
+        mends = [*mends, wrap] if isinstance(given[0], ListArgument) else [wrap]
     return Problem("argument-count", message, given[wanted].start, given[-1].end, tuple(mends))

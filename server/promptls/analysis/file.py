@@ -130,7 +130,12 @@ class Analysis:
             placement = Placement(number, block.text)
             found += [place(each, placement) for each in problems]
         found.sort(key=lambda each: (each.range, each.code))
-        return [each for each in found if each.severity == "error" or not self._is_silenced(each)]
+        silenced = {line: self._silenced_on(line) for line in {each.range.start.line for each in found}}
+        return [
+            each
+            for each in found
+            if each.severity == "error" or each.code not in silenced[each.range.start.line]
+        ]
 
     def _unused_variables(self) -> Iterator[Problem]:
         for name, axis in self.settings.variables.items():
@@ -138,14 +143,13 @@ class Analysis:
             if is_own and axis.values and not self.variable_uses[name] and name not in self.header.variables:
                 yield Problem("unused-variable", f"{quote(name)} is never used", axis.key.start, axis.key.end)
 
-    def _is_silenced(self, finding: Finding) -> bool:
-        number = finding.range.start.line - 1
-        while number >= 0 and self.document.kinds[number] == Kind.COMMENT:
-            comment = _IGNORE_COMMENT.match(self.source.lines[number])
-            if comment and finding.code in comment[1].replace(",", " ").split():
-                return True
-            number -= 1
-        return finding.code in self.settings.ignore
+    def _silenced_on(self, line: int) -> frozenset[str]:
+        codes: list[str] = []
+        while line and self.document.kinds[line - 1] == Kind.COMMENT:
+            line -= 1
+            if comment := _IGNORE_COMMENT.match(self.source.lines[line]):
+                codes += comment[1].replace(",", " ").split()
+        return self.settings.ignore.union(codes) if codes else self.settings.ignore
 
     def errors(self, span: PromptSpan | None = None) -> list[Finding]:
         """Those of the file, or those that keep one prompt from being expanded."""

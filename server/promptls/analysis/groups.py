@@ -2,14 +2,16 @@
 
 import re
 
-from promptls.syntax.problem import Mend, Problem, Replacement, escape_at, quote, replace_with
-from promptls.syntax.tree import Call, Group, Variable
+from promptls.syntax.mending import backslashes_before
+from promptls.syntax.problem import Mend, Problem, escape_at, quote, replace_with
+from promptls.syntax.tree import BrokenCall, Call, Group, Variable
 
 _CONTEXT = 60  # characters looked at on either side of a group
 _LONGEST_CONTENT = 400
 _ASKS_FOR_INPUT = re.compile(r"\s*(?:insert|your|enter|paste|describe|list|specify)\b", re.IGNORECASE)
 _PLACEHOLDER_MARKS = re.compile(r"[/:_\"…=#*$%^]|\.\.\.|\b(?:e\.g|i\.e|etc)\b|\w, ?\w.*, ?\w| \| |\bhere\s*$")
 _SENTENCE = re.compile(r"\s*[^\Wa-z\d_].*[a-z].*(?<!\.)[.!?]\s*|\s.*[.!?]", re.DOTALL)
+_REFERENCE = re.compile(r"\[\d+\]")
 _TWO_ITEMS = re.compile(r"\w, ?\w")
 _RANGE = re.compile(r"\w\s?[-–]\s?\d|^\w-\w")
 _LABEL = re.compile(r"(?:[:：][*_]*[ \t]+|^[ \t]*(?:[-*+•]|\d+[.)]|#+)[ \t]+)\Z", re.MULTILINE)
@@ -38,6 +40,8 @@ def _placeholder_reason(content: str, before: str, after: str) -> str | None:
     """Why an optional reads like a placeholder or an index."""
     words = [word for word in content.replace("|", " ").split() if word[0].isalpha()]
     is_padded = content != content.strip() or content[:1] in ",;"  # the idiom that leaves no double space
+    if _REFERENCE.match(after) and not is_padded:
+        return "it reads like a link"
     if _ASKS_FOR_INPUT.match(content) and not (is_padded and _SENTENCE.fullmatch(content)):
         return "it asks for input"
     if content.isupper() and (len(content.strip()) > 1 or not is_padded):
@@ -116,7 +120,7 @@ def _is_in_parentheses(before: str, after: str) -> bool:
     return bool(_IN_PARENTHESES.search(before) and _CLOSES_PARENTHESES.match(after))
 
 
-def _looks_literal(group: Group) -> Problem | None:
+def _looks_literal(group: Group, is_doubled: bool) -> Problem | None:
     source, written = group.source, group.written
     start, end = written[0].start, written[-1].end
     opener = source[group.start : start]
@@ -127,6 +131,10 @@ def _looks_literal(group: Group) -> Problem | None:
     after = source[group.end : group.end + _CONTEXT]
     if not group.is_optional:
         reason = _notation_reason(group, content, before, after)
+    elif is_doubled:
+        reason = None  # the pair around it is reported
+    elif doubled(group):
+        reason = "its brackets are doubled"
     else:
         reason = None if _holds_syntax(group) else _placeholder_reason(content, before, after)
     if reason is None:
@@ -142,11 +150,19 @@ def _looks_literal(group: Group) -> Problem | None:
     return Problem("looks-literal", message, *span, (_escape(group),))
 
 
+def doubled(group: Group) -> Group | None:
+    """The inner optional of `[[name]]`, as wikis and template engines write it."""
+    inner = group.children[0].children
+    if group.is_optional and len(group.written) == len(inner) == 1 and isinstance(inner[0], Group):
+        return inner[0] if inner[0].is_optional else None
+    return None
+
+
 def _holds_syntax(group: Group) -> bool:
     """An optional around a choice, a variable or a call was written by someone who knows the matrix."""
     nodes = (node for alternative in group.written for node in alternative.children)
     return any(
-        isinstance(each, Call | Variable) or (isinstance(each, Group) and not each.is_optional)
+        isinstance(each, Call | BrokenCall | Variable) or (isinstance(each, Group) and not each.is_optional)
         for each in nodes
     )
 
@@ -156,6 +172,11 @@ def _escape(group: Group) -> Mend:
     content = group.source[group.written[0].start : group.written[-1].end]
     if group.is_optional and content[:1].isspace() and content[-1:].isspace():
         offsets.pop()  # with both brackets escaped it would be LaTeX, which keeps its backslashes
+    inner = doubled(group)
+    while inner:
+        offsets += [start for start, _ in inner.delimiters]
+        inner = doubled(inner)
+    offsets.sort()
     return escape_at("Escape it, to keep it as text", *offsets)
 
 
@@ -172,16 +193,23 @@ def _duplicates(group: Group) -> list[Problem]:
             )
             message = f"{quote(text) if text else 'Nothing'} is already an alternative of this group"
             mend = replace_with("Remove the repeat", start, end, "")
-            if len(written) == 2 and not group.is_optional:
-                mend = Mend(mend.title, (Replacement(group.start, group.end, text),))
+            if len(written) == 2 and not (group.is_optional and any(map(group.text_of, written))):
+                mend = _unwrapped(group, text)
             span = (alternative.start, alternative.end) if text else (start, end)
             problems.append(Problem("duplicate-alternative", message, *span, (mend,)))
         seen.add(text)
-    return problems
+    return problems[-1:] if len(written) == 2 else problems
 
 
-def check_group(group: Group, in_call: bool) -> list[Problem]:
+def _unwrapped(group: Group, text: str) -> Mend:
+    """Backslashes that were doubled before a bracket are single again without it."""
+    before = backslashes_before(group.source, group.start) // 2
+    inside = backslashes_before(text, len(text)) // 2 if group.start < group.children[0].start else 0
+    return replace_with("Remove the repeat", group.start - before, group.end, text[: len(text) - inside])
+
+
+def check_group(group: Group, in_call: bool, is_doubled: bool = False) -> list[Problem]:
     if len(group.written) == 1 and not group.children[0].children:
         return []  # an empty pair of custom brackets
-    literal = None if in_call else _looks_literal(group)
+    literal = None if in_call else _looks_literal(group, is_doubled)
     return [literal] if literal else _duplicates(group)

@@ -1,6 +1,7 @@
 """Checks what the front matter says, beyond its shape: `expect`, `answer` and `ignore`."""
 
 import json
+import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -21,6 +22,8 @@ from promptls.syntax.literals import spelled_value, variable_from
 from promptls.syntax.problem import Mend, Problem, Replacement, quote
 from promptls.syntax.tree import Block
 
+_PADDING = re.compile(r"\A\+?0*(?=[0-9])")
+_FRACTION = re.compile(r"-?[0-9]+/[1-9][0-9]*")
 _OTHER_SPELLINGS = {"integer": "int", "number": "float", "boolean": "bool", "list": "list[str]"}
 
 
@@ -100,7 +103,10 @@ def _can_be(text: str, expect: str) -> bool:
     if expect == "bool":
         return text.lower() in ("true", "false", "yes", "no")
     if expect in ("int", "float"):
-        return _is_number(spelled_value(text.replace(",", "")), expect)
+        digits = _PADDING.sub("", text.replace(",", "").replace("−", "-"))
+        return _is_number(spelled_value(digits), expect) or (
+            expect == "float" and bool(_FRACTION.fullmatch(digits))
+        )
     if expect not in registry.BUILT_IN_TYPES or expect == "list[str]":
         return True
     try:

@@ -9,6 +9,12 @@ from typing import Any
 from promptls.syntax.limits import MAX_NESTING
 
 MAX_ALIAS_GROWTH = 1_000_000
+# YAML ends lines at these too, and we do not, so it is shown private-use characters in their place.
+_OTHER_BREAKS, _STAND_INS = "\x85\u2028\u2029", "\U0010fff0\U0010fff1\U0010fff2"
+_HIDE_BREAKS, _SHOW_BREAKS = (
+    str.maketrans(_OTHER_BREAKS, _STAND_INS),
+    str.maketrans(_STAND_INS, _OTHER_BREAKS),
+)
 _NULLS = ("", "~", "null", "Null", "NULL")
 
 
@@ -72,6 +78,7 @@ class _Composer:
 
     def __init__(self, source: str, base: int) -> None:
         self.source, self.base = source, base
+        self.hides_breaks = any(each in source for each in _OTHER_BREAKS)
         self.anchors: dict[str, Data] = {}
         self.open: list[tuple[Any, list[Data]]] = []
         self.documents: list[Data] = []
@@ -84,7 +91,8 @@ class _Composer:
     def scalar(self, event: Any) -> None:
         start, end = self.base + event.start_mark.index, self.base + event.end_mark.index
         is_quoted = bool(event.style) or event.tag == "tag:yaml.org,2002:str"
-        self.add(Data(start, end, event.value, is_quoted, size=len(event.value) + 1), event.anchor)
+        text = event.value.translate(_SHOW_BREAKS) if self.hides_breaks else event.value
+        self.add(Data(start, end, text, is_quoted, size=len(text) + 1), event.anchor)
 
     def alias(self, event: Any) -> None:
         if event.anchor not in self.anchors:
@@ -136,8 +144,9 @@ def from_yaml(source: str, base: int = 0) -> Data | None:
     composer = _Composer(source, base)
     if unprintable := yaml.reader.Reader.NON_PRINTABLE.search(source):
         raise DataError(f"YAML allows no character U+{ord(unprintable[0]):04X}", base + unprintable.start())
+    shown = source.translate(_HIDE_BREAKS) if composer.hides_breaks else source
     try:
-        for event in yaml.parse(source, yaml.CSafeLoader if yaml.__with_libyaml__ else yaml.SafeLoader):
+        for event in yaml.parse(shown, yaml.CSafeLoader if yaml.__with_libyaml__ else yaml.SafeLoader):
             if isinstance(event, yaml.ScalarEvent):
                 composer.scalar(event)
             elif isinstance(event, yaml.AliasEvent):

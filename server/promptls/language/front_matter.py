@@ -54,7 +54,7 @@ def read_front_matter(lines: Sequence[str], defaults: Settings) -> FrontMatter:
         return FrontMatter(defaults, text, problems=list(_missing_spaces(text, "warning")))
     settings, bad_values = read_settings(mapping, defaults)
     misreads = list(_misreads(text, mapping))
-    if any(settings.answer and each.start <= settings.answer.end <= each.end for each in misreads):
+    if (answer := mapping.get("answer")) and _misread(text, answer):
         settings = replace(settings, answer=None, broken_keys=settings.broken_keys | {"answer"})
     return FrontMatter(settings, text, closing + 1, mapping, problems + misreads + bad_values)
 
@@ -111,14 +111,18 @@ def _holds_template(data: Data) -> bool:
     return any(key.entries for key, _ in data.entries or ()) or any(map(_holds_template, data.children))
 
 
+def _misread(text: str, data: Data) -> Problem | None:
+    if _holds_template(data):
+        while data.typed is None and (inner := next(filter(_holds_template, data.children), None)):
+            data = inner
+        return _needs_quotes(text, data.start, data.end)
+    if data.is_scalar and not data.is_quoted and (comment := _CALL_AS_COMMENT.match(text, data.end)):
+        return _needs_quotes(text, data.start if data.text else comment.start(1), comment.end(1))
+    return None
+
+
 def _misreads(text: str, mapping: Data) -> Iterator[Problem]:
     variables = mapping.get("vars")
     for data in (mapping.get("answer"), *(value for _, value in (variables and variables.entries) or ())):
-        if data is None:
-            continue
-        if _holds_template(data):
-            while data.typed is None and (inner := next(filter(_holds_template, data.children), None)):
-                data = inner
-            yield _needs_quotes(text, data.start, data.end)
-        elif data.is_scalar and not data.is_quoted and (comment := _CALL_AS_COMMENT.match(text, data.end)):
-            yield _needs_quotes(text, data.start if data.text else comment.start(1), comment.end(1))
+        if data and (problem := _misread(text, data)):
+            yield problem

@@ -41,7 +41,9 @@ _SCALAR_TYPES: dict[type, Types] = {int: INTEGER, float: FLOAT, bool: BOOL, str:
 
 
 def type_of(value: Value) -> Types:
-    return list_types(map(type_of, value)) if isinstance(value, list) else _SCALAR_TYPES[type(value)]
+    if not isinstance(value, list):
+        return _SCALAR_TYPES[type(value)]
+    return list_types(_SCALAR_TYPES.get(type(each), OTHER_LIST) for each in value)
 
 
 def list_types(items: Iterable[Types]) -> Types:

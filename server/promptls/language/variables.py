@@ -24,7 +24,9 @@ def argument_text(data: Data, separator: str = ", ") -> str:
         return show_as_argument(value) if isinstance(value, str) else data.text
     if data.typed and ", " not in data.typed:
         separator = ","
-    items = [quoted(each.text) if each.is_quoted else argument_text(each, separator) for each in data.items]
+    items = []
+    for each in data.items:  # a comprehension would double the frames that a deep value needs
+        items.append(quoted(each.text) if each.is_quoted else argument_text(each, separator))
     return "[" + separator.join(items) + "]"
 
 

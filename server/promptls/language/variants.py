@@ -2,66 +2,20 @@
 
 from __future__ import annotations
 
-import hashlib
-import json
 import random
 import sys
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, chain
 from operator import index as as_index
 
 from promptls.language.categories import Token, tokens_of
 from promptls.language.evaluation import CallFailed
-from promptls.language.matrix import reached_groups
+from promptls.language.naming import Choice as Choice
+from promptls.language.naming import Lineage, Naming, lineages
 from promptls.language.prompt import Prompt, trim
-from promptls.language.variables import Json, json_value, numbered_repeats
-from promptls.syntax.document import Placement
-from promptls.syntax.tree import Group, Node, Text
-
-
-@dataclass(frozen=True)
-class Choice:
-    """The alternative that a variant took from the group at `line` and `column`. All count from 1.
-
-    `text` is the alternative's source. An absent optional is the last alternative, and empty.
-    """
-
-    line: int
-    column: int
-    alternative: int
-    text: str
-
-
-class _Naming:
-    """Names a prompt's alternatives by what they say, so an id outlives edits around them."""
-
-    def __init__(self, prompt: Prompt) -> None:
-        self.prompt = prompt
-        self._groups: dict[Group, list[tuple[Choice, str]]] = {}
-
-    def taken(self, picks: dict[Group, int]) -> Iterator[tuple[Choice, str]]:
-        for line, block, root in self.prompt.blocks:
-            for group in reached_groups(root.groups, picks):
-                if group not in self._groups:
-                    place = Placement(line, block.text).position(group.start)
-                    texts = [group.text_of(each) for each in group.children]
-                    self._groups[group] = [
-                        (Choice(place.line + 1, place.column + 1, index + 1, texts[index]), identity)
-                        for index, identity in enumerate(numbered_repeats(texts))
-                    ]
-                yield self._groups[group][picks[group]]
-
-
-def _outline(nodes: Sequence[Node]) -> str:
-    """A prompt's fixed text, with a mark for all that varies."""
-    return _digest("".join([node.value if isinstance(node, Text) else "\0" for node in nodes]))
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()[:16]
+from promptls.language.variables import Json, json_value
 
 
 class Variant:
@@ -85,10 +39,8 @@ class Variant:
     @cached_property
     def id(self) -> str:
         """Unique in its file, and the same on every run, wherever the prompt moves in the file."""
-        indexes = self._evaluator.indexes
-        values = [(axis.name, axis.identities[indexes[axis.name]]) for axis in self._prompt.axes]
-        prompt = self._variants._identities[self.prompt - 1]
-        return _digest(json.dumps([prompt, self.text, values, [identity for _, identity in self._taken]]))
+        lineage = self._variants._lineages[self.prompt - 1]
+        return lineage.id_of(self._evaluator, self.text, [identity for _, identity in self._taken])
 
     def render(self) -> str:
         """The text as a reply: `##` calls are run, `@@` and `&&` calls lose their sigils."""
@@ -128,13 +80,13 @@ class Variants:
 
     def __init__(self, prompts: Sequence[Prompt]) -> None:
         self._prompts = prompts
-        self._namings = list(map(_Naming, prompts))
+        self._namings = list(map(Naming, prompts))
         self._firsts = list(accumulate((prompt.count for prompt in prompts), initial=0))
         self.count = self._firsts[-1]
 
     @cached_property
-    def _identities(self) -> list[str]:
-        return numbered_repeats([_outline(prompt.nodes) for prompt in self._prompts])
+    def _lineages(self) -> list[Lineage]:
+        return lineages(self._prompts)
 
     def __len__(self) -> int:
         if self.count > sys.maxsize:

@@ -9,7 +9,8 @@ from promptls.syntax import builder, grammar
 from promptls.syntax.dialect import NO_DELIMITERS, Delimiters, patterns_for
 from promptls.syntax.limits import MAX_NESTING
 from promptls.syntax.literals import LITERAL_TERMINALS, literal_value, variable_from
-from promptls.syntax.problem import Mend, Problem, Replacement, escape_at, quote, replace_with
+from promptls.syntax.mending import escape_call
+from promptls.syntax.problem import Mend, Problem, Replacement, quote, replace_with
 from promptls.syntax.tree import BrokenCall, Call, CallToken, ListArgument, Literal, Placeholder, Token
 
 CLOSER_OF = {"CALL_OPEN": "CALL_CLOSE", "LIST_OPEN": "LIST_CLOSE", "CHOICE_OPEN": "CHOICE_CLOSE"}
@@ -110,11 +111,11 @@ class _Reader:
         return [replace_with(f"Close with `{text}`", offset, offset, text)]
 
 
-def _syntax_problem(reader: _Reader, is_closed: bool) -> Problem:
+def _syntax_problem(reader: _Reader, is_closed: bool, end: int) -> Problem:
     source, offset = reader.source, reader.offset
     stray = _STRAY.match(source, offset, reader.end)
     mends = reader.closing_mends() if not is_closed or (stray and stray[0] == ")") else []
-    mends.append(escape_at("Escape the call, to keep it as text", reader.tokens[0].start))
+    mends.append(escape_call(source, reader.tokens[0].start, end, reader.delimiters))
     if stray is None:
         opener = reader.open[-1]
         message = f"{quote(opener.text)} is not closed on its line: expected {reader.expectation()}"
@@ -147,7 +148,7 @@ def parse_call(
         problem = too_deep(reader.open[-1].start, reader.open[-1].end)
         stop = stop if is_closed else end
     else:
-        problem = _syntax_problem(reader, is_closed)
+        problem = _syntax_problem(reader, is_closed, stop)
     variables = [variable_from(each) for each in grammar.regex("VARIABLE").finditer(source, start, stop)]
     text = source[start:stop]
     return BrokenCall(start, stop, variables, (), 0, text, reader.tokens, reader.offset, is_closed), problem

@@ -2,12 +2,12 @@
 them are reported. What is left is balanced, so the parser always accepts it."""
 
 import re
-from collections.abc import Iterable
 from itertools import pairwise
 
 from promptls.syntax.builder import as_text
 from promptls.syntax.dialect import Delimiters
 from promptls.syntax.lexer import is_tight
+from promptls.syntax.mending import closer_after_word, word_start
 from promptls.syntax.pairing import Pairer, is_opener, kind_of
 from promptls.syntax.problem import Mend, Problem, Replacement, escape_at, replace_with
 from promptls.syntax.tree import ProseToken, Text, Token
@@ -15,7 +15,6 @@ from promptls.syntax.tree import ProseToken, Text, Token
 _AMBIGUOUS = frozenset(["CHOICE_EDGE", "OPTIONAL_EDGE", "EITHER_CLOSE"])
 _SQUARE = frozenset(["OPTIONAL_OPEN", "OPTIONAL_CLOSE", "DATA_OPEN", "LINK_CLOSE"])
 _MATH = frozenset(["MATH_OPEN", "MATH_CLOSE"])
-_WORD = re.compile(r"[ \t]*[^\s<>\[\]|]{0,80}?(?=[.,;:!?]*(?:[\s<>\[\]|]|$))")
 _CONTINUES_A_WORD = re.compile(r"[\w=]")
 _QUOTE_MARKER = re.compile(r"(?<![^\n])> *\w")
 
@@ -30,7 +29,13 @@ class Recovery:
         self.choices: set[Token] = set()
         self.bare_bar: Token | None = None  # the last tight one on the current line
         self.text_bars: set[Token] = set()
+        self.pair_end = -1  # of the outermost pair of brackets that is open
+        self.tokens: list[ProseToken] = []
+        self.last_bar_of: dict[Token, Token] = {}  # on the opener's own line
+        self.loose_opener_of = {closer: opener for opener, closer in pairer.loose_pairs}
         for bar, (owner, is_on_its_line) in pairer.owner_of.items():
+            if owner is not None and is_on_its_line:
+                self.last_bar_of[owner] = bar
             if owner is not None and owner.type != "TAG_OPEN" and kind_of(owner) == "CHOICE":
                 if owner in pairer.closer_of:
                     self.choices.add(owner)
@@ -39,6 +44,7 @@ class Recovery:
 
     def balance(self, tokens: list[ProseToken]) -> list[ProseToken]:
         closer_of, opener_of = self.pairer.closer_of, self.pairer.opener_of
+        self.tokens = tokens
         if self.pairer.loose_pairs:
             self._report_loose_choices()
         balanced: list[ProseToken] = []
@@ -56,6 +62,7 @@ class Recovery:
             elif in_math and (token.type in _SQUARE or token.type in _MATH):
                 token = as_text(token)
             elif token in closer_of:
+                self.pair_end = max(self.pair_end, closer_of[token].start)
                 if token.type == "MATH_OPEN":
                     math_end = closer_of[token].start
                 elif token.type in _AMBIGUOUS:
@@ -82,15 +89,15 @@ class Recovery:
         owner = self.pairer.owner_of[bar][0]
         if bar in self.text_bars or (in_math and owner not in self.choices):
             return as_text(bar)
-        if owner not in self.pairer.closer_of and owner not in self.bars_of and is_tight(bar):
+        if bar.start > self.pair_end and owner not in self.bars_of and is_tight(bar):
             self.bare_bar = bar
         return bar
 
     def _report_unpaired(self, token: Token, before: list[ProseToken], after: list[ProseToken]) -> None:
         if token in self.bars_of:
-            self._report_unclosed("unclosed-choice", "choice", token, self.bars_of[token][-1].end)
+            self._report_unclosed("unclosed-choice", "choice", token)
         elif token.type in ("OPTIONAL_OPEN", "OPTIONAL_EDGE"):
-            self._report_unclosed("unclosed-optional", "optional", token, token.end)
+            self._report_unclosed("unclosed-optional", "optional", token)
         elif is_opener(token):
             if token.type == "CHOICE_OPEN" and after and after[0] in self.choices:
                 self._report_stray(token, "doubles the bracket of the choice after it")
@@ -102,29 +109,40 @@ class Recovery:
             ):
                 self._report_stray(token, "doubles the bracket of the choice before it")
             elif self.bare_bar and _ends_a_word(token):
-                self._report_stray(token, "closes a choice that was never opened", *self._opening_mend())
+                self._report_unopened(token, self.bare_bar)
                 self.bare_bar = None
 
-    def _report_unclosed(self, code: str, noun: str, opener: Token, last_word_start: int) -> None:
+    def _report_unclosed(self, code: str, noun: str, opener: Token) -> None:
         closer = dict(self.delimiters.roles)[f"{kind_of(opener)}_CLOSE"]
-        word = _WORD.match(opener.source, last_word_start)
-        end = word.end() if word else last_word_start
+        # Inside another group, the bars after an unclosed optional are that group's.
+        keeps_bars = opener in self.bars_of or opener.start > self.pair_end
+        last = self.last_bar_of.get(opener, opener) if keeps_bars else opener
+        closing = closer_after_word(self.source, self.tokens, last.end, closer)
         escaped = [opener.start, *(bar.start for bar in self.bars_of.get(opener, ()))]
         mends = (
-            replace_with(f"Close with `{closer}`", end, end, closer),
+            Mend(f"Close with `{closer}`", (closing,)),
             escape_at(f"Escape `{opener.text}`, to keep it as text", *escaped),
         )
         outcome = "" if noun == "choice" else ", so it stays text"
         message = f"This {noun} has no closing `{closer}`{outcome}"
         self.problems.append(Problem(code, message, opener.start, opener.end, mends))
 
-    def _opening_mend(self) -> Iterable[Mend]:
-        if self.bare_bar and self.delimiters.brackets:
-            bar, opener = self.bare_bar, self.delimiters.brackets[0]
-            start = bar.start
-            while start > max(bar.start - 200, 0) and not bar.source[start - 1].isspace():
-                start -= 1
-            yield replace_with(f"Open the choice with `{opener}`", start, start, opener)
+    def _report_unopened(self, closer: Token, bar: Token) -> None:
+        spelling, owner = dict(self.delimiters.roles), self.pairer.owner_of[bar][0]
+        loose = self.loose_opener_of.get(closer)
+        if owner and self.problems and self.problems[-1].start == owner.start:
+            # `[a|b>` is one mistake, so the warning about its `[` goes.
+            self.problems.pop()
+            wanted = spelling["OPTIONAL_CLOSE"]
+            mend = replace_with(f"Close with `{wanted}`", closer.start, closer.end, wanted)
+            self._report_stray(closer, f"cannot close the `{owner.text}` before it", mend)
+        elif loose and loose.end < bar.start and "\n" not in (gap := self.source[loose.end : bar.start]):
+            mend = replace_with("Remove the space after `<`", loose.end, bar.start - len(gap.lstrip()), "")
+            self._report_stray(closer, "closes nothing: a `<` with space on both sides is text", mend)
+        else:
+            start, opener = word_start(self.tokens, bar, self.pairer.opener_of), spelling["CHOICE_OPEN"]
+            mend = replace_with(f"Open the choice with `{opener}`", start, start, opener)
+            self._report_stray(closer, "closes a choice that was never opened", mend)
 
     def _report_stray(self, token: Token, reason: str, *first_mends: Mend) -> None:
         mends = (
@@ -163,11 +181,15 @@ def _ends_a_word(closer: Token) -> bool:
 
 def _loose_choice(opener: Token, bars: list[Token], closer: Token) -> Problem:
     source, edges = opener.source, [opener, *bars, closer]
-    alternatives = (source[left.end : right.start].strip() for left, right in pairwise(edges))
+    stripped = (source[left.end : right.start].strip() for left, right in pairwise(edges))
+    # A backslash that comes to stand before a delimiter is doubled, or it would escape it.
+    alternatives = (each + each[len(each.rstrip("\\")) :] for each in stripped)
     tight = Replacement(opener.end, closer.start, bars[0].text.join(alternatives))
-    mends = (
+    mends: tuple[Mend, ...] = (
         Mend("Remove the spaces, to make it a choice", (tight,)),
         escape_at("Escape `<`, to keep it as text", opener.start, *(bar.start for bar in bars)),
     )
+    if "\n%%" in source[opener.end : closer.start]:
+        mends = mends[1:]  # joining the lines would turn a comment into text
     message = "This looks like a choice, but a `<` with space on both sides is text"
     return Problem("looks-like-choice", message, opener.start, closer.end, mends)

@@ -1,0 +1,76 @@
+"""An edited analysis equals a fresh one, and an edit costs only the lines near it."""
+
+from dataclasses import fields, is_dataclass
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from promptls.analysis import file
+from promptls.analysis.file import Analysis
+from promptls.syntax import scanner
+from promptls.syntax.limits import MAX_GROUP_LINES
+from promptls.syntax.text import Edit, line_range
+from tests.strategies import edits, fragments, front_matters, prompt_texts
+
+
+def plain(value):
+    """Nodes compare by identity, so trees are compared as tuples."""
+    if is_dataclass(value):
+        return type(value), *(plain(getattr(value, each.name)) for each in fields(value))
+    return tuple(map(plain, value)) if isinstance(value, list | tuple) else value
+
+
+def state(analysis):
+    findings = [(each.diagnostic, each.fixes) for each in analysis.findings()]
+    document = analysis.document
+    return analysis.source.lines, plain(document.lines), list(document.prompts()), findings
+
+
+def assert_edits_keep_it_fresh(text, data):
+    analysis = Analysis(text)
+    for _ in range(data.draw(st.integers(1, 5))):
+        analysis.edit(data.draw(edits(analysis.source)))
+        assert state(analysis) == state(Analysis(analysis.source.text))
+
+
+@given(prompt_texts(), st.data())
+def test_edits_equal_a_fresh_parse(text, data):
+    assert_edits_keep_it_fresh(text, data)
+
+
+@given(front_matters(), fragments(6), st.data())
+def test_front_matter_edits_equal_a_fresh_parse(header, body, data):
+    assert_edits_keep_it_fresh(header + "<\\{{x}} $$f(1)$$|\n{{y}} ##find(a)> " + body, data)
+
+
+@st.composite
+def long_groups(draw):
+    lines = ["text"] * (2 * MAX_GROUP_LINES + 6)
+    places = [
+        each + shift for each in (0, MAX_GROUP_LINES - 1, 2 * MAX_GROUP_LINES - 2) for shift in range(4)
+    ]
+    marks = ["<a|", "[a", "b>", "b]", "> [", "] <a|", "< a |", "\\[ a", "a \\]", "%% note", ""]
+    for place in draw(st.lists(st.sampled_from(places), min_size=2, max_size=6)):
+        lines[place] = draw(st.sampled_from(marks))
+    return "\n".join(lines)
+
+
+@given(long_groups(), st.data())
+@settings(max_examples=settings().max_examples // 2)
+def test_edits_near_the_limit_of_a_group_equal_a_fresh_parse(text, data):
+    assert_edits_keep_it_fresh(text, data)
+
+
+@pytest.mark.parametrize(
+    ("line", "typed", "most"),
+    [(1000, "x", 2), (1000, "\n", 3), (1000, "\n===\n", 4), (1000, "<a|", MAX_GROUP_LINES + 2), (1, "m", 0)],
+)
+def test_an_edit_reparses_and_rechecks_only_nearby_lines(monkeypatch, line, typed, most):
+    analysis = Analysis("---\ntitle: long\n---\n" + "The <dog|cat> is $$add(1,2).\n" * 2000)
+    parsed, checked = [], []
+    parse_line, check_block = scanner.parse_line, file.check_block
+    monkeypatch.setattr(scanner, "parse_line", lambda *given: parsed.append(1) or parse_line(*given))
+    monkeypatch.setattr(file, "check_block", lambda *given: checked.append(1) or check_block(*given))
+    analysis.edit(Edit(line_range(line, 0, 0), typed))
+    assert len(parsed) <= most and len(checked) <= most
