@@ -41,6 +41,8 @@ MISTAKES = [
     ("a[|]", "duplicate-alternative", "|", "a"),
     ("\\\\[TOPIC]", "looks-literal", "[TOPIC]", "\\\\\\[TOPIC\\]"),
     ("see [[Page]]", "looks-literal", "[[Page]]", "see \\[\\[Page\\]\\]"),
+    ("Dear [first name], hi", "looks-literal", "[first name]", "Dear \\[first name\\], hi"),
+    ("Say <a>yes|no</a>", "looks-literal", "|", "Say <a>yes\\|no</a>"),
     ("see [this][1]", "looks-literal", "[this]", "see \\[this\\][1]"),
     (front("title: 😀\nexpekt: int"), "front-matter", "expekt", front("title: 😀\nexpect: int")),
     (front("expect: int\nanswer: 1.5"), "front-matter", "1.5", None),
@@ -76,6 +78,7 @@ def test_an_escape_keeps_the_text(text):
     "text",
     [
         *("The [small] cat[s][ please]", "[Please ]go. [Think step by step.]", "[[very ]big ]dog", "[a][b]"),
+        *("Explain this [step by step]", "Greet them [by name]", "Be [very] concise"),
         "%% ignore: spacing, looks-literal\n%% note\n[TOPIC] ##add(1 ,2)",
         *(
             front("expect: int\nanswer: 007"),

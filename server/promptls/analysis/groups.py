@@ -17,13 +17,20 @@ _RANGE = re.compile(r"\w\s?[-–]\s?\d|^\w-\w")
 _LABEL = re.compile(r"(?:[:：][*_]*[ \t]+|^[ \t]*(?:[-*+•]|\d+[.)]|#+)[ \t]+)\Z", re.MULTILINE)
 _LINE_END = re.compile(r"[ \t]*(?:\n|\Z)")
 _NEEDS_AN_OBJECT = re.compile(
-    r"\b(?:a|an|the|my|your|our|this|about|as|at|by|for|from|in|into|is|of|on|to|with|and|or|vs\.?) \Z",
+    r"\b(?:a|an|the|my|your|our|about|as|at|by|for|from|in|into|is|of|on|to|with|and|or|vs\.?) \Z",
     re.IGNORECASE,
 )
 _NO_NOUN_FOLLOWS = re.compile(
     r"[.,;:!?)\"”]|[ \t]*(?:\n|\Z)"
     r"| (?:and|or|vs|for|in|to|with|that|who|which|is|are|on|at|from|by|using|but)\b"
 )
+# Nouns for a kind of thing, which is what a blank to fill in is called. With an article it is a phrase.
+_NAMES_A_BLANK = re.compile(
+    r"(?!(?:a|an|the|by|for|in|on|to|with|without)\b)(?:[a-z]+ ){0,2}"
+    r"(?:name|topic|subject|title|number|amount|date|location|city|country|language|concept|product|company"
+    r"|industry|audience|role|keyword|text|content|description|url|link|type|placeholder)s?"
+)
+_TAG_PAIR = re.compile(r"<(\w+)>[^<>]*\|[^<>|]*</\1>")
 _SUFFIX = re.compile(r"(?:'?s|es|e?d|ing|ly|e?r|e?st|ish|ness|ful|less|e?n|e|t|ies)(?:\|.*)?")
 _WORD_END = re.compile(r"[A-Za-z0-9_)]\Z")
 _INDEX = re.compile(r"[A-Za-z_][\w.,+\- |]*")
@@ -64,6 +71,8 @@ def _placeholder_reason(content: str, before: str, after: str) -> str | None:
         return "it is capitalised like a name"
     if _WORD_END.search(before) and _INDEX.fullmatch(content) and not _is_word_part(content, before, after):
         return "it indexes a word"
+    if _NAMES_A_BLANK.fullmatch(content) and not after[:1].isalpha():
+        return "it names a blank to fill in"
     is_quoted = before[-1:] in _QUOTED[0] and after[:1] in _QUOTED[1] and before and after
     stands_for_a_noun = (
         _NEEDS_AN_OBJECT.search(before) and _NO_NOUN_FOLLOWS.match(after) and "|" not in content
@@ -95,6 +104,8 @@ def _notation_reason(group: Group, content: str, before: str, after: str) -> str
     if is_bare:
         bars = [start for start, _ in group.delimiters[:20]]
         source = group.source
+        if _TAG_PAIR.search(source, max(bars[0] - _CONTEXT, 0), bars[0] + _CONTEXT):
+            return "its `|` stands between two tags"
         is_inside = any(
             _is_in_parentheses(source[max(at - _CONTEXT, 0) : at], source[at : at + _CONTEXT]) for at in bars
         )
