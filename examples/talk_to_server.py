@@ -47,7 +47,7 @@ async def main() -> None:
 
     await client.shutdown_async(None)
     client.exit(None)
-    await client.stop()
+    await client.stop()  # type: ignore[no-untyped-call]
 
 
 if __name__ == "__main__":
