@@ -1,0 +1,49 @@
+"""`promptls check`."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from collections import Counter
+
+from promptls.cli.inputs import PATHS_HELP, InputReader
+from promptls.cli.notices import Notice
+from promptls.cli.outcome import ERRORS_IN_INPUT, Outcome
+from promptls.cli.streams import tell
+from promptls.cli.writers import json_text
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("paths", nargs="*", metavar="PATH", help=f"{PATHS_HELP} (default: .)")
+    parser.add_argument("--format", choices=["text", "json", "github"], default="text", help="default: text")
+    parser.add_argument("--strict", action="store_true", help="exit with 1 on warnings too")
+
+
+def run(arguments: Namespace, outcome: Outcome) -> None:
+    severities: Counter[str] = Counter()
+    records: list[str] = []
+
+    def report(notice: Notice) -> None:
+        severities[notice.diagnostic.severity] += 1
+        if arguments.strict and severities["warning"]:
+            outcome.raise_to(ERRORS_IN_INPUT)
+        if arguments.format == "json":
+            records.append(json_text(notice.as_record()))
+        else:
+            print(notice.as_text() if arguments.format == "text" else notice.as_github_command())
+
+    reader = InputReader(outcome, report)
+    for _ in reader.read(arguments.paths or ["."]):
+        sys.stdout.flush()  # keeps the order of what goes to the two streams
+    if arguments.format == "json":
+        print("[\n  " + ",\n  ".join(records) + "\n]" if records else "[]")
+    elif arguments.format == "text" and reader.file_count:
+        sys.stdout.flush()
+        tell(_summary(reader.file_count, severities))
+
+
+def _summary(file_count: int, severities: Counter[str]) -> str:
+    found = [_counted(severities[each], each) for each in ("error", "warning", "hint") if severities[each]]
+    return f"Checked {_counted(file_count, 'file')}: {', '.join(found) or 'no problems'}"
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}" + "s" * (count != 1)

@@ -1,0 +1,16 @@
+"""`promptls serve`."""
+
+from argparse import SUPPRESS, ArgumentParser, Namespace
+
+from promptls.cli.outcome import Outcome
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--stdio", action="store_true", help="accepted for editors; it is the only transport")
+    parser.add_argument("--clientProcessId", help=SUPPRESS)  # VS Code's client may pass it
+
+
+def run(arguments: Namespace, outcome: Outcome) -> None:
+    from promptls.lsp.server import serve  # slow to import, and `--help` has no need of it
+
+    outcome.raise_to(serve())

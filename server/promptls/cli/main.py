@@ -1,0 +1,35 @@
+"""The entry point: whatever happens, it ends in an exit code and never in a traceback."""
+
+import sys
+from collections.abc import Sequence
+
+from promptls.cli.dispatch import run_command
+from promptls.cli.outcome import INTERRUPTED, Outcome
+from promptls.cli.streams import flush_or_discard, prepare_streams
+
+
+def main(command_line: Sequence[str] | None = None) -> int:
+    outcome = Outcome()
+    digit_limit = sys.get_int_max_str_digits()
+    try:
+        prepare_streams()
+        try:
+            run_command(list(sys.argv[1:] if command_line is None else command_line), outcome)
+        except SystemExit as request:  # how argparse ends, after help or a usage error
+            outcome.raise_to(int(request.code or 0))
+        sys.stdout.flush()
+    except BrokenPipeError:
+        pass  # the reader has all that it wants
+    except KeyboardInterrupt:
+        outcome.raise_to(INTERRUPTED)
+    except OSError as error:
+        outcome.cannot(error.filename or "promptls", error.strerror or str(error))
+    except MemoryError:
+        outcome.cannot("promptls", "out of memory")
+    except Exception as error:
+        outcome.cannot("promptls", f"internal error, please report it: {type(error).__name__}: {error}")
+    finally:
+        sys.set_int_max_str_digits(digit_limit)
+    flush_or_discard(sys.stdout)
+    flush_or_discard(sys.stderr)
+    return outcome.exit_code

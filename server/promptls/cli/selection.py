@@ -1,0 +1,109 @@
+"""The variants of all inputs as one stream, which `--limit` and `--sample` narrow."""
+
+import sys
+from argparse import ArgumentParser, ArgumentTypeError
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import accumulate, islice
+from typing import NamedTuple, TypeVar
+
+from promptls.analysis.file import Analysis
+from promptls.cli.inputs import PATHS_HELP, InputReader, is_folder
+from promptls.cli.notices import Notice
+from promptls.cli.outcome import ERRORS_IN_INPUT, Outcome
+from promptls.cli.streams import tell
+from promptls.language.diagnostic import PromptError
+from promptls.language.prompt import Prompt
+from promptls.language.variants import Variant, Variants, sample_indexes
+
+Item = TypeVar("Item")
+
+
+class Sample(NamedTuple):
+    size: int
+    seed: int | None
+
+
+class _File:
+    def __init__(self, path: str, analysis: Analysis) -> None:
+        self.path, self.lines = path, analysis.source.lines
+        self.prompts: list[Prompt] = [analysis.prompt(span) for span in analysis.document.prompts()]
+        self.variants = Variants(self.prompts)
+
+
+def whole_number(text: str) -> int:
+    if not text.isdecimal():
+        raise ArgumentTypeError(f"expected a whole number, 0 or more, not {text!r}")
+    return int(text)
+
+
+def add_selection_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("paths", nargs="+", metavar="PATH", help=PATHS_HELP)
+    parser.add_argument("--limit", type=whole_number, metavar="N", help="stop after N variants in all")
+
+
+class Selection:
+    """Errors and warnings go to standard error, and a file with errors has no variants."""
+
+    def __init__(
+        self, paths: Sequence[str], outcome: Outcome, limit: int | None, sample: Sample | None = None
+    ) -> None:
+        self._outcome, self._limit, self._sample = outcome, limit, sample
+        inputs = InputReader(outcome, _tell_unless_hint).read(paths)
+        self._files = [_File(each.path, each.analysis) for each in inputs if not each.has_errors]
+        self._firsts = list(accumulate((file.variants.count for file in self._files), initial=0))
+        self.total = self._firsts[-1]
+        self.count = min(each for each in (self.total, limit, sample and sample.size) if each is not None)
+        self.shows_paths = len(paths) > 1 or any(map(is_folder, paths))
+        # Counts and variant numbers have any length. Until now the limit guarded the reading of input.
+        sys.set_int_max_str_digits(0)
+
+    @property
+    def is_one_line_each(self) -> bool:
+        return all(prompt.is_one_line for file in self._files for prompt in file.prompts)
+
+    def texts(self) -> Iterator[str]:
+        if self._sample:
+            return self.map(lambda _, variant: variant.text)
+        return self._stream((file, file.variants.texts()) for file in self._files)
+
+    def map(self, convert: Callable[[str, Variant], Item]) -> Iterator[Item]:
+        """`convert` gets each variant with its file's path, and may raise PromptError."""
+
+        def converted(file: _File, indexes: Iterable[int]) -> Iterator[Item]:
+            return (convert(file.path, file.variants[index]) for index in indexes)
+
+        return self._stream((file, converted(file, indexes)) for file, indexes in self._indexes())
+
+    def _indexes(self) -> Iterator[tuple[_File, Iterable[int]]]:
+        if not self._sample:
+            yield from ((file, range(file.variants.count)) for file in self._files)
+            return
+        for index in sample_indexes(self.total, self._sample.size, self._sample.seed):
+            number = bisect_right(self._firsts, index) - 1
+            yield self._files[number], [index - self._firsts[number]]
+
+    def _stream(self, runs: Iterable[tuple[_File, Iterator[Item]]]) -> Iterator[Item]:
+        items = self._until_each_file_fails(runs)
+        return items if self._limit is None else islice(items, min(self._limit, sys.maxsize))
+
+    def _until_each_file_fails(self, runs: Iterable[tuple[_File, Iterator[Item]]]) -> Iterator[Item]:
+        failed: set[_File] = set()
+        for file, items in runs:
+            if file in failed:
+                continue
+            try:
+                yield from items
+            except PromptError as error:
+                failed.add(file)
+                self._outcome.raise_to(ERRORS_IN_INPUT)
+                sys.stdout.flush()  # so that the error follows the variants before it
+                for diagnostic in error.diagnostics:
+                    tell(Notice(file.path, diagnostic, file.lines).as_text())
+                if len(failed) == len(self._files):
+                    return
+
+
+def _tell_unless_hint(notice: Notice) -> None:
+    if notice.diagnostic.severity != "hint":
+        tell(notice.as_text())
