@@ -1,0 +1,35 @@
+// The entry point: connects VS Code's commands and events to the server.
+import * as vscode from "vscode";
+import { previewArguments } from "./preview";
+import { ServerConnection } from "./server-connection";
+
+let connection: ServerConnection | undefined;
+
+export function activate(context: vscode.ExtensionContext): void {
+  const output = vscode.window.createOutputChannel("promptls", { log: true });
+  const server = new ServerConnection(context.extensionPath, output);
+  connection = server;
+
+  context.subscriptions.push(
+    output,
+    vscode.commands.registerCommand("promptls.showOutput", () => output.show(true)),
+    vscode.commands.registerCommand("promptls.restartServer", () => server.restart()),
+    vscode.commands.registerCommand("promptls.showPreview", async (source?: unknown) => {
+      const target = previewArguments(source instanceof vscode.Uri ? source : undefined);
+      if (target && (await server.ensureRunning())) {
+        await vscode.commands.executeCommand("promptls.preview", ...target);
+      }
+    }),
+    vscode.workspace.onDidGrantWorkspaceTrust(() => server.restart()),
+    vscode.workspace.onDidChangeConfiguration((change) => {
+      if (change.affectsConfiguration("promptls.server") || change.affectsConfiguration("promptls.python")) {
+        void server.restart();
+      }
+    }),
+  );
+  void server.restart();
+}
+
+export async function deactivate(): Promise<void> {
+  await connection?.stop();
+}

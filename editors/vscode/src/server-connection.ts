@@ -1,0 +1,80 @@
+// Starts, restarts and stops the language client.
+import * as vscode from "vscode";
+import { LanguageClient, type LanguageClientOptions, State } from "vscode-languageclient/node";
+import { reportLookup } from "./lookup-messages";
+import { PREVIEW_SCHEME, closePreviews, openPreview } from "./preview";
+import { findServer } from "./server-lookup";
+import { readLookupOptions } from "./settings";
+
+export class ServerConnection {
+  private client: LanguageClient | undefined;
+  private lastStep: Promise<void> = Promise.resolve();
+
+  constructor(
+    private readonly extensionFolder: string,
+    private readonly output: vscode.LogOutputChannel,
+  ) {}
+
+  restart(): Promise<void> {
+    void this.stop();
+    return this.enqueue(() => this.startClient());
+  }
+
+  stop(): Promise<void> {
+    return this.enqueue(async () => {
+      const client = this.client;
+      this.client = undefined;
+      await client?.dispose();
+    });
+  }
+
+  /** Waits for a start that is under way, and tries again if the last one failed. */
+  async ensureRunning(): Promise<boolean> {
+    await this.lastStep;
+    if (!this.client?.isRunning()) {
+      await this.restart();
+    }
+    return this.client?.isRunning() ?? false;
+  }
+
+  // One step at a time: two overlapping restarts would leave two servers running.
+  private enqueue(step: () => Promise<void>): Promise<void> {
+    this.lastStep = this.lastStep.then(step).catch((error: unknown) => this.output.error(String(error)));
+    return this.lastStep;
+  }
+
+  private async startClient(): Promise<void> {
+    const lookup = await findServer(readLookupOptions(this.extensionFolder));
+    reportLookup(lookup, this.output);
+    if (lookup.server === undefined) {
+      return;
+    }
+    this.output.info(`Starting ${[lookup.server.command, ...lookup.server.args].join(" ")}`);
+    this.client = new LanguageClient("promptls", "promptls", lookup.server, clientOptions(this.output));
+    // The client also starts the server again by itself, after a crash.
+    this.client.onDidChangeState(({ newState }) => newState === State.Starting && closePreviews());
+    await this.client.start();
+  }
+}
+
+function clientOptions(outputChannel: vscode.LogOutputChannel): LanguageClientOptions {
+  return {
+    // Other schemes, such as the old side of a diff, would report each problem twice.
+    documentSelector: ["file", "untitled"].map((scheme) => ({ scheme, language: "promptdsl" })),
+    outputChannel,
+    initializationOptions: () => vscode.workspace.getConfiguration().get("promptls"),
+    synchronize: { configurationSection: "promptls" },
+    middleware: {
+      window: {
+        showDocument: async (params, token, next) => {
+          const uri = vscode.Uri.parse(params.uri);
+          if (uri.scheme !== PREVIEW_SCHEME) {
+            return next(params, token);
+          }
+          await openPreview(uri);
+          return { success: true };
+        },
+      },
+    },
+  };
+}
