@@ -1,0 +1,22 @@
+if vim.b.did_ftplugin then
+  return
+end
+vim.b.did_ftplugin = true
+
+vim.bo.commentstring = "%% %s"
+vim.bo.comments = ":%%"
+
+vim.api.nvim_buf_create_user_command(0, "PromptlsPreview", function()
+  require("promptls.commands").run_at_cursor("promptls.preview")
+end, { bar = true, desc = "Show the variants of the prompt at the cursor in a split" })
+
+vim.api.nvim_buf_create_user_command(0, "PromptlsExpand", function()
+  require("promptls.commands").run_at_cursor("promptls.expand")
+end, { bar = true, desc = "Replace the prompt at the cursor with its variants" })
+
+vim.b.undo_ftplugin =
+  "setlocal commentstring< comments< | delcommand -buffer PromptlsPreview | delcommand -buffer PromptlsExpand"
+
+if vim.fn.has("nvim-0.11") == 1 then
+  require("promptls.server").warn_of_bad_setting()
+end

@@ -1,0 +1,35 @@
+-- The defaults that `vim.lsp.config("promptls", ...)` extends.
+local lenses = require("promptls.lenses")
+local preview = require("promptls.preview")
+local server = require("promptls.server")
+
+---@type vim.lsp.Config
+return {
+  filetypes = { "promptdsl" },
+  root_markers = { "promptls.toml", "pyproject.toml", ".git" },
+
+  -- The one hook that may wait, or decline to start. Given no folder, Neovim falls back on `root_markers`.
+  root_dir = function(_, start)
+    server.when_found(start)
+  end,
+  cmd = server.start,
+
+  capabilities = {
+    workspace = {
+      codeLens = { refreshSupport = true },
+      textDocumentContent = { dynamicRegistration = false },
+    },
+  },
+
+  -- Have diagnostics pushed. When it pulls, Neovim leaves open files stale after a change to promptls.toml:
+  -- 0.11 has no refresh request, and 0.12 applies it only to unopened files.
+  before_init = function(parameters)
+    parameters.capabilities.textDocument.diagnostic = nil
+  end,
+
+  handlers = {
+    ["window/showDocument"] = preview.on_show_document,
+    ["workspace/textDocumentContent/refresh"] = preview.on_refresh,
+    ["workspace/codeLens/refresh"] = lenses.on_refresh,
+  },
+}

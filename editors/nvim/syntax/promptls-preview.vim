@@ -1,0 +1,10 @@
+if exists('b:current_syntax')
+  finish
+endif
+let b:current_syntax = 'promptls-preview'
+
+syntax match promptlsPreviewSummary /\%1l.*/
+syntax match promptlsPreviewHeading /^── .*/
+
+highlight default link promptlsPreviewSummary Title
+highlight default link promptlsPreviewHeading Function
