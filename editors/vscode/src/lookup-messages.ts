@@ -10,7 +10,7 @@ export function reportLookup({ server, failures }: Lookup, output: vscode.LogOut
   const failedSettings = failures.filter(({ setting }) => setting);
   if (server === undefined) {
     const found = failures.slice(0, 2).map(describe).join(" ") || "No Python was found on PATH.";
-    const advice = "Install it, or set promptls.python.path.";
+    const advice = "Install a recent Python, or set promptls.python.path to one.";
     const message = `promptls needs Python ${OLDEST_PYTHON} or newer. ${found} ${advice}`;
     output.error(message);
     void offerHelp(vscode.window.showErrorMessage, message);
