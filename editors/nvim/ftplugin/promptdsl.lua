@@ -5,6 +5,8 @@ vim.b.did_ftplugin = true
 
 vim.bo.commentstring = "%% %s"
 vim.bo.comments = ":%%"
+-- Prompts are prose in long lines, so wrap between words.
+vim.opt_local.linebreak = true
 
 vim.api.nvim_buf_create_user_command(0, "PromptlsPreview", function()
   require("promptls.commands").run_at_cursor("promptls.preview")
@@ -14,8 +16,8 @@ vim.api.nvim_buf_create_user_command(0, "PromptlsExpand", function()
   require("promptls.commands").run_at_cursor("promptls.expand")
 end, { bar = true, desc = "Replace the prompt at the cursor with its variants" })
 
-vim.b.undo_ftplugin =
-  "setlocal commentstring< comments< | delcommand -buffer PromptlsPreview | delcommand -buffer PromptlsExpand"
+vim.b.undo_ftplugin = "setlocal commentstring< comments< linebreak<"
+  .. " | delcommand -buffer PromptlsPreview | delcommand -buffer PromptlsExpand"
 
 if vim.fn.has("nvim-0.11") == 1 then
   require("promptls.server").warn_of_bad_setting()

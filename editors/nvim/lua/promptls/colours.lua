@@ -1,11 +1,11 @@
--- Neovim's default scheme paints keywords, macros, numbers and more like plain text, and in a prompt plain text means
+-- Neovim's default scheme paints keywords, macros, variables and more like plain text, and in a prompt plain text means
 -- prose. Each token type that the scheme leaves so borrows a colour; the others are left alone.
 local M = {}
 
+-- Not `number`: prose has numbers too, and they would look like calls.
 local FALLBACK_BY_TOKEN_TYPE = {
   keyword = "WarningMsg",
   macro = "Function",
-  number = "Special",
   operator = "Special",
   parameter = "Special",
   type = "Identifier",

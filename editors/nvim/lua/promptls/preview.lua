@@ -60,8 +60,21 @@ local function create(uri)
   return { buffer = buffer, latest_request = 0 }
 end
 
+---@return integer?
+local function preview_window_in_this_tab()
+  return vim.iter(vim.api.nvim_tabpage_list_wins(0)):find(function(window)
+    return vim.startswith(vim.api.nvim_buf_get_name(vim.api.nvim_win_get_buf(window)), SCHEME)
+  end)
+end
+
+---Files share one preview window, or each would narrow the source further.
 local function open_beside(buffer)
-  local window = vim.api.nvim_open_win(buffer, false, { split = "right", win = 0 })
+  local window = preview_window_in_this_tab()
+  if window then
+    vim.api.nvim_win_set_buf(window, buffer)
+  else
+    window = vim.api.nvim_open_win(buffer, false, { split = "right", win = 0 })
+  end
   local options = { wrap = true, linebreak = true, number = false, relativenumber = false, spell = false }
   for name, value in pairs(options) do
     vim.wo[window][0][name] = value

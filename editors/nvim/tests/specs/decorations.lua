@@ -48,12 +48,12 @@ return function(test)
   end)
 
   test("matrix, calls and prose have different colours in the default scheme", function(editor)
-    editor:open_with_server("😀 The <dog|cat> has $$add(3,4)")
+    editor:open_with_server("😀 The <dog|cat> has 5 or $$add(3,4)")
     editor:wait_until(function()
       local prose, delimiter = colour_at(editor, "The"), colour_at(editor, "<")
       local alternative, sigil = colour_at(editor, "dog"), colour_at(editor, "$$")
       local colours = { [prose] = true, [delimiter] = true, [alternative] = true, [sigil] = true }
-      return vim.tbl_count(colours) == 4 and colour_at(editor, "3") ~= prose
+      return vim.tbl_count(colours) == 4 and colour_at(editor, "5") == prose
     end, function()
       return "two of them share a colour"
     end)
