@@ -1,7 +1,11 @@
-"""The disk: reading prompt files, finding them in folders, and finding their project's config."""
+"""The disk: reading and writing prompt files, finding them in folders, and finding their project's config."""
 
+import errno
 import os
-from collections.abc import Iterator
+import stat
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
@@ -49,16 +53,36 @@ def read_file(path: Path) -> str:
         return read_stream(stream)
 
 
-def prompt_files(folder: Path) -> Iterator[Path]:
-    """In sorted order, without hidden folders and installed packages. Raises OSError."""
+def replace_file(path: Path, text: str) -> None:
+    """All or nothing, keeping its mode and owner. A symbolic link's target is what changes."""
+    import tempfile  # only a run that writes needs to wait for this import
 
-    def fail(error: OSError) -> None:
-        raise error
+    target = path.resolve()
+    status = target.stat()
+    if not os.access(target, os.W_OK):
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(path))
+    handle, temporary = tempfile.mkstemp(dir=target.parent, prefix=".promptls-")
+    try:
+        with open(handle, "wb") as stream:
+            stream.write(text.encode())
+            stream.flush()
+            os.fsync(handle)
+        if sys.platform != "win32":
+            with suppress(PermissionError):  # only root may give a file away
+                os.chown(temporary, status.st_uid, status.st_gid)
+        os.chmod(temporary, stat.S_IMODE(status.st_mode))
+        os.replace(temporary, target)
+    except BaseException:
+        os.unlink(temporary)
+        raise
 
-    for parent, folders, names in os.walk(folder, onerror=fail):
+
+def prompt_files(folder: Path, on_error: Callable[[OSError], None] | None) -> Iterator[Path]:
+    """In sorted order, without hidden folders and installed packages."""
+    for parent, folders, names in os.walk(folder, onerror=on_error):
         folders[:] = sorted(each for each in folders if each[0] != "." and each not in _SKIPPED_FOLDERS)
         paths = (Path(parent, name) for name in sorted(names) if name.endswith(SUFFIX))
-        yield from (path for path in paths if path.is_file())
+        yield from (path for path in paths if os.path.isfile(path))
 
 
 def config_candidates(folder: Path) -> Iterator[Path]:

@@ -1,8 +1,11 @@
 import sys
 
+import pytest
 import pytest_lsp
 from lsprotocol import types
 from pytest_lsp import ClientServerConfig, LanguageClient, client_capabilities
+
+from tests.lsp.raw_client import RawClient
 
 SERVER = ClientServerConfig(server_command=[sys.executable, "-m", "promptls", "serve", "--stdio"])
 
@@ -14,3 +17,10 @@ async def client(lsp_client: LanguageClient, request):
     lsp_client.server_capabilities = result.capabilities
     yield
     await lsp_client.shutdown_session()
+
+
+@pytest.fixture
+def raw():
+    client = RawClient()
+    yield client
+    client.close()

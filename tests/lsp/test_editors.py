@@ -94,7 +94,7 @@ async def test_an_action_that_cannot_be_written_is_disabled_or_left_out(client):
     if client.capabilities.text_document.code_action.disabled_support:
         assert "empty" in found["Expand matrix (2 variants)"].disabled.reason
     else:
-        assert found == {}
+        assert "Expand matrix (2 variants)" not in found
 
 
 async def test_quick_fix(client):

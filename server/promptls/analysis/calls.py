@@ -105,10 +105,14 @@ class CallChecker:
         self.is_sound = True  # false also for an error that the front matter already shows
 
     def check(self, call: Call) -> list[Problem]:
-        self._call(call, None)
-        if self.is_sound:
+        if self.has_no_errors(call):
             self._evaluate(call)
         return self.problems
+
+    def has_no_errors(self, call: Call) -> bool:
+        """Short of evaluating it."""
+        self._call(call, None)
+        return self.is_sound
 
     def _fail(self, problem: Problem | None) -> Types:
         self.is_sound = False

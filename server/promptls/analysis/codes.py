@@ -10,6 +10,11 @@ class Code(NamedTuple):
     severity: Severity
     explanation: str  # Markdown
     example: str  # a file that has this diagnostic and no other
+    is_sometimes_a_warning: bool = False
+
+    @property
+    def can_be_silenced(self) -> bool:
+        return self.severity != "error" or self.is_sometimes_a_warning
 
 
 CODES = {
@@ -50,18 +55,21 @@ CODES = {
         "A call has no value: an argument is outside the function's domain or bounds, or a number is not "
         "finite or is too long. For a `##` call it is a warning, since only `render` runs those.",
         "$$division(1,0)",
+        is_sometimes_a_warning=True,
     ),
     "front-matter": Code(
         "error",
         "The front matter or the project config is malformed or has a bad value. It is a warning for a key "
         "or code that is nearly one of ours, and for an `answer` that cannot be an `expect`.",
         "---\nanswer: ##add(1,2)\n---\nWhat is 1 + 2?",
+        is_sometimes_a_warning=True,
     ),
     "undefined-variable": Code(
         "error",
         "A call uses an undeclared variable, or a value lacks a field. In prose an undeclared `{{name}}` "
         "stays text, with a warning if there are `vars`.",
         "$$add({{x}},1)",
+        is_sometimes_a_warning=True,
     ),
     "limit-exceeded": Code(
         "error",

@@ -9,6 +9,7 @@ from promptls.analysis.findings import Finding, place
 from promptls.analysis.header import check_header
 from promptls.language.diagnostic import PromptError
 from promptls.language.front_matter import FrontMatter, is_rule, read_front_matter
+from promptls.language.matrix import axes_named, count_values
 from promptls.language.prompt import Prompt
 from promptls.language.settings import Settings
 from promptls.language.variants import Variants
@@ -17,6 +18,7 @@ from promptls.syntax.limits import MAX_FILE_BYTES
 from promptls.syntax.problem import Problem, quote
 from promptls.syntax.scanner import Kind
 from promptls.syntax.text import Edit, Source, Splice
+from promptls.syntax.tree import count_variants
 
 TOO_LARGE = Problem(
     "limit-exceeded", f"The file is larger than the limit of {MAX_FILE_BYTES >> 20} MiB", 0, 0
@@ -113,29 +115,36 @@ class Analysis:
         flags = [bool(each.problems or each.problems_if_alone) for each in facts]
         self._has_problems[change.start : change.old_end] = bytes(flags)
 
-    def findings(self, first: int = 0, last: int | None = None) -> list[Finding]:
-        """In source order, less the silenced ones. With a range of lines, at least those on them."""
-        found: list[Finding] = []
+    def findings(self, first: int = 0, last: int | None = None, silenced_too: bool = False) -> list[Finding]:
+        """In source order. With a range of lines, at least those on them."""
+        found = list(self._body_findings(first, len(self._facts) - 1 if last is None else last))
         if first <= self.front_matter.text.count("\n") or self._is_too_large:
-            placement = Placement(0, self.front_matter.text)
-            found += [place(each, placement) for each in (*self.header.problems, *self._unused_variables())]
-        number = self.document.block_start(first) - 1
-        end = len(self._facts) if last is None else last + 1
-        while (number := self._has_problems.find(1, number + 1, end)) >= 0:
-            facts, block = self._facts[number], self.document.lines[number].block
-            assert block is not None
-            problems = facts.problems
-            if facts.problems_if_alone and self.document.root_at(number, block) is block.bare_choice:
-                problems = [*problems, *facts.problems_if_alone]
-            placement = Placement(number, block.text)
-            found += [place(each, placement) for each in problems]
+            found += self._header_findings()
         found.sort(key=lambda each: (each.range, each.code))
+        if silenced_too:
+            return found
         silenced = {line: self._silenced_on(line) for line in {each.range.start.line for each in found}}
         return [
             each
             for each in found
             if each.severity == "error" or each.code not in silenced[each.range.start.line]
         ]
+
+    def _header_findings(self) -> list[Finding]:
+        problems = [*self.header.problems, *self._unused_variables()]
+        placement = Placement(0, self.front_matter.text if problems else "")
+        return [place(each, placement) for each in problems]
+
+    def _body_findings(self, first: int, last: int) -> Iterator[Finding]:
+        number = self.document.block_start(first) - 1
+        while (number := self._has_problems.find(1, number + 1, last + 1)) >= 0:
+            facts, block = self._facts[number], self.document.lines[number].block
+            assert block is not None
+            problems = facts.problems
+            if facts.problems_if_alone and self.document.root_at(number, block) is block.bare_choice:
+                problems = [*problems, *facts.problems_if_alone]
+            placement = Placement(number, block.text)
+            yield from (place(each, placement) for each in problems)
 
     def _unused_variables(self) -> Iterator[Problem]:
         for name, axis in self.settings.variables.items():
@@ -153,12 +162,17 @@ class Analysis:
 
     def errors(self, span: PromptSpan | None = None) -> list[Finding]:
         """Those of the file, or those that keep one prompt from being expanded."""
-        found = self.findings()
-        if span:
-            body_start = self.front_matter.body_start
-            found = [each for each in found if not body_start <= each.range.start.line < span.first]
-            found = [each for each in found if each.range.start.line <= span.last]
+        found = [*self._header_findings(), *self._body_findings(*span)] if span else self.findings()
         return [each for each in found if each.severity == "error"]
+
+    def count_variants(self, span: PromptSpan) -> int:
+        """Without building the prompt."""
+        axes = []
+        if variables := self.settings.variables:
+            facts = self._facts[span.first : span.last + 1]
+            names = {name for each in facts if each.variables for name in each.variables}
+            axes = axes_named(names | self.header.variables, variables)
+        return count_variants(self.document.groups_in(span)) * count_values(axes)
 
     def prompt(self, span: PromptSpan) -> Prompt:
         return Prompt(self.document, span, self.settings, self.header.answer)

@@ -12,6 +12,7 @@ from promptls.syntax.text import Edit, Range
 class Fix(NamedTuple):
     title: str
     edits: tuple[Edit, ...]
+    is_safe: bool
 
 
 class Finding(NamedTuple):
@@ -29,7 +30,11 @@ class Finding(NamedTuple):
     def fixes(self) -> list[Fix]:
         place = self.placement.range
         return [
-            Fix(mend.title, tuple(Edit(place(start, end), text) for start, end, text in mend.replacements))
+            Fix(
+                mend.title,
+                tuple(Edit(place(start, end), text) for start, end, text in mend.replacements),
+                mend.is_safe,
+            )
             for mend in self.problem.mends
         ]
 

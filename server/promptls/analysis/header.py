@@ -91,6 +91,7 @@ def _moved(problem: Problem, answer: Block, data: Data, text: str) -> Problem:
         Mend(
             mend.title,
             tuple(Replacement(start + shift, end + shift, new) for start, end, new in mend.replacements),
+            mend.is_safe,
         )
         for mend in problem.mends
         if not any("\\" in each.text for each in mend.replacements)

@@ -8,6 +8,7 @@ from promptls.version import __version__
 
 COMMANDS = {
     "check": "Report the mistakes in prompt files",
+    "fmt": "Remove the extra spaces inside calls",
     "expand": "Print the variants of prompts",
     "render": "Print each variant as a reply, with its ## calls run",
     "tokens": "Print each variant's tokens and their categories",

@@ -17,7 +17,8 @@ from promptls.language.project import Project
 from promptls.syntax.text import Source
 
 PATHS_HELP = "a file, a folder to search for .prompt files, or - for standard input"
-_STANDARD_INPUT = "-"
+STANDARD_INPUT = "-"
+Mend = Callable[[str, Analysis], Analysis | None]
 
 
 class InputFile(NamedTuple):
@@ -27,10 +28,13 @@ class InputFile(NamedTuple):
 
 
 class InputReader:
-    """Hands each diagnostic, of the files and of their configs, to `report`."""
+    """Hands each diagnostic, of the files and of their configs, to `report`.
 
-    def __init__(self, outcome: Outcome, report: Callable[[Notice], None]) -> None:
-        self._outcome, self._report = outcome, report
+    `mend` may change a file first, and returns the analysis to go on with, or None to be done with it.
+    """
+
+    def __init__(self, outcome: Outcome, report: Callable[[Notice], None], mend: Mend | None = None) -> None:
+        self._outcome, self._report, self._mend = outcome, report, mend
         self._projects: dict[Path, Project] = {}
         self._reported_configs: set[str] = set()
         self.file_count = 0
@@ -39,7 +43,7 @@ class InputReader:
         """A file that is named twice is read once."""
         seen: set[str] = set()
         for path in self._file_paths(paths):
-            identity = path if path == _STANDARD_INPUT else os.path.abspath(path)
+            identity = path if path == STANDARD_INPUT else os.path.abspath(path)
             if identity not in seen:
                 seen.add(identity)
                 if file := self._analyse(path):
@@ -50,19 +54,16 @@ class InputReader:
             if not is_folder(path):
                 yield path
                 continue
-            is_empty = True
-            try:
-                for found in workspace.prompt_files(Path(path)):
-                    is_empty = False
-                    yield str(found)
-            except OSError as error:
-                self._outcome.cannot(str(error.filename or path), error.strerror or str(error))
-                continue
-            if is_empty:
+            found = list(workspace.prompt_files(Path(path), self._cannot_list))
+            yield from map(str, found)
+            if not found:
                 tell(harmless(f"{path}: no {workspace.SUFFIX} files in this folder"))
 
+    def _cannot_list(self, error: OSError) -> None:
+        self._outcome.cannot(str(error.filename), error.strerror or str(error))
+
     def _analyse(self, path: str) -> InputFile | None:
-        name = "<stdin>" if path == _STANDARD_INPUT else path
+        name = "<stdin>" if path == STANDARD_INPUT else path
         try:
             text = _read_text(path)
         except OSError as error:
@@ -78,6 +79,10 @@ class InputReader:
         self.file_count += 1
         project = self._project(Path(path).parent)  # for `-`, the current folder
         analysis = Analysis(text, project.settings)
+        if self._mend:
+            if (mended := self._mend(path, analysis)) is None:
+                return None
+            analysis = mended
         lines = analysis.source.lines
         notices = [Notice(name, each.diagnostic, lines, each.fixes) for each in analysis.findings()]
         self._report_all(notices)
@@ -104,13 +109,13 @@ class InputReader:
 
 
 def is_folder(path: str) -> bool:
-    return path != _STANDARD_INPUT and os.path.isdir(path)
+    return path != STANDARD_INPUT and os.path.isdir(path)
 
 
 def _read_text(path: str) -> str:
     if not path:  # pathlib would take it for the current folder
         raise OSError(errno.ENOENT, "the path is empty")
-    if path != _STANDARD_INPUT:
+    if path != STANDARD_INPUT:
         return workspace.read_file(Path(path))
     if sys.stdin is None:
         raise OSError(errno.EBADF, "standard input is closed")

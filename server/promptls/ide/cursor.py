@@ -1,16 +1,20 @@
 """What is at a position: the tree that holds it, and the calls that are open there."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from promptls.analysis.file import Analysis
 from promptls.syntax import builder, grammar
 from promptls.syntax.call_parser import CLOSER_OF, CLOSERS, parse_call
-from promptls.syntax.dialect import Delimiters
+from promptls.syntax.dialect import NO_DELIMITERS, Delimiters
 from promptls.syntax.document import Placement
+from promptls.syntax.parser import parse_lines
 from promptls.syntax.scanner import Kind
 from promptls.syntax.text import Position
 from promptls.syntax.tree import BrokenCall, Call, CallToken, Node, Text, Token, path_to
+
+_ANSWER = re.compile(r"^answer:(.*(?:\n+[ \t].*)*)", re.MULTILINE)
 
 
 class Cursor(NamedTuple):
@@ -20,6 +24,7 @@ class Cursor(NamedTuple):
     root: Node
     offset: int
     placement: Placement
+    delimiters: Delimiters
 
     @property
     def path(self) -> list[Node]:
@@ -38,21 +43,69 @@ class Cursor(NamedTuple):
         return None
 
 
-def cursor_at(analysis: Analysis, position: Position) -> Cursor | None:
-    """None outside the prompts: in front matter, a comment or a separator."""
+def _answer_lines(analysis: Analysis) -> dict[int, tuple[int, int]]:
+    """The columns that `answer` takes on each of its lines, even while its YAML is half typed."""
+    text, mapping = analysis.front_matter.text, analysis.front_matter.mapping
+    data = mapping.get("answer") if mapping else None
+    if match := _ANSWER.search(text if mapping else ""):
+        start, end = Placement(0, text).range(*match.span(1))
+    elif data:
+        start, end = Placement(0, text).range(data.start, data.end)
+    else:
+        return {}
+    lines = analysis.source.lines
+    return {
+        number: (
+            start.column if number == start.line else 0,
+            end.column if number == end.line else len(lines[number]),
+        )
+        for number in range(start.line, min(end.line + 1, analysis.front_matter.body_start - 1))
+    }
+
+
+def _in_answer(analysis: Analysis, number: int, columns: tuple[int, int], offset: int) -> Cursor:
+    text = " " * columns[0] + analysis.source.lines[number][columns[0] : columns[1]]
+    block = parse_lines([text], analysis.settings.dialect._replace(delimiters=NO_DELIMITERS))
+    return Cursor(text, block.root, offset, Placement(number, text), NO_DELIMITERS)
+
+
+def _in_body(analysis: Analysis, position: Position) -> Cursor:
     document = analysis.document
-    kind = document.kinds[position.line]
-    if kind > Kind.BLANK:
-        return None
+    delimiters = document.dialect.delimiters
     if found := document.block_at(position.line):
         block, placement = found
-        return Cursor(
-            block.text, document.root_at(placement.line, block), placement.offset(position), placement
-        )
-    text = analysis.source.lines[position.line]
-    is_code = kind == Kind.CODE or bool(document.lines[position.line].fence)
-    root = builder.alternative(0, len(text), [Text(0, len(text), text, is_code)])
-    return Cursor(text, root, position.column, Placement(position.line, text))
+        root = document.root_at(placement.line, block)
+        return Cursor(block.text, root, placement.offset(position), placement, delimiters)
+    text, line = analysis.source.lines[position.line], document.lines[position.line]
+    root = builder.alternative(
+        0, len(text), [Text(0, len(text), text, line.kind == Kind.CODE or bool(line.fence))]
+    )
+    return Cursor(text, root, position.column, Placement(position.line, text), delimiters)
+
+
+def cursor_at(analysis: Analysis, position: Position) -> Cursor | None:
+    """None outside the prompts and `answer`."""
+    kind = analysis.document.kinds[position.line]
+    if kind <= Kind.BLANK:
+        return _in_body(analysis, position)
+    columns = _answer_lines(analysis).get(position.line) if kind == Kind.FRONT_MATTER else None
+    if columns and columns[0] <= position.column <= columns[1]:
+        return _in_answer(analysis, position.line, columns, position.column)
+    return None
+
+
+def trees(analysis: Analysis, first: int = 0, last: int | None = None) -> Iterator[Cursor]:
+    """A cursor at the start of each tree that has a part on these lines, `answer` included."""
+    document = analysis.document
+    last = len(document.lines) - 1 if last is None else last
+    if first < document.body_start:
+        for number, columns in _answer_lines(analysis).items():
+            if first <= number <= last:
+                yield _in_answer(analysis, number, columns, 0)
+    start = document.block_start(first)
+    for number, line in enumerate(document.lines[start : last + 1], start):
+        if line.block:
+            yield _in_body(analysis, Position(number, 0))
 
 
 def read_call_until(text: str, start: int, end: int, delimiters: Delimiters) -> BrokenCall | None:

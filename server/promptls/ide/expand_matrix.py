@@ -2,13 +2,12 @@
 from the one at the cursor. Variables and calls stay as they are, so `answer` still fits."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
 
 from promptls.analysis.file import Analysis
 from promptls.ide.actions import Action, Unwritable
 from promptls.ide.cursor import cursor_at
 from promptls.ide.markup import count_text, counted
-from promptls.ide.rewriting import write_prompt
+from promptls.ide.rewriting import prompt_pieces, write_pieces
 from promptls.language.front_matter import is_rule, read_front_matter
 from promptls.language.matrix import Picks, nth_picks
 from promptls.language.variants import sample_indexes
@@ -28,7 +27,7 @@ def expand_actions(analysis: Analysis, position: Position) -> Iterator[Action]:
     if span and (action := expand_prompt(analysis, span)):
         yield action
         group = group_at(analysis, position)
-        groups = groups_in(analysis, span)
+        groups = analysis.document.groups_in(span)
         is_everything = len(groups) == 1 and group is groups[0] and group.count == len(group.children)
         if group and not is_everything:
             yield _expand_group(analysis, span, group)
@@ -42,7 +41,7 @@ def group_at(analysis: Analysis, position: Position) -> Group | None:
 
 
 def expand_prompt(analysis: Analysis, span: PromptSpan) -> Action | None:
-    groups = groups_in(analysis, span)
+    groups = analysis.document.groups_in(span)
     if not groups:
         return None
     count = count_variants(groups)
@@ -93,7 +92,9 @@ def replace_prompt(analysis: Analysis, span: PromptSpan, every: Iterable[Picks])
     separator = "\n" if document.dialect.split_lines else "\n===\n"
     if span.first and document.kinds[span.first - 1] == Kind.COMMENT and "ignore:" in lines[span.first - 1]:
         separator += lines[span.first - 1] + "\n"
-    text = separator.join(map(partial(write_prompt, document, span, settings=analysis.settings), every))
+    text = separator.join(
+        write_pieces(prompt_pieces(document, span, picks), picks, analysis.settings) for picks in every
+    )
     if not document.body_start:
         after = [*lines[: span.first], *text.split("\n"), *lines[span.last + 1 :]]
         if after[0].startswith(BYTE_ORDER_MARK) or (
@@ -103,11 +104,3 @@ def replace_prompt(analysis: Analysis, span: PromptSpan, every: Iterable[Picks])
                 raise Unwritable("A `---` in the result would turn the start of the file into front matter")
             text = "===\n" + text
     return Edit(document.range_of(span), text)
-
-
-def groups_in(analysis: Analysis, span: PromptSpan) -> list[Group]:
-    """A prompt's outermost groups."""
-    blocks = [line.block for line in analysis.document.lines[span.first : span.last + 1] if line.block]
-    if span.first == span.last and blocks and blocks[0].bare_choice:
-        return [blocks[0].bare_choice]
-    return [group for block in blocks for group in block.root.groups]

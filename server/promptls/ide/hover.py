@@ -8,6 +8,7 @@ from typing import NamedTuple
 from promptls.analysis.file import Analysis
 from promptls.ide.cursor import Cursor, cursor_at
 from promptls.ide.hover_calls import describe_broken_call, describe_in_call
+from promptls.ide.hover_front_matter import describe_setting
 from promptls.ide.hover_sections import add_categories, add_group, add_variable, first_values
 from promptls.ide.markup import Page
 from promptls.language.categories import Token, split_prose
@@ -25,6 +26,8 @@ class Hover(NamedTuple):
 
 
 def hover(analysis: Analysis, position: Position) -> Hover | None:
+    if found := describe_setting(analysis, position):
+        return Hover(*found)
     cursor = cursor_at(analysis, position)
     if cursor is None:
         return None

@@ -5,8 +5,7 @@ from promptls.ide.cursor import open_calls
 from promptls.ide.hover_sections import MOST_LISTED, add_categories, add_list, add_variable
 from promptls.ide.markup import Page, Verbatim
 from promptls.language.categories import BY_SIGIL, Token, argument_token, position_name
-from promptls.language.evaluation import CallFailed, Evaluator
-from promptls.language.matrix import axes_named, count_values, nth_picks, nth_values, variable_names
+from promptls.language.evaluation import CallFailed, Evaluator, combinations
 from promptls.language.settings import Settings
 from promptls.language.values import PLACEHOLDER_TYPES, category_of, show, type_of
 from promptls.syntax import tree
@@ -14,15 +13,6 @@ from promptls.syntax.builder import split_call_opener
 from promptls.syntax.tree import BrokenCall, Call, ListArgument, Literal, Node, Variable
 
 _RESULT_CATEGORIES = {"number": "float", "numbers": "list"}
-
-
-def _evaluators(node: Node, settings: Settings) -> tuple[list[Evaluator], int]:
-    """The first few ways to fill in a node, and how many there are."""
-    axes = axes_named(variable_names([node]), settings.variables)
-    choices = tree.count_variants(node.groups)
-    count = choices * count_values(axes)
-    numbers = (divmod(number, choices) for number in range(min(count, MOST_LISTED)))
-    return [Evaluator(settings, nth_picks(node.groups, c), nth_values(axes, v)) for v, c in numbers], count
 
 
 def describe_in_call(page: Page, path: list[Node], settings: Settings) -> tuple[int, int]:
@@ -34,12 +24,12 @@ def describe_in_call(page: Page, path: list[Node], settings: Settings) -> tuple[
     position = "none"
     if parent:
         position = position_name(parent.children.index(path[path.index(parent) + 1]), len(parent.children))
-    checker = CallChecker(settings)
-    checker.check(calls[0])
-    evaluators, count = _evaluators(node, settings) if checker.is_sound else ([], 0)
+    is_sound = CallChecker(settings).has_no_errors(calls[0])
+    evaluators = list(combinations(node, settings, MOST_LISTED + 1)) if is_sound else []
+    count = len(evaluators)
     can_run = all(each.sigil in ("$$", "##") for each in calls)
     tokens, values = [], []
-    for evaluator in evaluators:
+    for evaluator in evaluators[:MOST_LISTED]:
         try:
             tokens.append(argument_token(evaluator, node, position, parent, runs=False))
             if isinstance(node, Call):

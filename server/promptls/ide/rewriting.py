@@ -153,9 +153,9 @@ def reads_as(source: str, pieces: list[Piece], dialect: Dialect) -> bool:
     return meaning(prompt_pieces(document, spans[0], {})) == meaning(pieces)
 
 
-def write_prompt(document: Document, span: PromptSpan, picks: dict[Group, int], settings: Settings) -> str:
-    """With as few escapes as will do. Raises Unwritable."""
-    dialect, pieces = document.dialect, prompt_pieces(document, span, picks)
+def write_pieces(pieces: list[Piece], picks: dict[Group, int], settings: Settings) -> str:
+    """A prompt's source, with as few escapes as will do. Raises Unwritable."""
+    dialect = settings.dialect
     if not meaning(pieces):
         raise Unwritable("One variant is empty, and a file cannot hold an empty prompt")
     for attempt in (pieces, _with_calls_as_text(pieces, picks, settings)):

@@ -172,12 +172,12 @@ class Evaluator:
         return data
 
 
-def combinations(call: Call, settings: Settings, limit: int) -> Iterator[Evaluator]:
-    """The first ways to fill a call's variables and choices, in the order of the variants."""
-    axes = axes_named(variable_names([call]), settings.variables) if settings.variables else []
-    choices = count_variants(call.groups)
+def combinations(node: Node, settings: Settings, limit: int) -> Iterator[Evaluator]:
+    """The first ways to fill a node's variables and choices, in the order of the variants."""
+    axes = axes_named(variable_names([node]), settings.variables) if settings.variables else []
+    choices = count_variants(node.groups)
     every = (
-        Evaluator(settings, nth_picks(call.groups, choice), nth_values(axes, value))
+        Evaluator(settings, nth_picks(node.groups, choice), nth_values(axes, value))
         for value in range(count_values(axes))
         for choice in range(choices)
     )

@@ -101,6 +101,7 @@ def _needs_quotes(text: str, start: int, end: int) -> Problem:
     value = text[start:end]
     reading = "a comment" if "##" in value and not value.startswith(("{{", "[")) else "its own syntax"
     mend = replace_with("Put the value in quotes", start, end, "'" + value.replace("'", "''") + "'")
+    mend = mend._replace(is_safe=" # " not in value)  # that may be a comment, or part of the value
     return Problem(
         "front-matter", f"YAML reads this as {reading}. Put the value in quotes", start, end, (mend,)
     )

@@ -28,8 +28,12 @@ def nearest(name: str, known: Collection[str], cutoff: float = 0.6) -> list[str]
 def nearest_function(name: str, known: Collection[str]) -> list[str]:
     """Like `nearest`, but `sqrt` also finds `square_root`, and something is always found."""
     names = nearest(name, known)
-    abbreviated = sorted((each for each in known if _is_abbreviation(name.lower(), each.lower())), key=len)
-    return list(dict.fromkeys(names[:1] + abbreviated[:2] + names))[:3] or nearest(name, known, cutoff=0)
+    lower = name.lower()
+    abbreviated = [each for each in known if _is_abbreviation(lower, each.lower())]
+    # People abbreviate with the initials of a name's words, and seldom mistype its first letter.
+    abbreviated.sort(key=lambda each: (any(word[:1] not in lower for word in each.split("_")), len(each)))
+    typos = [each for each in names[:1] if each[0].lower() == lower[0]]
+    return list(dict.fromkeys(typos + abbreviated[:2] + names))[:3] or nearest(name, known, cutoff=0)
 
 
 def did_you_mean(names: list[str]) -> str:

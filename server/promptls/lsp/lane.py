@@ -22,12 +22,18 @@ class _Paused:
     resume_at: float = 0
 
 
+def finished(result: Result) -> Future[Result]:
+    future: Future[Result] = Future()
+    future.set_result(result)
+    return future
+
+
 class Lane:
     def __init__(self) -> None:
         self._changed = threading.Condition()
         self._waiting: deque[tuple[Callable[[], Any], Future[Any]]] = deque()
         self._paused: list[_Paused] = []
-        self._has_thread = False
+        self.is_awake = False  # its thread ends when there has been no work for a while
 
     def submit(self, work: Callable[[], Any]) -> Future[Any]:
         """Cancelling the future drops the work: at once if it is waiting, else at its next step."""
@@ -35,8 +41,8 @@ class Lane:
         with self._changed:
             self._waiting.append((work, future))
             self._changed.notify()
-            if not self._has_thread:
-                self._has_thread = True
+            if not self.is_awake:
+                self.is_awake = True
                 threading.Thread(target=self._run, daemon=True).start()
         return future
 
@@ -69,7 +75,7 @@ class Lane:
             while not self._waiting:
                 if not self._paused:
                     if not self._changed.wait(_IDLE_SECONDS) and not self._waiting:
-                        self._has_thread = False
+                        self.is_awake = False
                         return None
                     continue
                 soonest = min(self._paused, key=lambda each: each.resume_at)

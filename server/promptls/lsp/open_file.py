@@ -1,6 +1,8 @@
 """A document that the client has open. Only its own lane touches it."""
 
+from array import array
 from collections.abc import Sequence
+from itertools import count
 from pathlib import Path
 
 from lsprotocol import types
@@ -17,24 +19,51 @@ def path_of(uri: str) -> Path | None:
     return Path(path) if path else None
 
 
+_revisions = count(1)
+
+
 class OpenFile:
-    def __init__(self, uri: str, version: int, text: str, project: Project, encoding: str) -> None:
+    """`version` is the client's, and None for a file read from disk. `revision` is new after any change."""
+
+    def __init__(self, uri: str, version: int | None, text: str, project: Project, encoding: str) -> None:
         self.uri, self.version, self.project, self._encoding = uri, version, project, encoding
         self.analysis = Analysis(text, project.settings)
+        self.revision = next(_revisions)
+        self.previewed_line: int | None = None
+        self.sent_tokens = "", array("I")  # the last semantic tokens, with their id
 
     @property
     def positions(self) -> Positions:
         return Positions(self.analysis.source, self._encoding)
 
+    def touch(self) -> None:
+        self.revision = next(_revisions)
+
+    def set_project(self, project: Project) -> None:
+        self.project = project
+        self.analysis.set_defaults(project.settings)
+        self.touch()
+
     def change(self, version: int, changes: Sequence[types.TextDocumentContentChangeEvent]) -> None:
         self.version = version
+        self.touch()
         for change in changes:
             if isinstance(change, types.TextDocumentContentChangeWholeDocument):
                 self.analysis = Analysis(change.text, self.project.settings)
             elif self.analysis.source.mark and change.range.start == types.Position(0, 0):
                 self.analysis = Analysis(self._text_after_edit_of_mark(change), self.project.settings)
             else:
-                self.analysis.edit(Edit(self.positions.read_range(change.range), change.text))
+                self._edit(Edit(self.positions.read_range(change.range), change.text))
+
+    def _edit(self, edit: Edit) -> None:
+        line_count = len(self.analysis.source.lines)
+        self.analysis.edit(edit)
+        start, end = edit.range
+        if self.previewed_line is not None:
+            if end <= (self.previewed_line, 0):
+                self.previewed_line += len(self.analysis.source.lines) - line_count
+            else:
+                self.previewed_line = min(self.previewed_line, start.line)
 
     def _text_after_edit_of_mark(self, change: types.TextDocumentContentChangePartial) -> str:
         # Behind a space, the byte-order mark is a character like any other.

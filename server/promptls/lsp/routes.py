@@ -1,62 +1,100 @@
-"""Which function serves each method, and the capabilities that announce them."""
+"""Which function serves each method, and on which lane."""
 
 from collections.abc import Callable
+from concurrent.futures import Future
+from functools import partial
 from typing import Any
 
 from lsprotocol import types
 
-from promptls.lsp.client import Client
-from promptls.lsp.features import code_actions, completion, diagnostics, hover, synchronization
+from promptls.lsp.features import (
+    code_actions,
+    commands,
+    completion,
+    configuration,
+    diagnostics,
+    formatting,
+    hints,
+    hover,
+    navigation,
+    preview,
+    semantic_tokens,
+    structure,
+    synchronization,
+    workspace_diagnostics,
+)
+from promptls.lsp.lane import finished
 from promptls.lsp.open_file import OpenFile
 from promptls.lsp.session import Session
 
 Handler = Callable[[Session, Any], Any]
 
-
-def _for_open_file(handler: Callable[[Session, OpenFile, Any], Any]) -> Handler:
-    """The answer about a document that is not open is null: it is never read from disk."""
-
-    def serve(session: Session, parameters: Any) -> Any:
-        file = session.files.get(parameters.text_document.uri)
-        return handler(session, file, parameters) if file else None
-
-    return serve
-
-
-# Each runs on the lane of the document that its parameters name.
-DOCUMENT_ROUTES: dict[str, Handler] = {
-    types.TEXT_DOCUMENT_DID_OPEN: synchronization.did_open,
-    types.TEXT_DOCUMENT_DID_CHANGE: _for_open_file(synchronization.did_change),
-    types.TEXT_DOCUMENT_DID_CLOSE: _for_open_file(synchronization.did_close),
-    types.TEXT_DOCUMENT_DIAGNOSTIC: diagnostics.pull,
-    types.TEXT_DOCUMENT_HOVER: _for_open_file(hover.hover),
-    types.TEXT_DOCUMENT_COMPLETION: _for_open_file(completion.completion),
-    types.TEXT_DOCUMENT_CODE_ACTION: _for_open_file(code_actions.code_action),
-    types.CODE_ACTION_RESOLVE: code_actions.resolve,
+_FOR_AN_OPEN_FILE: dict[str, Callable[[Session, OpenFile, Any], Any]] = {
+    types.TEXT_DOCUMENT_DID_CHANGE: synchronization.did_change,
+    types.TEXT_DOCUMENT_DID_CLOSE: synchronization.did_close,
+    types.TEXT_DOCUMENT_HOVER: hover.hover,
+    types.TEXT_DOCUMENT_COMPLETION: completion.completion,
+    types.TEXT_DOCUMENT_CODE_ACTION: code_actions.code_action,
+    types.TEXT_DOCUMENT_CODE_LENS: commands.code_lens,
+    types.TEXT_DOCUMENT_SIGNATURE_HELP: hints.signature_help,
+    types.TEXT_DOCUMENT_INLAY_HINT: hints.inlay_hints,
+    types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL: semantic_tokens.full,
+    types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL_DELTA: semantic_tokens.full,
+    types.TEXT_DOCUMENT_SEMANTIC_TOKENS_RANGE: semantic_tokens.in_range,
+    types.TEXT_DOCUMENT_DOCUMENT_SYMBOL: structure.document_symbols,
+    types.TEXT_DOCUMENT_FOLDING_RANGE: structure.folding_ranges,
+    types.TEXT_DOCUMENT_SELECTION_RANGE: structure.selections,
+    types.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT: navigation.highlight,
+    types.TEXT_DOCUMENT_DEFINITION: navigation.definition,
+    types.TEXT_DOCUMENT_REFERENCES: navigation.references,
+    types.TEXT_DOCUMENT_PREPARE_RENAME: navigation.prepare_rename,
+    types.TEXT_DOCUMENT_RENAME: navigation.rename,
+    types.TEXT_DOCUMENT_FORMATTING: formatting.formatting,
+    types.TEXT_DOCUMENT_RANGE_FORMATTING: formatting.formatting,
 }
+_ON_A_DOCUMENTS_LANE: dict[str, Handler] = {
+    types.TEXT_DOCUMENT_DID_OPEN: synchronization.did_open,
+    types.TEXT_DOCUMENT_DIAGNOSTIC: diagnostics.pull,
+    types.CODE_ACTION_RESOLVE: code_actions.resolve,
+    types.WORKSPACE_EXECUTE_COMMAND: commands.execute,
+    types.WORKSPACE_TEXT_DOCUMENT_CONTENT: preview.content,
+}
+_ON_THE_WORKSPACE_LANE: dict[str, Handler] = {
+    types.WORKSPACE_DIAGNOSTIC: workspace_diagnostics.pull,
+    types.WORKSPACE_SYMBOL: structure.workspace_symbols,
+}
+# These are quick, and every later message must see their effect.
+_AT_ONCE: dict[str, Handler] = {
+    types.INITIALIZED: configuration.initialized,
+    types.WORKSPACE_DID_CHANGE_CONFIGURATION: configuration.did_change_configuration,
+    types.WORKSPACE_DID_CHANGE_WATCHED_FILES: configuration.did_change_watched_files,
+    types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: configuration.did_change_folders,
+}
+METHODS = frozenset([*_FOR_AN_OPEN_FILE, *_ON_A_DOCUMENTS_LANE, *_ON_THE_WORKSPACE_LANE, *_AT_ONCE])
 
 
-def uri_in(parameters: Any) -> str:
-    if document := getattr(parameters, "text_document", None):
-        return str(document.uri)
-    data = getattr(parameters, "data", None)
-    return str(data.get("uri")) if isinstance(data, dict) else ""
+def start(session: Session, method: str, parameters: Any) -> Future[Any]:
+    if method in _AT_ONCE:
+        return finished(_AT_ONCE[method](session, parameters))
+    if method in _ON_THE_WORKSPACE_LANE:
+        return session.workspace_lane.submit(partial(_ON_THE_WORKSPACE_LANE[method], session, parameters))
+    uri = _document_in(session, parameters)
+
+    def serve() -> Any:
+        if method in _ON_A_DOCUMENTS_LANE:
+            return _ON_A_DOCUMENTS_LANE[method](session, parameters)
+        # The answer about a document that is not open is null: it is never read from disk.
+        file = session.files.get(uri)
+        return _FOR_AN_OPEN_FILE[method](session, file, parameters) if file else None
+
+    return session.lane(uri).submit(serve)
 
 
-def capabilities(client: Client) -> types.ServerCapabilities:
-    offered = types.ServerCapabilities(
-        position_encoding=client.encoding,
-        text_document_sync=types.TextDocumentSyncOptions(
-            open_close=True, change=types.TextDocumentSyncKind.Incremental
-        ),
-        hover_provider=True,
-        completion_provider=types.CompletionOptions(trigger_characters=completion.TRIGGER_CHARACTERS),
-        code_action_provider=types.CodeActionOptions(
-            code_action_kinds=code_actions.KINDS, resolve_provider=True
-        ),
-    )
-    if client.pulls_diagnostics:
-        offered.diagnostic_provider = types.DiagnosticOptions(
-            identifier="promptls", inter_file_dependencies=False, workspace_diagnostics=False
-        )
-    return offered
+def _document_in(session: Session, parameters: Any) -> str:
+    if isinstance(parameters, types.CodeAction):
+        return str(parameters.data.get("uri")) if isinstance(parameters.data, dict) else ""
+    if isinstance(parameters, types.ExecuteCommandParams):
+        return str(parameters.arguments[0]) if parameters.arguments else ""
+    if isinstance(parameters, types.TextDocumentContentParams):
+        return preview.source_of(session, parameters.uri)
+    return str(parameters.text_document.uri)

@@ -3,24 +3,19 @@
 import logging
 import os
 import sys
-from concurrent.futures import Future
-from functools import partial
+from concurrent.futures import Future, wait
 from typing import Any
 
 from lsprotocol import types
 from pygls import exceptions
 
 from promptls.lsp import routes
+from promptls.lsp.capabilities import capabilities
 from promptls.lsp.client import Client
 from promptls.lsp.connection import Connection
+from promptls.lsp.lane import finished
 from promptls.lsp.session import Session
 from promptls.version import __version__
-
-
-def _finished(result: Any) -> Future[Any]:
-    future: Future[Any] = Future()
-    future.set_result(result)
-    return future
 
 
 class Server:
@@ -33,23 +28,21 @@ class Server:
         """Runs on the thread that reads, so it only hands the work to a lane."""
         if method == types.EXIT:
             self.connection.stopped.set()
-            return _finished(None)
+            return finished(None)
         if self.is_shut_down:
             raise exceptions.JsonRpcInvalidRequest("The server is shut down")
         if method == types.INITIALIZE:
-            return _finished(self._initialize(parameters))
+            return finished(self._initialize(parameters))
         if self.session is None:
             raise exceptions.JsonRpcServerNotInitialized()
         if method == types.SHUTDOWN:
             self.is_shut_down = True
-            self.session.wait_for_documents()  # quick requests before this one are still answered
+            wait(self.session.markers())  # quick requests before this one are still answered
             self.connection.cancel_all()
-            return _finished(None)
-        if method not in routes.DOCUMENT_ROUTES:
+            return finished(None)
+        if method not in routes.METHODS:
             raise exceptions.JsonRpcMethodNotFound(f"promptls does not serve {method}")
-        parameters = self.connection.structure(method, parameters)
-        lane = self.session.lane(routes.uri_in(parameters))
-        return lane.submit(partial(routes.DOCUMENT_ROUTES[method], self.session, parameters))
+        return routes.start(self.session, method, self.connection.structure(method, parameters))
 
     def _initialize(self, parameters: Any) -> types.InitializeResult:
         if self.session:
@@ -58,7 +51,7 @@ class Server:
             raise exceptions.JsonRpcInvalidParams("initialize needs `capabilities`")
         self.session = Session(self.connection, Client(parameters))
         return types.InitializeResult(
-            routes.capabilities(self.session.client), types.ServerInfo("promptls", __version__)
+            capabilities(self.session.client), types.ServerInfo("promptls", __version__)
         )
 
 

@@ -137,7 +137,7 @@ def parse_call(
     if reader.read():
         problem = None
         if spaces := reader.extra_spaces:
-            mend = Mend("Remove the spaces", tuple(spaces))
+            mend = Mend("Remove the spaces", tuple(spaces), is_safe=True)
             message = "A call needs no space here"
             problem = Problem("spacing", message, spaces[0].start, spaces[-1].end, (mend,))
         return reader.parse.finish(), problem

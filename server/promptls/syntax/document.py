@@ -111,5 +111,12 @@ class Document:
             yield span
             number = span.last + 1
 
+    def groups_in(self, span: PromptSpan) -> list[Group]:
+        """A prompt's outermost groups."""
+        blocks = [line.block for line in self.lines[span.first : span.last + 1] if line.block]
+        if span.first == span.last and blocks and blocks[0].bare_choice:
+            return [blocks[0].bare_choice]
+        return [group for block in blocks for group in block.root.groups]
+
     def range_of(self, span: PromptSpan) -> Range:
         return Range(Position(span.first, 0), Position(span.last, len(self.source.lines[span.last])))

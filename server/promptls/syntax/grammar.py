@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 from lark import Lark
@@ -11,15 +10,14 @@ from lark.exceptions import UnexpectedToken
 from lark.lexer import Lexer
 from lark.parsers.lalr_parser_state import ParseConf, ParserState
 
+from promptls.shipped import shipped_file
 from promptls.syntax.tree import Token
 
 _END = Token("$END", 0, 0, "")
 
 
 def grammar_text() -> str:
-    package = Path(__file__).parent.parent
-    folder = package / "grammar" if (package / "grammar").is_dir() else package.parent.parent / "grammar"
-    return (folder / "prompt.lark").read_text(encoding="utf-8")
+    return shipped_file("grammar/prompt.lark").read_text(encoding="utf-8")
 
 
 class _NoLexer(Lexer):

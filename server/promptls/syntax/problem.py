@@ -14,6 +14,7 @@ class Replacement(NamedTuple):
 class Mend(NamedTuple):
     title: str
     replacements: tuple[Replacement, ...]
+    is_safe: bool = False  # surely what the author meant, so it can be applied unseen
 
 
 class Problem(NamedTuple):

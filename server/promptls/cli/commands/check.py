@@ -3,11 +3,15 @@
 import sys
 from argparse import ArgumentParser, Namespace
 from collections import Counter
+from functools import partial
 
-from promptls.cli.inputs import PATHS_HELP, InputReader
+from promptls.analysis.file import Analysis
+from promptls.cli.inputs import PATHS_HELP, STANDARD_INPUT, InputReader
 from promptls.cli.notices import Notice
 from promptls.cli.outcome import ERRORS_IN_INPUT, Outcome
+from promptls.cli.saving import save
 from promptls.cli.streams import tell
+from promptls.cli.terminal import harmless
 from promptls.cli.writers import json_text
 
 
@@ -15,6 +19,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("paths", nargs="*", metavar="PATH", help=f"{PATHS_HELP} (default: .)")
     parser.add_argument("--format", choices=["text", "json", "github"], default="text", help="default: text")
     parser.add_argument("--strict", action="store_true", help="exit with 1 on warnings too")
+    parser.add_argument("--fix", action="store_true", help="apply the safe fixes, then report what is left")
 
 
 def run(arguments: Namespace, outcome: Outcome) -> None:
@@ -30,7 +35,10 @@ def run(arguments: Namespace, outcome: Outcome) -> None:
         else:
             print(notice.as_text() if arguments.format == "text" else notice.as_github_command())
 
-    reader = InputReader(outcome, report)
+    if arguments.fix and STANDARD_INPUT in arguments.paths:
+        outcome.cannot("promptls check", "--fix needs files to write to, not standard input")
+        return
+    reader = InputReader(outcome, report, partial(_fixed, outcome) if arguments.fix else None)
     for _ in reader.read(arguments.paths or ["."]):
         sys.stdout.flush()  # keeps the order of what goes to the two streams
     if arguments.format == "json":
@@ -38,6 +46,16 @@ def run(arguments: Namespace, outcome: Outcome) -> None:
     elif arguments.format == "text" and reader.file_count:
         sys.stdout.flush()
         tell(_summary(reader.file_count, severities))
+
+
+def _fixed(outcome: Outcome, path: str, analysis: Analysis) -> Analysis:
+    from promptls.ide.formatting import fix_edits  # a plain check need not wait for this import
+
+    text = save(path, analysis, fix_edits(analysis), outcome)
+    if text is None:
+        return analysis
+    tell(harmless(f"Fixed {path}"))
+    return Analysis(text, analysis.defaults)
 
 
 def _summary(file_count: int, severities: Counter[str]) -> str:

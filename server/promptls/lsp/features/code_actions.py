@@ -4,17 +4,22 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
+from pygls.exceptions import JsonRpcInvalidParams
 
 from promptls.ide.actions import Action, Unwritable
 from promptls.ide.expand_matrix import expand_actions
+from promptls.ide.formatting import fix_edits
 from promptls.ide.quick_fixes import quick_fixes
+from promptls.ide.refactorings import refactorings
 from promptls.lsp.features.diagnostics import to_diagnostic
+from promptls.lsp.lane import Steps
 from promptls.lsp.open_file import OpenFile
 from promptls.lsp.session import Session
+from promptls.lsp.steps import collect, content_modified, request_failed
 from promptls.syntax.text import Edit, Position, Range
 
-KINDS = ["quickfix", "refactor.rewrite"]
+KINDS = ["quickfix", "refactor.rewrite", "refactor.extract", "refactor.inline", "source.fixAll"]
+APPLY = "promptls.applyAction"
 _CAPABILITY = "textDocument.codeAction"
 
 
@@ -23,10 +28,16 @@ def _is_wanted(kind: str, only: Sequence[str] | None) -> bool:
 
 
 def _actions(file: OpenFile, span: Range, only: Sequence[str] | None) -> Iterator[Action]:
+    analysis = file.analysis
     if _is_wanted("quickfix", only):
-        yield from quick_fixes(file.analysis, span)
-    if _is_wanted("refactor.rewrite", only):
-        yield from expand_actions(file.analysis, span.start)
+        yield from quick_fixes(analysis, span)
+    if any(_is_wanted(kind, only) for kind in KINDS if kind.startswith("refactor")):
+        rewrites = (*expand_actions(analysis, span.start), *refactorings(analysis, span))
+        yield from (each for each in rewrites if _is_wanted(each.kind, only))
+    if _is_wanted("source.fixAll", only) and (edits := fix_edits(analysis)):
+        yield Action(
+            "Apply all safe fixes", "source.fixAll", lambda: edits, is_costly=not only and len(edits) > 500
+        )
 
 
 def workspace_edit(file: OpenFile, edits: Sequence[Edit]) -> types.WorkspaceEdit:
@@ -35,25 +46,35 @@ def workspace_edit(file: OpenFile, edits: Sequence[Edit]) -> types.WorkspaceEdit
 
 def code_action(
     session: Session, file: OpenFile, parameters: types.CodeActionParams
-) -> list[types.CodeAction]:
-    client, span = session.client, file.positions.read_range(parameters.range)
+) -> Steps[list[types.CodeAction | types.Command]]:
+    span = file.positions.read_range(parameters.range)
+    offers = (_offer(session, file, span, each) for each in _actions(file, span, parameters.context.only))
+    return [each for each in (yield from collect(file, offers)) if each]
+
+
+def _offer(
+    session: Session, file: OpenFile, span: Range, action: Action
+) -> types.CodeAction | types.Command | None:
+    client = session.client
     resolves_edits = "edit" in (client.get(f"{_CAPABILITY}.resolveSupport.properties") or ())
-    offered = []
-    for action in _actions(file, span, parameters.context.only):
-        result = types.CodeAction(action.title, action.kind, is_preferred=action.is_preferred or None)
-        if action.mends:
-            result.diagnostics = [to_diagnostic(session, file.positions, action.mends)]
-        try:
-            if action.is_costly and resolves_edits:
-                result.data = {"uri": file.uri, "version": file.version, "range": span, "title": action.title}
-            else:
-                result.edit = workspace_edit(file, action.edits())
-        except Unwritable as reason:
-            if not client.get(f"{_CAPABILITY}.disabledSupport"):
-                continue
-            result.disabled = types.CodeActionDisabled(str(reason))
-        offered.append(result)
-    return offered
+    # A quick fix is found again by its own diagnostic, since several in a range can share a title.
+    place = action.mends.range if action.mends else span
+    data = {"uri": file.uri, "version": file.version, "range": place, "title": action.title}
+    result = types.CodeAction(action.title, action.kind, is_preferred=action.is_preferred or None)
+    if action.mends:
+        result.diagnostics = [to_diagnostic(session, file.positions, action.mends)]
+    try:
+        if action.is_costly and (resolves_edits or not client.has_action_literals):
+            result.data = data
+        else:
+            result.edit = workspace_edit(file, action.edits())
+    except Unwritable as reason:
+        if not client.get(f"{_CAPABILITY}.disabledSupport"):
+            return None
+        result.disabled = types.CodeActionDisabled(str(reason))
+    if not client.has_action_literals:
+        return types.Command(action.title, command=APPLY, arguments=[file.uri, data])
+    return result
 
 
 def chosen_edit(file: OpenFile, data: Any) -> types.WorkspaceEdit:
@@ -65,15 +86,17 @@ def chosen_edit(file: OpenFile, data: Any) -> types.WorkspaceEdit:
         version, title = data["version"], data["title"]
     except (KeyError, TypeError, ValueError):
         raise JsonRpcInvalidParams("This is no action that promptls offered") from None
-    action = next((each for each in _actions(file, Range(start, end), None) if each.title == title), None)
-    if version != file.version or action is None:
-        raise JsonRpcException(
-            "The file has changed since this action was offered", types.LSPErrorCodes.ContentModified
-        )
+    span = Range(start, end)
+    offered = (each for each in _actions(file, span, None) if not each.mends or each.mends.range == span)
+    action = (
+        next((each for each in offered if each.title == title), None) if version == file.version else None
+    )
+    if action is None:
+        raise content_modified()
     try:
         return workspace_edit(file, action.edits())
     except Unwritable as reason:
-        raise JsonRpcException(str(reason), types.LSPErrorCodes.RequestFailed) from None
+        raise request_failed(reason) from None
 
 
 def resolve(session: Session, action: types.CodeAction) -> types.CodeAction:

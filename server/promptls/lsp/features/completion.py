@@ -1,10 +1,11 @@
 from lsprotocol import types
 
-from promptls.ide.completion import Completion, ItemKind, complete
+from promptls.ide.completion import complete
+from promptls.ide.completion_item import Completion, ItemKind
 from promptls.lsp.open_file import OpenFile
 from promptls.lsp.session import Session
 
-TRIGGER_CHARACTERS = ["$", "#", "@", "&"]
+TRIGGER_CHARACTERS = ["$", "#", "@", "&", "{"]
 _ITEM = "textDocument.completion.completionItem"
 _KINDS: dict[ItemKind, types.CompletionItemKind] = {
     "function": types.CompletionItemKind.Function,
@@ -21,22 +22,33 @@ _KINDS: dict[ItemKind, types.CompletionItemKind] = {
 def completion(session: Session, file: OpenFile, parameters: types.CompletionParams) -> types.CompletionList:
     found = complete(file.analysis, file.positions.read(parameters.position))
     # After a sigil or a bracket other items apply, so the client must ask again as the author types.
-    is_incomplete = any(each.kind != "function" for each in found)
+    is_incomplete = any(each.kind not in ("function", "variable") for each in found)
     return types.CompletionList(is_incomplete, [_item(session, file, each) for each in found])
+
+
+def _show_signature(session: Session) -> types.Command | None:
+    """An inserted `(` triggers nothing, and LSP has no command for this. VS Code has its own."""
+    is_vs_code = session.client.name.startswith(
+        ("Visual Studio Code", "VSCodium", "code-server", "Code - OSS")
+    )
+    return (
+        types.Command("Show the signature", command="editor.action.triggerParameterHints")
+        if is_vs_code
+        else None
+    )
 
 
 def _item(session: Session, file: OpenFile, found: Completion) -> types.CompletionItem:
     client = session.client
     snippet = found.snippet if client.get(f"{_ITEM}.snippetSupport") else None
-    documentation: types.MarkupContent | str | None = None
-    if found.documentation:
-        markup = client.markup(found.documentation, f"{_ITEM}.documentationFormat")
-        documentation = markup if client.get(f"{_ITEM}.documentationFormat") else markup.value
+    page = found.documentation
+    documentation = client.documentation(page, f"{_ITEM}.documentationFormat") if page else None
     return types.CompletionItem(
         label=found.label,
         kind=_KINDS[found.kind],
         detail=found.detail or None,
         documentation=documentation,
         text_edit=types.TextEdit(file.positions.write_range(found.range), snippet or found.text),
+        command=_show_signature(session) if found.kind == "function" else None,
         insert_text_format=types.InsertTextFormat.Snippet if snippet else None,
     )

@@ -4,9 +4,9 @@ from functools import partial
 
 from lsprotocol import types
 
-from promptls.ide.completion import call_index
+from promptls.ide.complete_calls import call_index
 from promptls.language.settings import Settings
-from promptls.lsp.features import diagnostics
+from promptls.lsp.features import diagnostics, preview, workspace_diagnostics
 from promptls.lsp.lane import Steps
 from promptls.lsp.open_file import OpenFile
 from promptls.lsp.session import Session
@@ -16,6 +16,8 @@ _WARM_UP_DELAY = 0.5
 
 def did_open(session: Session, parameters: types.DidOpenTextDocumentParams) -> Steps[None]:
     document = parameters.text_document
+    if document.uri.startswith(preview.SCHEME):
+        return
     project = session.project_of(document.uri)
     file = OpenFile(document.uri, document.version, document.text, project, session.client.encoding)
     session.files[document.uri] = file
@@ -32,9 +34,15 @@ def did_change(
     session: Session, file: OpenFile, parameters: types.DidChangeTextDocumentParams
 ) -> Steps[None]:
     file.change(parameters.text_document.version, parameters.content_changes)
+    revision = file.revision
     yield from diagnostics.push(session, file, debounce=True)
+    if file.revision == revision:
+        yield from preview.refresh(session, file.uri)
 
 
 def did_close(session: Session, file: OpenFile, parameters: types.DidCloseTextDocumentParams) -> None:
     del session.files[file.uri]
-    diagnostics.clear(session, file)
+    file.touch()  # drops the work that is under way
+    diagnostics.publish(session, file.uri, [])
+    session.published.pop(session.our_uri(file.uri), None)
+    workspace_diagnostics.push_soon(session)

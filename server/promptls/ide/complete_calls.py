@@ -1,0 +1,187 @@
+"""Completes a call with only what the grammar of well-typed calls allows next.
+
+The call so far is fed to the valid-next-token index, whose vocabulary is the editor's items.
+"""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from promptls.guide import Index, Matcher, Vocabulary
+from promptls.guide.calls import call_grammar
+from promptls.ide.completion_item import Completion, ItemKind
+from promptls.ide.cursor import Cursor, read_call_until
+from promptls.ide.markup import Page
+from promptls.language import values
+from promptls.language.functions import BUILTINS
+from promptls.language.settings import Settings
+from promptls.language.signature import Function
+from promptls.syntax import grammar, tree
+from promptls.syntax.dialect import DEFAULT_DELIMITERS
+
+
+class _Word(NamedTuple):
+    text: str
+    kind: ItemKind
+    detail: str = ""
+    snippet: str | None = None
+
+
+_FIXED_WORDS = (
+    _Word("1", "literal", "an integer", "${1:1}"),
+    _Word("1.0", "literal", "a float", "${1:1.0}"),
+    _Word('"text"', "literal", "a word", '"${1:text}"'),
+    _Word("true", "literal", "a bool"),
+    _Word("false", "literal", "a bool"),
+    _Word("[", "literal", "a list", "[$1]"),
+    _Word("$$", "sigil", "a call that is replaced by its value"),
+    _Word("##", "sigil", "a call that runs in the reply"),
+    _Word("@@", "sigil", "a call with placeholders"),
+    _Word("&&", "sigil", "a call that is shown as code"),
+    *(_Word(text, "placeholder", "a placeholder") for text in values.PLACEHOLDER_TYPES),
+    _Word("<", "punctuation", "open a choice"),
+    _Word(",", "punctuation", "the next argument or item"),
+    _Word("|", "punctuation", "the next alternative"),
+    _Word(")", "punctuation", "close the call"),
+    _Word("]", "punctuation", "close the list"),
+    _Word(">", "punctuation", "close the choice"),
+)
+_AFTER_ARGUMENT = frozenset(",|)]>")
+_ROLE_OF = {text: role for role, text in DEFAULT_DELIMITERS.roles if not role.startswith("OPTIONAL")}
+_SAMPLES = {
+    values.INTEGER: "1",
+    values.FLOAT: "1.0",
+    values.WORD: '"text"',
+    values.BOOL: "true",
+    values.INTEGER_LIST: "[1]",
+    values.FLOAT_LIST: "[1.0]",
+    values.OTHER_LIST: "[true]",
+}
+_BEING_TYPED = re.compile(r"(?:(?P<sigil>\$\$|##|@@|&&)(?P<name>[A-Za-z0-9_]*)|[$#&]|@\w*|[\w.-]*)\Z")
+_REST_OF_NAME = re.compile(r"[A-Za-z0-9_]*\(")
+_LONGEST_NAME = 200
+
+
+class CallIndex:
+    def __init__(self, functions: Mapping[str, Function]) -> None:
+        self.words = [*(_Word(f"{name}(", "function") for name in functions), *_FIXED_WORDS]
+        self.index = Index(call_grammar(functions.items()), Vocabulary([word.text for word in self.words]))
+
+    def allowed(self, matcher: Matcher) -> list[_Word]:
+        return [self.words[token] for token in matcher.allowed()]
+
+
+@lru_cache(maxsize=8)
+def _index_with(declared: tuple[Function, ...]) -> CallIndex:
+    return CallIndex({**BUILTINS, **{function.name: function for function in declared}})
+
+
+def call_index(settings: Settings) -> CallIndex:
+    return _index_with(tuple(settings.declared.values()))
+
+
+def complete_call(cursor: Cursor, settings: Settings) -> list[Completion]:
+    typed = _BEING_TYPED.search(cursor.text, max(cursor.offset - _LONGEST_NAME, 0), cursor.offset)
+    if (
+        typed is None
+        or (matcher := matcher_at(cursor, typed.start(), settings, bool(typed["sigil"]))) is None
+    ):
+        return []
+    if typed["sigil"]:
+        return list(_functions(cursor, typed, matcher, settings)) if accepts(matcher, typed["sigil"]) else []
+    index = call_index(settings)
+    starts = [word for word in index.allowed(matcher) if _continues(word.text, typed[0])]
+    items = [_item(cursor, typed.start(), word) for word in starts]
+    if typed[0] and (after := matcher_at(cursor, cursor.offset, settings)):
+        closers = (word for word in index.allowed(after) if word.text in _AFTER_ARGUMENT)
+        items += [_item(cursor, cursor.offset, word) for word in closers]
+    return [item for item in items if item]
+
+
+def _continues(text: str, typed: str) -> bool:
+    """A number that the author has begun is not the start of one of our samples."""
+    return text.startswith(typed) and text != typed and not typed[:1].isdigit()
+
+
+def matcher_at(cursor: Cursor, offset: int, settings: Settings, at_sigil: bool = False) -> Matcher | None:
+    """The index, having read the call that is open at `offset`. None if nothing can follow there."""
+    call = cursor.outermost_call(offset)
+    if call is None:
+        return call_index(settings).index.matcher() if at_sigil and _can_start_call(cursor, offset) else None
+    prefix = read_call_until(cursor.text, call.start, offset, cursor.delimiters)
+    if prefix is None or prefix.error_offset < offset:
+        return None
+    matcher = call_index(settings).index.matcher()
+    for token in prefix.tokens:
+        # The space ends the token, so that no item is offered as its continuation.
+        if not any(accepts(matcher, spelling + " ") for spelling in spellings(token, settings)):
+            return None
+    return matcher
+
+
+def accepts(matcher: Matcher, text: str) -> bool:
+    """Advances the matcher if it does."""
+    try:
+        matcher.advance_text(text)
+    except ValueError:
+        return False
+    return True
+
+
+def spellings(token: tree.CallToken, settings: Settings) -> Sequence[str]:
+    """A token in the index's terms, where only an argument's type matters. The first that fits is used."""
+    if isinstance(token, tree.Literal):
+        return [] if token.value is None else [_SAMPLES[values.type_of(token.value)]]
+    if isinstance(token, tree.Variable):
+        axis = settings.variables.get(token.name)
+        if not (types := axis and axis.types(token.fields)):
+            return list(_SAMPLES.values())  # it may yet be declared, as whatever fits
+        samples = [text for bit, text in _SAMPLES.items() if bit & types]
+        return samples if len(samples) == 1 else [f"<{'|'.join(samples)}>"]
+    return [next((text for text, role in _ROLE_OF.items() if role == token.type), token.text)]
+
+
+def _can_start_call(cursor: Cursor, offset: int) -> bool:
+    before = cursor.text[max(offset - _LONGEST_NAME, 0) : offset]
+    node = tree.path_to(cursor.root, offset)[-1]
+    is_escaped = (len(before) - len(before.rstrip("\\"))) % 2 == 1
+    if is_escaped or (isinstance(node, tree.Text) and node.is_code):
+        return False
+    return bool(grammar.regex("CALL_OPEN").match(before + "##f(", len(before)))
+
+
+def _functions(
+    cursor: Cursor, typed: re.Match[str], matcher: Matcher, settings: Settings
+) -> Iterator[Completion]:
+    # In a call that has its parentheses already, only the name changes.
+    rest = _REST_OF_NAME.match(cursor.text, cursor.offset)
+    span = cursor.placement.range(typed.start("name"), rest.end() if rest else cursor.offset)
+    for word in call_index(settings).allowed(matcher):
+        name, letters = word.text[:-1], iter(word.text.lower())
+        if word.kind == "function" and all(letter in letters for letter in typed["name"].lower()):
+            function = settings.functions[name]
+            stops = ", ".join(f"${{{n}:{each.name}}}" for n, each in enumerate(function.parameters, 1))
+            snippet = None if rest else f"{name}({stops})"
+            yield Completion(
+                name,
+                "function",
+                span,
+                word.text,
+                snippet,
+                function.signature,
+                Page().describe(name, function),
+            )
+
+
+def _item(cursor: Cursor, start: int, word: _Word) -> Completion | None:
+    delimiters = cursor.delimiters
+    text: str | None = word.text
+    if word.text in _ROLE_OF:
+        has_choices = delimiters.alt and delimiters.brackets and not delimiters.brackets[0].startswith("[")
+        text = dict(delimiters.roles)[_ROLE_OF[word.text]] if has_choices else None
+    if text is None or (word.text in ")]>" and cursor.text.startswith(text, cursor.offset)):
+        return None
+    return Completion(
+        text, word.kind, cursor.placement.range(start, cursor.offset), text, word.snippet, word.detail
+    )

@@ -1,0 +1,18 @@
+"""What completion offers."""
+
+from typing import Literal, NamedTuple
+
+from promptls.ide.markup import Page
+from promptls.syntax.text import Range
+
+ItemKind = Literal["function", "sigil", "literal", "placeholder", "punctuation", "variable", "key", "value"]
+
+
+class Completion(NamedTuple):
+    label: str
+    kind: ItemKind
+    range: Range
+    text: str
+    snippet: str | None = None  # the text with tab stops, for clients that have them
+    detail: str = ""
+    documentation: Page | None = None

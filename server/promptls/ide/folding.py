@@ -1,0 +1,44 @@
+"""Folding: front matter, prompts, code fences, runs of comments, and groups over several lines."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from promptls.analysis.file import Analysis
+from promptls.syntax.document import Placement
+from promptls.syntax.scanner import Kind
+from promptls.syntax.tree import Group, walk
+
+
+class Fold(NamedTuple):
+    first: int
+    last: int
+    is_comment: bool = False
+
+
+def folds(analysis: Analysis) -> Iterator[Fold]:
+    return (each for each in _candidates(analysis) if each.first < each.last)
+
+
+def _candidates(analysis: Analysis) -> Iterator[Fold]:
+    document, front_matter = analysis.document, analysis.front_matter
+    if front_matter.mapping:
+        yield Fold(0, front_matter.body_start - 1)
+        placement = Placement(0, front_matter.text)
+        for key, value in front_matter.mapping.entries or ():
+            end = len(front_matter.text[: value.end].rstrip())
+            yield Fold(placement.position(key.start).line, placement.position(end).line)
+    yield from (Fold(*span) for span in document.prompts())
+    number = 0
+    for (in_fence, is_comment), run in groupby(
+        document.lines, lambda line: (bool(line.fence), line.kind == Kind.COMMENT)
+    ):
+        lines = list(run)
+        if in_fence or is_comment:
+            yield Fold(number - in_fence, number + len(lines) - 1, is_comment)
+        for start, line in enumerate(lines, number):
+            if line.block and "\n" in line.block.text:
+                placement = Placement(start, line.block.text)
+                for group in (each for each in walk([line.block.root]) if isinstance(each, Group)):
+                    yield Fold(placement.position(group.start).line, placement.position(group.end).line)
+        number += len(lines)

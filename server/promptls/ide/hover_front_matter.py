@@ -1,0 +1,55 @@
+"""Hover in the front matter: what a key is for, what a value means, and what a declaration declares."""
+
+from collections.abc import Iterator
+
+from promptls.analysis.codes import CODES
+from promptls.analysis.file import Analysis
+from promptls.ide.complete_front_matter import INNER_KEYS, reply_types
+from promptls.ide.hover_sections import add_variable
+from promptls.ide.markup import Page, Verbatim
+from promptls.language.data import Data
+from promptls.language.settings import KEYS, Settings
+from promptls.syntax.document import Placement
+from promptls.syntax.text import Position, Range
+from promptls.syntax.tree import Variable
+
+
+def describe_setting(analysis: Analysis, position: Position) -> tuple[Page, Range] | None:
+    front_matter = analysis.front_matter
+    if front_matter.mapping is None or position.line >= front_matter.body_start - 1:
+        return None
+    placement = Placement(0, front_matter.text)
+    offset = placement.offset(position)
+    for key, value in front_matter.mapping.entries or ():
+        if key.text in KEYS and key.start <= offset <= max(key.end, value.end):
+            for data, page in _pages(key, value, offset, analysis.settings):
+                if data.start <= offset <= data.end and page:
+                    return page, placement.range(data.start, data.end)
+    return None
+
+
+def _explained(name: str, explanation: str) -> Page:
+    return Page().paragraph(Verbatim(name)).paragraph(explanation.replace("`", ""))
+
+
+def _pages(key: Data, value: Data, offset: int, settings: Settings) -> Iterator[tuple[Data, Page]]:
+    section = key.text
+    yield key, _explained(section, KEYS[section])
+    if section == "expect" and value.text in reply_types():
+        yield value, _explained(value.text, reply_types()[value.text])
+    elif section in ("split", "model"):
+        yield value, _explained(section, KEYS[section])
+    elif section == "ignore":
+        codes = (each for each in value.items or [value] if each.text in CODES)
+        yield from ((each, _explained(each.text, CODES[each.text].explanation)) for each in codes)
+    for name, inner in value.entries or ():
+        if not name.start <= offset <= max(name.end, inner.end):
+            continue
+        page = Page()
+        if section == "vars" and name.text in settings.variables:
+            add_variable(page, Variable(0, 0, "", name.text, ()), settings)
+        elif section == "functions" and (function := settings.declared.get(name.text)):
+            page.signature(name.text, function).describe(name.text, function)
+        elif explanation := INNER_KEYS.get(section, {}).get(name.text):
+            page = _explained(name.text, explanation)
+        yield from ((name, page), (inner, page))

@@ -1,0 +1,58 @@
+"""Inlay hints: `= 7` after a call that runs, and a parameter's name before each argument."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from promptls.analysis.calls import CallChecker
+from promptls.analysis.file import Analysis
+from promptls.ide.cursor import trees
+from promptls.ide.markup import shortened
+from promptls.language.evaluation import CallFailed, combinations
+from promptls.language.settings import Settings
+from promptls.language.values import show
+from promptls.syntax.text import Position, Range
+from promptls.syntax.tree import Call, Variable, walk
+
+_MOST_VALUES, _LONGEST_LABEL = 4, 40
+
+
+class Hint(NamedTuple):
+    position: Position
+    label: str
+    kind: Literal["value", "parameter"]
+
+
+def inlay_hints(analysis: Analysis, span: Range) -> Iterator[Hint]:
+    settings = analysis.settings
+    for tree in trees(analysis, span.start.line, span.end.line):
+        valued_until = outermost_end = 0
+        for call in (node for node in walk([tree.root]) if isinstance(node, Call)):
+            is_outermost, outermost_end = call.start >= outermost_end, max(call.end, outermost_end)
+            end = tree.placement.position(call.end)
+            if not span.touches(Range(tree.placement.position(call.start), end)):
+                continue
+            function = settings.functions.get(call.name)
+            for parameter, argument in zip(
+                function.parameters if function else (), call.children, strict=False
+            ):
+                if not (
+                    isinstance(argument, Variable) and (argument.name, *argument.fields)[-1] == parameter.name
+                ):
+                    yield Hint(tree.placement.position(argument.start), f"{parameter.name}:", "parameter")
+            # A call that has a value gets one hint for all that it holds. In `@@` and `&&`, only `$$` runs.
+            if call.start >= valued_until and (call.sigil == "$$" or (call.sigil == "##" and is_outermost)):
+                valued_until = call.end
+                if label := _values(call, settings):
+                    yield Hint(end, label, "value")
+
+
+def _values(call: Call, settings: Settings) -> str | None:
+    if not CallChecker(settings).has_no_errors(call):
+        return None
+    evaluators = list(combinations(call, settings, _MOST_VALUES + 1))
+    try:
+        values = [show(each.value(call)) for each in evaluators[:_MOST_VALUES] if each.runs(call)]
+    except CallFailed:
+        return None  # a diagnostic says why
+    texts = [*dict.fromkeys(values), *["…"] * (len(evaluators) > _MOST_VALUES)]
+    return shortened("= " + " | ".join(texts), _LONGEST_LABEL) if values else None

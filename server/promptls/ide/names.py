@@ -1,0 +1,112 @@
+"""Where variables and functions are declared and used: the ground for highlight, definition,
+references and rename."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from promptls.analysis.file import Analysis
+from promptls.ide.cursor import Cursor, trees
+from promptls.ide.expand_matrix import group_at
+from promptls.ide.symbols import NameKind, declarations, own_declarations
+from promptls.language.project import Project
+from promptls.syntax import grammar
+from promptls.syntax.builder import split_call_opener
+from promptls.syntax.document import Placement
+from promptls.syntax.literals import variable_from
+from promptls.syntax.text import Position, Range
+from promptls.syntax.tree import BrokenCall, Call, Token, Variable, walk
+
+
+class Name(NamedTuple):
+    kind: NameKind
+    text: str
+
+
+class Occurrence(NamedTuple):
+    name: Name
+    range: Range
+    is_declaration: bool = False
+
+
+def _variable_use(variable: Variable, placement: Placement) -> Occurrence:
+    span = placement.range(variable.name_start, variable.name_start + len(variable.name))
+    return Occurrence(Name("variable", variable.name), span)
+
+
+def _function_use(opener: Token, placement: Placement) -> Occurrence:
+    return Occurrence(
+        Name("function", split_call_opener(opener)[1]), placement.range(opener.start + 2, opener.end - 1)
+    )
+
+
+def _uses_in(tree: Cursor) -> Iterator[Occurrence]:
+    for node in walk([tree.root]):
+        if isinstance(node, Variable):
+            yield _variable_use(node, tree.placement)
+        elif isinstance(node, Call):
+            yield Occurrence(Name("function", node.name), tree.placement.range(*node.name_span))
+        elif isinstance(node, BrokenCall):
+            openers = grammar.regex("CALL_OPEN").finditer(tree.text, node.start, node.end)
+            yield from (_function_use(Token("", *each.span(), tree.text), tree.placement) for each in openers)
+
+
+def _declared_in(analysis: Analysis) -> Iterator[Occurrence]:
+    for symbol in own_declarations(analysis):
+        if symbol.kind != "prompt":
+            yield Occurrence(Name(symbol.kind, symbol.name), symbol.name_range, is_declaration=True)
+
+
+def name_at(analysis: Analysis, position: Position) -> Occurrence | None:
+    """The braces of a variable and the sigil of a call count as part of the name."""
+    line, column = position
+    found = list(_declared_in(analysis)) if line < analysis.front_matter.body_start else []
+    found += [use for tree in trees(analysis, line, line) for use in _uses_in(tree)]
+    for margin in (0, 2):
+        for each in found:
+            start, end = each.range
+            if start.line == line and start.column - margin <= column <= end.column + margin // 2:
+                return each
+    return None
+
+
+def declaration_of(analysis: Analysis, name: Name) -> Occurrence | None:
+    """The file's own."""
+    return next((each for each in _declared_in(analysis) if each.name == name), None)
+
+
+def occurrences(analysis: Analysis, name: Name) -> list[Occurrence]:
+    found = [each for each in _declared_in(analysis) if each.name == name]
+    uses = (use for tree in trees(analysis) if name.text in tree.text for use in _uses_in(tree))
+    return found + [each for each in uses if each.name == name]
+
+
+def occurrences_in_config(project: Project, name: Name) -> list[Occurrence]:
+    """Its declaration, then its uses in the config's `answer`. Empty if the config does not declare it."""
+    symbols = declarations(project.mapping, project.text, project.settings)
+    found = [Occurrence(name, each.name_range, True) for each in symbols if (each.kind, each.name) == name]
+    if found and (answer := project.settings.answer):
+        text, placement = project.text, Placement(0, project.text)
+        span = answer.end, _end_of_toml_value(text, answer.end)
+        uses = [
+            _variable_use(variable_from(each), placement)
+            for each in grammar.regex("VARIABLE").finditer(text, *span)
+        ]
+        openers = grammar.regex("CALL_OPEN").finditer(text, *span)
+        uses += [_function_use(Token("", *each.span(), text), placement) for each in openers]
+        found += [each for each in uses if each.name == name]
+    return found
+
+
+def _end_of_toml_value(text: str, key_end: int) -> int:
+    value = text[key_end:].lstrip("\"' \t").removeprefix("=").lstrip()
+    closer = value[:3] if value[:3] in ('"""', "'''") else "\n"
+    end = text.find(closer, len(text) - len(value) + len(closer))
+    return len(text) if end < 0 else end
+
+
+def highlights(analysis: Analysis, position: Position) -> list[Occurrence] | list[Range]:
+    """Every use of the name at the cursor, or else the delimiters of the group around it."""
+    if found := name_at(analysis, position):
+        return occurrences(analysis, found.name)
+    group, block = group_at(analysis, position), analysis.document.block_at(position.line)
+    return [block[1].range(*each) for each in group.delimiters] if group and block else []

@@ -1,0 +1,213 @@
+"""Refactorings of a selection, a group or a call."""
+
+import json
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import count
+
+from promptls.analysis.calls import CallChecker
+from promptls.analysis.file import Analysis
+from promptls.ide.actions import Action, ActionKind, Unwritable
+from promptls.ide.cursor import Cursor, cursor_at
+from promptls.ide.differences import smallest_edit
+from promptls.ide.escaping import escape
+from promptls.ide.expand_matrix import group_at
+from promptls.ide.front_matter_edits import set_entry
+from promptls.ide.markup import shortened
+from promptls.ide.rewriting import Piece, Role, prompt_pieces, write_pieces
+from promptls.language.evaluation import CallFailed, combinations
+from promptls.language.values import show, show_as_argument
+from promptls.syntax import grammar
+from promptls.syntax.dialect import Dialect
+from promptls.syntax.document import Document, PromptSpan
+from promptls.syntax.scanner import Kind
+from promptls.syntax.text import Edit, Position, Range, Source
+from promptls.syntax.tree import Call, Group, Literal, Node, Text, path_to, walk
+
+_COSTLY_LINES = 200
+
+
+def refactorings(analysis: Analysis, span: Range) -> Iterator[Action]:
+    prompt = analysis.document.prompt_at(span.start.line)
+    cursor = cursor_at(analysis, span.start)
+    if prompt is None or cursor is None or not prompt.first <= span.start.line <= prompt.last:
+        return
+
+    def action(title: str, kind: ActionKind, edits: Callable[[], list[Edit]]) -> Action:
+        return Action(title, kind, edits, is_costly=prompt.last - prompt.first > _COSTLY_LINES)
+
+    whole = analysis.document.range_of(prompt)
+    # A selection of whole lines ends at the start of the next one.
+    if span.end.column == 0 and span.end.line > span.start.line:
+        span = Range(span.start, Position(span.end.line - 1, len(analysis.source.lines[span.end.line - 1])))
+    delimiters = analysis.document.dialect.delimiters
+    if span.start < span.end <= whole.end:
+        if delimiters.brackets and delimiters.alt:
+            yield action(
+                "Make the selection a choice",
+                "refactor.rewrite",
+                partial(_wrap, analysis, prompt, span, False),
+            )
+        if delimiters.optional_brackets:
+            yield action(
+                "Make the selection optional",
+                "refactor.rewrite",
+                partial(_wrap, analysis, prompt, span, True),
+            )
+        if (escaped := _escaped(analysis, span)) != analysis.source.slice(span):
+            yield action("Escape the selection", "refactor.rewrite", lambda: [Edit(span, escaped)])
+    if group := group_at(analysis, span.start):
+        yield action(
+            "Extract the choice to a variable", "refactor.extract", partial(_extract, analysis, cursor, group)
+        )
+        index = next(
+            (i for i, each in enumerate(group.written) if cursor.offset <= each.end), len(group.written) - 1
+        )
+        kept = group.text_of(group.written[index])
+        title = f"Keep one alternative: {shortened(kept, 30) if kept.strip() else 'nothing'}"
+        yield action(title, "refactor.inline", partial(_keep, analysis, prompt, {group: index}))
+    calls = [each for each in cursor.path if isinstance(each, Call)]
+    if call := next((each for each in reversed(calls) if each.sigil == "$$"), None):
+        inline = partial(_inline, analysis, prompt, cursor, call, calls[0])
+        yield action("Replace the call with its value", "refactor.inline", inline)
+
+
+def _rewritten(
+    analysis: Analysis, prompt: PromptSpan, pieces: list[Piece], picks: dict[Group, int]
+) -> list[Edit]:
+    if analysis.errors(prompt):
+        raise Unwritable("Mend the errors in this prompt and its front matter first")
+    old = analysis.source.slice(analysis.document.range_of(prompt))
+    return [smallest_edit(prompt.first, old, write_pieces(pieces, picks, analysis.settings))]
+
+
+def _keep(analysis: Analysis, prompt: PromptSpan, picks: dict[Group, int]) -> list[Edit]:
+    return _rewritten(analysis, prompt, prompt_pieces(analysis.document, prompt, picks), picks)
+
+
+def _inline(
+    analysis: Analysis, prompt: PromptSpan, cursor: Cursor, call: Call, outermost: Call
+) -> list[Edit]:
+    if not CallChecker(analysis.settings).has_no_errors(outermost):
+        raise Unwritable("Mend the errors in this call first")
+    evaluator, *others = combinations(call, analysis.settings, 2)
+    if others:
+        raise Unwritable("Its value differs between variants")
+    try:
+        value = evaluator.value(call)
+    except CallFailed as failure:
+        raise Unwritable(str(failure)) from None
+    if call is outermost:
+        text = Piece(Role.PROSE, show(value), show(value))
+        pieces = [
+            text if each.call is call else each for each in prompt_pieces(analysis.document, prompt, {})
+        ]
+        return _rewritten(analysis, prompt, pieces, {})
+    # A call that runs must get all of a float's digits. One that is printed shows what `$$` prints.
+    is_exact = isinstance(value, float) and outermost.sigil == "$$"
+    return [
+        Edit(
+            cursor.placement.range(call.start, call.end), repr(value) if is_exact else show_as_argument(value)
+        )
+    ]
+
+
+def _tree_after(
+    analysis: Analysis, prompt: PromptSpan, edit: Edit, dialect: Dialect
+) -> tuple[list[Node], int]:
+    """The path to the start of an edit once it is made, and the offset of that start."""
+    source = Source(analysis.source.slice(analysis.document.range_of(prompt)))
+    start, end = (Position(line - prompt.first, column) for line, column in edit.range)
+    source.replace(Edit(Range(start, end), edit.text))
+    document = Document(source, 0, dialect)
+    found = document.block_at(start.line)
+    if found is None:
+        return [], 0
+    offset = found[1].offset(start)
+    return path_to(document.root_at(found[1].line, found[0]), offset), offset
+
+
+def _wrap(analysis: Analysis, prompt: PromptSpan, span: Range, as_optional: bool) -> list[Edit]:
+    dialect, text = analysis.document.dialect, analysis.source.slice(span)
+    brackets, alt, optional_brackets = dialect.delimiters
+    cursor = cursor_at(analysis, span.start)
+    in_call = bool(cursor and cursor.outermost_call(cursor.offset))
+    attempts = []
+    if as_optional and optional_brackets and not in_call:
+        attempts.append((text.join(optional_brackets), 1))
+    if brackets and alt and not (as_optional and in_call):
+        # `[3]` would be a list, so an optional may need this form too. An argument cannot be empty.
+        attempts.append((f"{text}{alt}{text * in_call}".join(brackets), 2))
+    for wrapped, alternatives in attempts:
+        path, offset = _tree_after(analysis, prompt, Edit(span, wrapped), dialect)
+        for group in (each for each in path if isinstance(each, Group) and each.start == offset):
+            if group.end == offset + len(wrapped) and len(group.written) == alternatives:
+                return [Edit(span, wrapped)]
+    raise Unwritable("A group cannot stand there: it must hold whole groups and calls, within one paragraph")
+
+
+def _escaped(analysis: Analysis, span: Range) -> str:
+    """The selection as it stands is what will come out. Code needs no escapes."""
+    document, pieces = analysis.document, []
+    for number in range(span.start.line, span.end.line + 1):
+        line = analysis.source.lines[number]
+        start = span.start.column if number == span.start.line else 0
+        end = span.end.column if number == span.end.line else len(line)
+        cursor = cursor_at(analysis, Position(number, 0))
+        nodes = walk([cursor.root]) if cursor else ()
+        shift = cursor.offset if cursor else 0
+        code = [
+            (each.start - shift, each.end - shift)
+            for each in nodes
+            if isinstance(each, Text) and each.is_code
+        ]
+        done, text = start, ""
+        for code_start, code_end in [
+            *((max(s, start), min(e, end)) for s, e in code if s < end and e > start),
+            (end, end),
+        ]:
+            is_last = code_start == end and end < len(line)
+            before_syntax = (
+                is_last and escape(line[end : end + 200], document.dialect, False, False)[:1] == "\\"
+            )
+            text += (
+                escape(line[done:code_start], document.dialect, done == 0, before_syntax)
+                + line[code_start:code_end]
+            )
+            done = code_end
+        pieces.append(line[start:end] if document.kinds[number] == Kind.BLANK else text)
+    # With both of its brackets escaped, `[ a ]` would be LaTeX, which keeps its backslashes.
+    escaped = "\n".join(pieces)
+    return (
+        grammar.regex("MATH_CLOSE").sub("]", escaped)
+        if grammar.regex("MATH_OPEN").search(escaped)
+        else escaped
+    )
+
+
+def _yaml_item(group: Group, index: int) -> str:
+    nodes = group.children[index].children
+    if nodes and isinstance(literal := nodes[0], Literal):
+        return json.dumps(literal.value, ensure_ascii=False) if literal.type == "QUOTED" else literal.text
+    texts = [each for each in walk(nodes) if not each.children or isinstance(each, Group | Call)]
+    if not all(isinstance(each, Text) for each in texts):
+        raise Unwritable("A variable's values are plain data, and an alternative here holds syntax")
+    value = "".join(each.value for each in texts if isinstance(each, Text))
+    is_plain = value == value.strip() and value.replace(" ", "").isalnum()
+    return value if is_plain else json.dumps(value, ensure_ascii=not value.replace("\n", "").isprintable())
+
+
+def _extract(analysis: Analysis, cursor: Cursor, group: Group) -> list[Edit]:
+    values = ", ".join(_yaml_item(group, index) for index in range(len(group.children)))
+    text = "\n".join(analysis.source.lines)
+    names = (f"choice{number if number > 1 else ''}" for number in count(1))
+    name = next(
+        each
+        for each in names
+        if each not in analysis.settings.variables and "{{" + each not in text.replace(" ", "")
+    )
+    declaration = set_entry(analysis, "vars", name, f"[{values}]")
+    use = Edit(cursor.placement.range(group.start, group.end), "{{" + name + "}}")
+    if declaration.range.end == use.range.start:
+        return [Edit(use.range, declaration.text + use.text)]
+    return [declaration, use]

@@ -1,0 +1,48 @@
+"""What the server tells the client that it can do."""
+
+from lsprotocol import types
+
+from promptls.lsp.client import Client
+from promptls.lsp.features import code_actions, commands, completion, preview, semantic_tokens
+
+
+def capabilities(client: Client) -> types.ServerCapabilities:
+    workspace = types.WorkspaceOptions(
+        types.WorkspaceFoldersServerCapabilities(True, change_notifications=True)
+    )
+    if client.has_virtual_documents and not client.get("workspace.textDocumentContent.dynamicRegistration"):
+        workspace.text_document_content = types.TextDocumentContentOptions([preview.SCHEME])
+    actions = types.CodeActionOptions(code_action_kinds=code_actions.KINDS, resolve_provider=True)
+    pulled = types.DiagnosticOptions(
+        identifier="promptls", inter_file_dependencies=False, workspace_diagnostics=True
+    )
+    return types.ServerCapabilities(
+        position_encoding=client.encoding,
+        text_document_sync=types.TextDocumentSyncOptions(
+            open_close=True, change=types.TextDocumentSyncKind.Incremental
+        ),
+        diagnostic_provider=pulled if client.pulls_diagnostics else None,
+        hover_provider=True,
+        completion_provider=types.CompletionOptions(trigger_characters=completion.TRIGGER_CHARACTERS),
+        signature_help_provider=types.SignatureHelpOptions(["(", ","], retrigger_characters=[")"]),
+        code_action_provider=actions if client.has_action_literals else True,
+        code_lens_provider=types.CodeLensOptions(resolve_provider=False),
+        execute_command_provider=types.ExecuteCommandOptions(list(commands.COMMANDS)),
+        inlay_hint_provider=True,
+        semantic_tokens_provider=types.SemanticTokensOptions(
+            semantic_tokens.LEGEND, range=True, full=types.SemanticTokensFullDelta(delta=True)
+        ),
+        document_symbol_provider=True,
+        workspace_symbol_provider=True,
+        folding_range_provider=True,
+        selection_range_provider=True,
+        document_highlight_provider=True,
+        definition_provider=True,
+        references_provider=True,
+        rename_provider=types.RenameOptions(prepare_provider=True)
+        if client.get("textDocument.rename.prepareSupport")
+        else True,
+        document_formatting_provider=True,
+        document_range_formatting_provider=True,
+        workspace=workspace,
+    )

@@ -1,0 +1,81 @@
+"""Code lenses, and the commands behind them. Each command's first argument is a document's URI."""
+
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import Any
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcInvalidParams
+
+from promptls.ide.actions import Unwritable
+from promptls.ide.expand_matrix import expand_prompt
+from promptls.ide.markup import counted
+from promptls.ide.preview import nearest_prompt
+from promptls.lsp.features import code_actions, preview
+from promptls.lsp.lane import Steps
+from promptls.lsp.open_file import OpenFile
+from promptls.lsp.session import Session
+from promptls.lsp.steps import collect
+
+PREVIEW, EXPAND = "promptls.preview", "promptls.expand"
+MAX_PROMPTS_WITH_LENSES = 2000
+
+
+def code_lens(
+    session: Session, file: OpenFile, parameters: types.CodeLensParams
+) -> Steps[list[types.CodeLens]]:
+    return (yield from collect(file, _lenses(file))) if session.preferences.code_lens else []
+
+
+def _lenses(file: OpenFile) -> Iterator[types.CodeLens]:
+    analysis = file.analysis
+    for span in islice(analysis.document.prompts(), MAX_PROMPTS_WITH_LENSES):
+        start = types.Position(span.first, 0)
+        lenses = [(counted(analysis.count_variants(span), "variant"), PREVIEW), ("Preview", PREVIEW)]
+        lenses += [("Expand", EXPAND)] * bool(analysis.document.groups_in(span))
+        for title, name in lenses:
+            command = types.Command(title, command=name, arguments=[file.uri, span.first])
+            yield types.CodeLens(types.Range(start, start), command)
+
+
+def line_in(argument: Any) -> int:
+    if type(argument) is not int or argument < 0:
+        raise JsonRpcInvalidParams("The second argument must be a line, counted from 0")
+    return argument
+
+
+def _apply(session: Session, edit: types.WorkspaceEdit, label: str) -> None:
+    session.connection.request(types.WORKSPACE_APPLY_EDIT, types.ApplyWorkspaceEditParams(edit, label))
+
+
+def _expand(session: Session, file: OpenFile, line: Any) -> None:
+    span = nearest_prompt(file.analysis, line_in(line))
+    try:
+        if not (action := span and expand_prompt(file.analysis, span)):
+            raise Unwritable("This prompt has no choices or optionals")
+        _apply(session, code_actions.workspace_edit(file, action.edits()), action.title)
+    except Unwritable as reason:
+        session.show_message(f"promptls cannot expand this: {reason}")
+
+
+def _apply_action(session: Session, file: OpenFile, data: Any) -> None:
+    edit = code_actions.chosen_edit(file, data)
+    _apply(session, edit, data["title"])
+
+
+COMMANDS: dict[str, Callable[[Session, OpenFile, Any], Any]] = {
+    PREVIEW: lambda session, file, line: preview.show(session, file, line_in(line)),
+    EXPAND: _expand,
+    code_actions.APPLY: _apply_action,
+}
+
+
+def execute(session: Session, parameters: types.ExecuteCommandParams) -> Any:
+    arguments = parameters.arguments or ()
+    if parameters.command not in COMMANDS:
+        raise JsonRpcInvalidParams(f"promptls has no command {parameters.command}")
+    if len(arguments) != 2 or not (file := session.files.get(str(arguments[0]))):
+        raise JsonRpcInvalidParams(
+            f"{parameters.command} takes the URI of an open document, and one more argument"
+        )
+    return COMMANDS[parameters.command](session, file, arguments[1])

@@ -1,0 +1,53 @@
+"""Signature help and inlay hints."""
+
+from lsprotocol import types
+
+from promptls.ide import inlay_hints as hints
+from promptls.ide import signature_help as signatures
+from promptls.lsp.lane import Steps
+from promptls.lsp.open_file import OpenFile
+from promptls.lsp.session import Session
+from promptls.lsp.steps import collect
+
+_SIGNATURE = "textDocument.signatureHelp.signatureInformation"
+
+
+def signature_help(
+    session: Session, file: OpenFile, parameters: types.SignatureHelpParams
+) -> types.SignatureHelp | None:
+    found = signatures.signature_help(file.analysis, file.positions.read(parameters.position))
+    if found is None:
+        return None
+    client = session.client
+    # Offsets tell `x: float` from the end of `max: float`, but they are only simple in ASCII.
+    has_offsets = (
+        client.get(f"{_SIGNATURE}.parameterInformation.labelOffsetSupport") and found.label.isascii()
+    )
+    labels = [
+        types.ParameterInformation(span if has_offsets else found.label[slice(*span)])
+        for span in found.parameters
+    ]
+    documentation = client.documentation(found.documentation, f"{_SIGNATURE}.documentationFormat")
+    return types.SignatureHelp(
+        [types.SignatureInformation(found.label, documentation, labels)], 0, found.active
+    )
+
+
+def inlay_hints(
+    session: Session, file: OpenFile, parameters: types.InlayHintParams
+) -> Steps[list[types.InlayHint]]:
+    positions, preferences = file.positions, session.preferences
+    wanted = {"value": preferences.value_hints, "parameter": preferences.parameter_hints}
+    items = (
+        types.InlayHint(
+            positions.write(hint.position),
+            hint.label,
+            kind=types.InlayHintKind.Parameter if hint.kind == "parameter" else None,
+            padding_left=hint.kind != "parameter",
+            padding_right=hint.kind == "parameter",
+        )
+        for hint in hints.inlay_hints(file.analysis, positions.read_range(parameters.range))
+        if wanted[hint.kind]
+    )
+    found = yield from collect(file, items)
+    return sorted(found, key=lambda each: (each.position.line, each.position.character))

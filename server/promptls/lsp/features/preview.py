@@ -1,0 +1,98 @@
+"""The preview, as a virtual document, or as a read-only temporary file for clients without those."""
+
+import re
+import stat
+import tempfile
+from functools import cache
+from pathlib import Path
+from urllib.parse import unquote
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+
+from promptls.ide.preview import preview
+from promptls.lsp.lane import Steps
+from promptls.lsp.open_file import OpenFile
+from promptls.lsp.session import Session
+from promptls.lsp.steps import collect
+
+SCHEME = "promptls-preview"
+_NUMBER = re.compile(rf"{SCHEME}:/*(\d{{1,9}})/")
+_DEBOUNCE_SECONDS = 0.1
+
+
+@cache
+def _folder() -> tempfile.TemporaryDirectory[str]:
+    return tempfile.TemporaryDirectory(prefix="promptls-", ignore_cleanup_errors=True)
+
+
+def _title(uri: str) -> str:
+    return unquote(re.split("[/:]", uri)[-1])
+
+
+def _name(session: Session, uri: str) -> str:
+    """Only plain characters, since clients re-encode the others in ways of their own."""
+    if uri not in session.previewed:
+        session.previewed.append(uri)
+    stem = re.sub(r"[^A-Za-z0-9_.-]", "_", _title(uri).removesuffix(".prompt"))[:100]
+    return f"{session.previewed.index(uri) + 1}/{stem}.preview"
+
+
+def source_of(session: Session, preview_uri: str) -> str:
+    match = _NUMBER.match(preview_uri)
+    index = int(match[1]) - 1 if match else -1
+    return session.previewed[index] if 0 <= index < len(session.previewed) else ""
+
+
+def _text(session: Session, uri: str) -> Steps[str]:
+    while (file := session.files.get(uri)) and file.previewed_line is not None:
+        paragraphs = preview(
+            file.analysis, _title(uri), file.previewed_line, session.preferences.preview_variants
+        )
+        try:
+            return "\n\n".join((yield from collect(file, paragraphs))) + "\n"
+        except JsonRpcException:
+            yield _DEBOUNCE_SECONDS  # it was edited meanwhile, and the client still needs a text
+    return "The file of this preview is closed. Open it and preview again.\n"
+
+
+def content(
+    session: Session, parameters: types.TextDocumentContentParams
+) -> Steps[types.TextDocumentContentResult]:
+    return types.TextDocumentContentResult((yield from _text(session, source_of(session, parameters.uri))))
+
+
+def _update(session: Session, uri: str, is_shown: bool) -> Steps[str]:
+    """Returns the preview's own URI."""
+    if session.client.has_virtual_documents:
+        preview_uri = f"{SCHEME}://{_name(session, uri)}"
+        if is_shown:
+            session.connection.request(types.WORKSPACE_TEXT_DOCUMENT_CONTENT_REFRESH, {"uri": preview_uri})
+        return preview_uri
+    text, path = (yield from _text(session, uri)), Path(_folder().name, _name(session, uri))
+    path.parent.mkdir(exist_ok=True)
+    if path.exists():
+        path.chmod(stat.S_IRUSR | stat.S_IWUSR)
+    path.write_text(text, encoding="utf-8", errors="replace")
+    path.chmod(stat.S_IRUSR)
+    return path.as_uri()
+
+
+def show(session: Session, file: OpenFile, line: int) -> Steps[dict[str, str]]:
+    file.previewed_line = line
+    uri = yield from _update(session, file.uri, is_shown=file.uri in session.previewed)
+    if session.client.get("window.showDocument.support"):
+        session.connection.request(
+            types.WINDOW_SHOW_DOCUMENT, types.ShowDocumentParams(uri, take_focus=False)
+        )
+    elif not session.client.has_virtual_documents:
+        session.show_message(f"promptls: the preview is at {uri}", types.MessageType.Info)
+    return {"uri": uri}
+
+
+def refresh(session: Session, uri: str) -> Steps[None]:
+    if (file := session.files.get(uri)) and file.previewed_line is not None:
+        revision = file.revision
+        yield _DEBOUNCE_SECONDS
+        if file.revision == revision:
+            yield from _update(session, uri, is_shown=True)

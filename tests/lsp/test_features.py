@@ -1,0 +1,146 @@
+"""Each feature over the wire. What the features say is tested in tests/ide/."""
+
+from pathlib import Path
+from urllib.request import url2pathname
+
+from tests.lsp.raw_client import at, between
+
+
+def path_of(uri):
+    return Path(url2pathname(uri.removeprefix("file://").partition("#")[0]))
+
+
+def run(raw, lens):
+    return raw.request(
+        "workspace/executeCommand", {key: lens["command"][key] for key in ("command", "arguments")}
+    )
+
+
+def test_lenses_preview_and_expand(raw):
+    raw.start()
+    raw.open("plain\n===\n😀 <a|b>")
+    lenses = raw.about("codeLens")
+    titles = [(each["range"]["start"]["line"], each["command"]["title"]) for each in lenses]
+    assert titles == [(0, "1 variant"), (0, "Preview"), (2, "2 variants"), (2, "Preview"), (2, "Expand")]
+
+    preview = run(raw, lenses[3])
+    assert raw.message("window/showDocument") == {**preview, "takeFocus": False}
+    text = raw.request("workspace/textDocumentContent", preview)["text"]
+    assert text == "a.prompt, line 3: 2 variants\n\n── 1 · a\n😀 a\n\n── 2 · b\n😀 b\n"
+
+    raw.edit(between(0, 0, 0), "one\n===\ntwo\n")
+    raw.edit(between(5, 7, 7), "|c")
+    assert raw.message("workspace/textDocumentContent/refresh") == preview
+    assert raw.request("workspace/textDocumentContent", preview)["text"].startswith(
+        "a.prompt, line 6: 3 variants"
+    )
+
+    run(raw, raw.about("codeLens")[-1])
+    [edit] = raw.message("workspace/applyEdit")["edit"]["changes"][raw.uri]
+    assert edit == {"range": between(5, 0, 10), "newText": "😀 a\n===\n😀 b\n===\n😀 c"}
+
+
+def test_a_lens_that_cannot_expand_says_why(raw):
+    raw.start()
+    raw.open("[a]")
+    run(raw, raw.about("codeLens")[-1])
+    assert "empty" in raw.message("window/showMessage")["message"]
+
+
+def test_hints_structure_and_formatting(raw):
+    raw.start()
+    raw.open("---\nvars: {n: 1}\n---\n😀 $$add( {{n}},4)\nmore")
+    hints = raw.about("inlayHint", range={"start": at(0, 0), "end": at(9, 0)})
+    assert [(each["position"]["character"], each["label"]) for each in hints] == [
+        (10, "x:"),
+        (16, "y:"),
+        (18, "= 5"),
+    ]
+
+    signature = raw.about("signatureHelp", position=at(3, 16))
+    assert signature["activeParameter"] == 1
+    assert signature["signatures"][0]["parameters"][1]["label"] == [15, 24]
+
+    assert [(each["name"], each["detail"]) for each in raw.about("documentSymbol")] == [
+        ("n", "1 value"),
+        ("😀 $$add( {{n}},4)", "1 variant"),
+    ]
+    assert raw.about("foldingRange") == [{"startLine": 0, "endLine": 2}, {"startLine": 3, "endLine": 4}]
+    [selection] = raw.about("selectionRange", positions=[at(3, 16)])
+    assert (selection["range"], selection["parent"]["range"]) == (between(3, 16, 17), between(3, 3, 18))
+    assert [each["range"] for each in raw.about("documentHighlight", position=at(3, 12))] == [
+        between(1, 7, 8),
+        between(3, 12, 13),
+    ]
+    assert raw.about("definition", position=at(3, 12)) == {"uri": raw.uri, "range": between(1, 7, 8)}
+
+    removal, options = [{"range": between(3, 9, 10), "newText": ""}], {"tabSize": 2, "insertSpaces": True}
+    assert raw.about("formatting", options=options) == removal
+    assert raw.about("rangeFormatting", options=options, range=between(4, 0, 4)) == []
+    context = {"diagnostics": [], "only": ["source.fixAll"]}
+    [fix_all] = raw.about("codeAction", range=between(0, 0, 0), context=context)
+    assert fix_all["edit"]["changes"][raw.uri] == removal
+
+
+def test_semantic_tokens_full_delta_and_range(raw):
+    legend = raw.start()["semanticTokensProvider"]["legend"]["tokenTypes"]
+    keyword, string = legend.index("keyword"), legend.index("string")
+    raw.open("😀 [😀]\nx\n[b]")
+    first = raw.about("semanticTokens/full")
+    assert first["data"][:15] == [0, 3, 1, keyword, 0, 0, 1, 2, string, 0, 0, 2, 1, keyword, 0]
+    assert raw.about("semanticTokens/range", range=between(2, 0, 3))["data"] == first["data"][15:]
+
+    raw.edit(between(1, 0, 1), "5")
+    [edit] = raw.about("semanticTokens/full/delta", previousResultId=first["resultId"])["edits"]
+    first["data"][edit["start"] : edit["start"] + edit["deleteCount"]] = edit["data"]
+    assert first["data"] == raw.about("semanticTokens/full/delta", previousResultId="forgotten")["data"]
+
+
+def test_a_diagnostic_links_to_its_docs(raw):
+    raw.start()
+    raw.open("<a|b")
+    link = raw.about("diagnostic")["items"][0]["codeDescription"]["href"]
+    assert link.endswith("#unclosed-choice")
+    assert "## unclosed-choice" in path_of(link).read_text(encoding="utf-8")
+
+
+def test_a_client_without_capabilities_gets_the_plain_forms(raw):
+    raw.start({})
+    raw.open("<a|b> $$add(1,2) ##ad")
+    assert raw.message("textDocument/publishDiagnostics")["diagnostics"] == []
+    hover = raw.about("hover", position=at(0, 9))["contents"]
+    assert hover["kind"] == "plaintext"
+    assert "`" not in hover["value"]
+    [item] = [each for each in raw.about("completion", position=at(0, 21))["items"] if each["label"] == "add"]
+    assert (item["textEdit"]["newText"], item.get("insertTextFormat")) == ("add(", None)
+    assert isinstance(item["documentation"], str)
+    assert (
+        raw.about("signatureHelp", position=at(0, 12))["signatures"][0]["parameters"][0]["label"]
+        == "x: number"
+    )
+    assert raw.about("documentSymbol")[0]["location"]["uri"] == raw.uri
+
+    command = raw.about("codeAction", range=between(0, 0, 0), context={"diagnostics": []})[0]
+    run(raw, {"command": command})
+    assert "\n===\n" in raw.message("workspace/applyEdit")["edit"]["changes"][raw.uri][0]["newText"]
+
+    preview = run(raw, raw.about("codeLens")[1])["uri"]
+    assert preview in raw.message("window/showMessage")["message"]
+    assert "b 3 ##ad" in path_of(preview).read_text(encoding="utf-8")
+    raw.request("shutdown")
+    raw.notify("exit")
+    raw.process.wait()
+    assert not path_of(preview).exists()
+
+
+def test_settings_apply_when_they_change_and_bad_ones_keep_their_defaults(raw):
+    raw.start(initializationOptions={"codeLens": {"enable": False}})
+    raw.open("$$add(1,2)")
+    assert raw.about("codeLens") == []
+
+    raw.settings = {"codeLens": {"enable": "no"}, "inlayHints": {"parameterNames": False}, "other": 1}
+    raw.notify("workspace/didChangeConfiguration", {"settings": None})
+    assert "`promptls.codeLens.enable` must be true or false" in raw.message("window/showMessage")["message"]
+    raw.message("workspace/inlayHint/refresh")
+    assert raw.about("codeLens") != []
+    assert [each["label"] for each in raw.about("inlayHint", range=between(0, 0, 10))] == ["= 3"]
