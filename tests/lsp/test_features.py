@@ -124,7 +124,8 @@ def test_a_client_without_capabilities_gets_the_plain_forms(raw):
     run(raw, {"command": command})
     assert "\n===\n" in raw.message("workspace/applyEdit")["edit"]["changes"][raw.uri][0]["newText"]
 
-    preview = run(raw, raw.about("codeLens")[1])["uri"]
+    command = raw.about("codeAction", range=between(0, 0, 0), context={"diagnostics": []})[-1]
+    preview = run(raw, {"command": command})["uri"]
     assert preview in raw.message("window/showMessage")["message"]
     assert "b 3 ##ad" in path_of(preview).read_text(encoding="utf-8")
     raw.request("shutdown")

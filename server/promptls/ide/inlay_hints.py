@@ -11,7 +11,7 @@ from promptls.language.evaluation import CallFailed, combinations
 from promptls.language.settings import Settings
 from promptls.language.values import show
 from promptls.syntax.text import Position, Range
-from promptls.syntax.tree import Call, Variable, walk
+from promptls.syntax.tree import Call, Node, Variable, walk
 
 _MOST_VALUES, _LONGEST_LABEL = 4, 40
 
@@ -32,18 +32,19 @@ def inlay_hints(analysis: Analysis, span: Range) -> Iterator[Hint]:
             if not span.touches(Range(tree.placement.position(call.start), end)):
                 continue
             function = settings.functions.get(call.name)
-            for parameter, argument in zip(
-                function.parameters if function else (), call.children, strict=False
-            ):
-                if not (
-                    isinstance(argument, Variable) and (argument.name, *argument.fields)[-1] == parameter.name
-                ):
+            pairs = list(zip(function.parameters if function else (), call.children, strict=False))
+            if not all(_is_named(argument, parameter.name) for parameter, argument in pairs):
+                for parameter, argument in pairs:
                     yield Hint(tree.placement.position(argument.start), f"{parameter.name}:", "parameter")
             # A call that has a value gets one hint for all that it holds. In `@@` and `&&`, only `$$` runs.
             if call.start >= valued_until and (call.sigil == "$$" or (call.sigil == "##" and is_outermost)):
                 valued_until = call.end
                 if label := _values(call, settings):
                     yield Hint(end, label, "value")
+
+
+def _is_named(argument: Node, name: str) -> bool:
+    return isinstance(argument, Variable) and (argument.name, *argument.fields)[-1] == name
 
 
 def _values(call: Call, settings: Settings) -> str | None:

@@ -24,8 +24,8 @@ def nearest_prompt(analysis: Analysis, line: int) -> PromptSpan | None:
     return found
 
 
-def preview(analysis: Analysis, title: str, line: int, most: int) -> Iterator[str]:
-    """Its paragraphs."""
+def preview(analysis: Analysis, title: str, line: int, most: int, last_good: list[str]) -> Iterator[str]:
+    """Its paragraphs. `last_good` keeps the variants, to stay in view while a mistake is half typed."""
     span = nearest_prompt(analysis, line)
     if span is None:
         yield f"{title}: no prompt"
@@ -34,9 +34,18 @@ def preview(analysis: Analysis, title: str, line: int, most: int) -> Iterator[st
     if errors := analysis.errors(span):
         yield f"{place}: {counted(len(errors), 'error')}"
         yield "\n".join(f"Line {each.range.start.line + 1}: {each.message}" for each in errors[:_MOST_ERRORS])
+        yield from ["── As it last was, without errors", *last_good] if last_good else ()
         return
     variants = Variants([analysis.prompt(span)])
     yield f"{place}: {counted(variants.count, 'variant')}"
+    paragraphs = []
+    for paragraph in _variants(variants, most):
+        paragraphs.append(paragraph)
+        yield paragraph
+    last_good[:] = paragraphs
+
+
+def _variants(variants: Variants, most: int) -> Iterator[str]:
     shown = size = 0
     while shown < min(most, variants.count) and size < _MOST_CHARACTERS:
         try:
@@ -53,10 +62,11 @@ def preview(analysis: Analysis, title: str, line: int, most: int) -> Iterator[st
 
 
 def _heading(variant: Variant) -> str:
-    values = [
-        f"{name} = {shortened(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False), 40)}"
-        for name, value in variant.vars.items()
-    ]
+    values = [f"{name} = {shortened(_spelled(value), 40)}" for name, value in variant.vars.items()]
     choices = [shortened(each.text.strip(), 30) or "(nothing)" for each in variant.choices[:_LONGEST_HEADING]]
     parts = [f"── {variant.variant}", *values, *choices]
     return shortened(" · ".join(parts), _LONGEST_HEADING)
+
+
+def _spelled(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

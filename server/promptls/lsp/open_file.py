@@ -30,6 +30,7 @@ class OpenFile:
         self.analysis = Analysis(text, project.settings)
         self.revision = next(_revisions)
         self.previewed_line: int | None = None
+        self.last_good_preview: list[str] = []
         self.sent_tokens = "", array("I")  # the last semantic tokens, with their id
 
     @property

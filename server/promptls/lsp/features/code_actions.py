@@ -11,6 +11,7 @@ from promptls.ide.expand_matrix import expand_actions
 from promptls.ide.formatting import fix_edits
 from promptls.ide.quick_fixes import quick_fixes
 from promptls.ide.refactorings import refactorings
+from promptls.lsp.features import preview
 from promptls.lsp.features.diagnostics import to_diagnostic
 from promptls.lsp.lane import Steps
 from promptls.lsp.open_file import OpenFile
@@ -49,7 +50,15 @@ def code_action(
 ) -> Steps[list[types.CodeAction | types.Command]]:
     span = file.positions.read_range(parameters.range)
     offers = (_offer(session, file, span, each) for each in _actions(file, span, parameters.context.only))
-    return [each for each in (yield from collect(file, offers)) if each]
+    offered = [each for each in (yield from collect(file, offers)) if each]
+    has_lenses = session.client.get("textDocument.codeLens") is not None
+    if not (has_lenses or parameters.context.only) and file.analysis.document.prompt_at(span.start.line):
+        offered.append(
+            types.Command(
+                "Preview the variants", command=preview.COMMAND, arguments=[file.uri, span.start.line]
+            )
+        )
+    return offered
 
 
 def _offer(

@@ -17,7 +17,7 @@ from promptls.lsp.open_file import OpenFile
 from promptls.lsp.session import Session
 from promptls.lsp.steps import collect
 
-PREVIEW, EXPAND = "promptls.preview", "promptls.expand"
+PREVIEW, EXPAND = preview.COMMAND, "promptls.expand"
 MAX_PROMPTS_WITH_LENSES = 2000
 
 

@@ -16,7 +16,7 @@ from promptls.lsp.open_file import OpenFile
 from promptls.lsp.session import Session
 from promptls.lsp.steps import collect
 
-SCHEME = "promptls-preview"
+SCHEME, COMMAND = "promptls-preview", "promptls.preview"
 _NUMBER = re.compile(rf"{SCHEME}:/*(\d{{1,9}})/")
 _DEBOUNCE_SECONDS = 0.1
 
@@ -46,9 +46,8 @@ def source_of(session: Session, preview_uri: str) -> str:
 
 def _text(session: Session, uri: str) -> Steps[str]:
     while (file := session.files.get(uri)) and file.previewed_line is not None:
-        paragraphs = preview(
-            file.analysis, _title(uri), file.previewed_line, session.preferences.preview_variants
-        )
+        most = session.preferences.preview_variants
+        paragraphs = preview(file.analysis, _title(uri), file.previewed_line, most, file.last_good_preview)
         try:
             return "\n\n".join((yield from collect(file, paragraphs))) + "\n"
         except JsonRpcException:
@@ -79,7 +78,7 @@ def _update(session: Session, uri: str, is_shown: bool) -> Steps[str]:
 
 
 def show(session: Session, file: OpenFile, line: int) -> Steps[dict[str, str]]:
-    file.previewed_line = line
+    file.previewed_line, file.last_good_preview = line, []
     uri = yield from _update(session, file.uri, is_shown=file.uri in session.previewed)
     if session.client.get("window.showDocument.support"):
         session.connection.request(

@@ -1,0 +1,70 @@
+"""Runs every editor feature at one place, and checks what must hold of any result."""
+
+from contextlib import suppress
+from itertools import pairwise
+
+from promptls.ide import names
+from promptls.ide.actions import Unwritable
+from promptls.ide.completion import complete
+from promptls.ide.expand_matrix import expand_actions
+from promptls.ide.folding import folds
+from promptls.ide.formatting import fix_edits, format_edits
+from promptls.ide.hover import hover
+from promptls.ide.inlay_hints import inlay_hints
+from promptls.ide.preview import preview
+from promptls.ide.quick_fixes import quick_fixes
+from promptls.ide.refactorings import refactorings
+from promptls.ide.rename import rename
+from promptls.ide.selection_ranges import selection_ranges
+from promptls.ide.semantic_tokens import semantic_tokens
+from promptls.ide.signature_help import signature_help
+from promptls.ide.symbols import symbols
+from promptls.syntax.text import Position, Range, line_range
+
+
+def run_every_feature(analysis, span):
+    source, position = analysis.source, span.start
+    ranges = [each.range for each in analysis.findings()]
+
+    for item in complete(analysis, position):
+        assert item.range.start <= position <= item.range.end
+        assert item.range.start.line == item.range.end.line
+        ranges.append(item.range)
+    if found := hover(analysis, position):
+        assert found.page.text(True)
+        ranges.append(found.range)
+    signature_help(analysis, position)
+    ranges += [
+        Range(each.position, each.position)
+        for each in inlay_hints(analysis, Range(Position(0, 0), source.end))
+    ]
+
+    colours = [line_range(*each[:3]) for each in semantic_tokens(analysis, 0, source.end.line)]
+    assert all(left.start < left.end <= right.start for left, right in pairwise(colours))
+    ranges += colours
+    for symbol in symbols(analysis):
+        assert symbol.name.strip()
+        assert symbol.range.start <= symbol.name_range.start <= symbol.name_range.end <= symbol.range.end
+        ranges.append(symbol.range)
+    assert all(0 <= each.first < each.last <= source.end.line for each in folds(analysis))
+    ranges += selection_ranges(analysis, position)
+    ranges += [getattr(each, "range", each) for each in names.highlights(analysis, position)]
+    assert list(preview(analysis, "title", position.line, 5, []))
+
+    edit_lists = [format_edits(analysis), format_edits(analysis, span), fix_edits(analysis)]
+    for action in (
+        *quick_fixes(analysis, span),
+        *expand_actions(analysis, position),
+        *refactorings(analysis, span),
+    ):
+        with suppress(Unwritable):
+            edit_lists.append(action.edits())
+    if occurrence := names.name_at(analysis, position):
+        with suppress(Unwritable):
+            edit_lists.append(rename(analysis, occurrence.name, "renamed"))
+    for edits in edit_lists:
+        in_order = sorted(each.range for each in edits)
+        assert all(left.end <= right.start for left, right in pairwise(in_order))
+        ranges += in_order
+
+    assert all(source.clamp(start) == start <= end == source.clamp(end) for start, end in ranges)
