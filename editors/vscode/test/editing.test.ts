@@ -84,14 +84,12 @@ workbench.test("prose gets no suggestions, closing brackets or red brackets", as
 
 workbench.test("Tab expands a snippet", async () => {
   const editor = await workbench.open("snippet.prompt");
-  await workbench.page.keyboard.type("choice");
   // VS Code reads the snippets file when first asked, and a Tab before that only indents.
   await workbench.runCommand("Snippets: Insert Snippet");
   await workbench.page.locator(".quick-input-list").getByText("One variant for each alternative").waitFor();
   await workbench.page.keyboard.press("Escape");
   await editor.and(workbench.page.locator(".focused")).waitFor();
-  await workbench.page.keyboard.press("ArrowLeft");
-  await workbench.page.keyboard.press("End");
+  await workbench.page.keyboard.type("choice");
   await workbench.page.keyboard.press("Tab");
   await workbench.waitForText(editor, /^😀 <first\|second>$/);
 });
@@ -115,6 +113,7 @@ workbench.test("the lens expands a matrix", async () => {
   await editor.locator(".codelens-decoration").getByText("2 variants").waitFor();
   await editor.locator(".codelens-decoration").getByText("Expand").click();
   await workbench.waitForText(editor, /😀 The dog\n[^]*😀 The cat/);
+  await editor.locator(".codelens-decoration").getByText("2 variants").waitFor({ state: "detached" });
 });
 
 workbench.test("the preview opens beside the source and follows an edit", async () => {
