@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint docs
+.PHONY: demo test test-editors lint docs
 
 demo: $(VENV)/installed
 	$(BIN)/promptls check examples
@@ -11,6 +11,8 @@ demo: $(VENV)/installed
 
 test: $(VENV)/installed-dev
 	$(BIN)/pytest -q
+
+test-editors: test-nvim test-vscode
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .
@@ -32,3 +34,5 @@ $(VENV)/installed: pyproject.toml | $(BIN)/python
 $(VENV)/installed-%: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[$*]'
 	@touch $@
+
+include editors/nvim/rules.mk editors/vscode/rules.mk
