@@ -7,6 +7,7 @@ from promptls.analysis.calls import CallChecker, variable_problem
 from promptls.analysis.groups import check_group, doubled
 from promptls.language.settings import Settings
 from promptls.syntax.problem import Problem
+from promptls.syntax.quota import within_quota
 from promptls.syntax.tree import Block, BrokenCall, Call, Group, Node, Text, Variable, walk
 
 
@@ -50,4 +51,6 @@ def check_block(block: Block, settings: Settings) -> Facts:
     if_alone = (
         check_group(block.bare_choice, in_call=False) if block.bare_choice and not block.problems else ()
     )
-    return Facts(problems, if_alone, variables) if problems or if_alone or variables else NO_FACTS
+    if not (problems or if_alone or variables):
+        return NO_FACTS
+    return Facts(within_quota(problems), within_quota(if_alone), variables)

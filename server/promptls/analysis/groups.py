@@ -4,6 +4,7 @@ import re
 
 from promptls.syntax.mending import backslashes_before
 from promptls.syntax.problem import Mend, Problem, escape_at, quote, replace_with
+from promptls.syntax.quota import MAX_PROBLEMS
 from promptls.syntax.tree import BrokenCall, Call, Group, Variable
 
 _CONTEXT = 60  # characters looked at on either side of a group
@@ -208,6 +209,8 @@ def _duplicates(group: Group) -> list[Problem]:
                 mend = _unwrapped(group, text)
             span = (alternative.start, alternative.end) if text else (start, end)
             problems.append(Problem("duplicate-alternative", message, *span, (mend,)))
+            if len(problems) > MAX_PROBLEMS:
+                break
         seen.add(text)
     return problems[-1:] if len(written) == 2 else problems
 

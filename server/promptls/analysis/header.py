@@ -2,8 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from promptls.analysis.blocks import check_block
@@ -20,15 +19,17 @@ from promptls.replies import registry
 from promptls.syntax import grammar
 from promptls.syntax.literals import spelled_value, variable_from
 from promptls.syntax.problem import Mend, Problem, Replacement, quote
+from promptls.syntax.quota import within_quota
 from promptls.syntax.tree import Block
 
+_CHARACTERS_TO_EVALUATE = 200_000  # a very long answer is tried with fewer values
 _PADDING = re.compile(r"\A\+?0*(?=[0-9])")
 _FRACTION = re.compile(r"-?[0-9]+/[1-9][0-9]*")
 _OTHER_SPELLINGS = {"integer": "int", "number": "float", "boolean": "bool", "list": "list[str]"}
 
 
 class Header(NamedTuple):
-    problems: list[Problem]
+    problems: Sequence[Problem]
     answer: Block | None
     variables: set[str]  # those that the front matter itself uses
 
@@ -46,7 +47,8 @@ def check_header(front_matter: FrontMatter) -> Header:
     if answer:
         found = check_block(answer, settings).problems
         if own is settings.answer and own:
-            problems += [_moved(each, answer, own, front_matter.text) for each in found]
+            shift = answer_offset(answer, own, front_matter.text)
+            problems += [_moved(each, own, shift) for each in found]
         else:  # the project's answer, checked against this file's variables
             errors = (each for each in found if each.severity != "warning" and each.code != "spacing")
             problems += [
@@ -55,7 +57,7 @@ def check_header(front_matter: FrontMatter) -> Header:
         if not any((each.severity or CODES[each.code].severity) == "error" for each in found):
             place = own or (mapping.get("expect") if mapping else None)
             problems += _check_answer_type(answer, names, settings, place) if place else ()
-    return Header(problems, answer, names)
+    return Header(within_quota(problems), answer, names)
 
 
 def check_names(mapping: Data, settings: Settings) -> Iterator[Problem]:
@@ -82,8 +84,7 @@ def answer_offset(answer: Block, data: Data, text: str) -> int | None:
     return offset if offset >= 0 else None
 
 
-def _moved(problem: Problem, answer: Block, data: Data, text: str) -> Problem:
-    shift = answer_offset(answer, data, text)
+def _moved(problem: Problem, data: Data, shift: int | None) -> Problem:
     if shift is None:
         return problem._replace(start=data.start, end=data.end, mends=())
     # A backslash means something else between YAML's double quotes.
@@ -131,7 +132,8 @@ def _check_answer_type(answer: Block, names: set[str], settings: Settings, place
     ):
         return
     axes = axes_named(names, settings.variables)
-    for number in islice(range(count_values(axes)), MAX_COMBINATIONS):
+    most = max(min(MAX_COMBINATIONS, _CHARACTERS_TO_EVALUATE // (len(answer.text) + 1)), 1)
+    for number in range(min(count_values(axes), most)):
         try:
             text = Evaluator(settings, {}, nth_values(axes, number)).reply_text(answer.root.children)
         except CallFailed:

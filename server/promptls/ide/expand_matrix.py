@@ -11,6 +11,7 @@ from promptls.ide.rewriting import prompt_pieces, write_pieces
 from promptls.language.front_matter import is_rule, read_front_matter
 from promptls.language.matrix import Picks, nth_picks
 from promptls.language.variants import sample_indexes
+from promptls.syntax.dialect import patterns_for
 from promptls.syntax.document import PromptSpan
 from promptls.syntax.scanner import Kind
 from promptls.syntax.text import BYTE_ORDER_MARK, Edit, Position
@@ -20,6 +21,7 @@ MAX_VARIANTS = 1000
 SAMPLE_SIZE = 100
 MAX_CHARACTERS = 2_000_000
 _COSTLY_CHARACTERS = 50_000
+_MARK_WEIGHT = 10  # syntax takes about this much longer than prose to write and read back
 
 
 def expand_actions(analysis: Analysis, position: Position) -> Iterator[Action]:
@@ -55,7 +57,11 @@ def _expand_group(analysis: Analysis, span: PromptSpan, group: Group) -> Action:
 
 
 def _size(analysis: Analysis, span: PromptSpan) -> int:
-    return sum(map(len, analysis.source.lines[span.first : span.last + 1])) + span.last - span.first + 5
+    """In characters, with extra for each that may begin syntax."""
+    text = "\n".join(analysis.source.lines[span.first : span.last + 1])
+    mark = patterns_for(analysis.document.dialect.delimiters).mark
+    marks = len(mark.findall(text)) if len(text) <= MAX_CHARACTERS else 0
+    return len(text) + marks * (_MARK_WEIGHT - 1) + 5
 
 
 def _plan(name: str, count: int, noun: str, size: int) -> tuple[str, Sequence[int]]:

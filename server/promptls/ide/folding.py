@@ -26,7 +26,7 @@ def _candidates(analysis: Analysis) -> Iterator[Fold]:
         yield Fold(0, front_matter.body_start - 1)
         placement = Placement(0, front_matter.text)
         for key, value in front_matter.mapping.entries or ():
-            end = len(front_matter.text[: value.end].rstrip())
+            end = key.start + len(front_matter.text[key.start : value.end].rstrip())
             yield Fold(placement.position(key.start).line, placement.position(end).line)
     yield from (Fold(*span) for span in document.prompts())
     number = 0

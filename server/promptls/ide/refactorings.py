@@ -1,6 +1,7 @@
 """Refactorings of a selection, a group or a call."""
 
 import json
+import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import count
@@ -149,18 +150,18 @@ def _wrap(analysis: Analysis, prompt: PromptSpan, span: Range, as_optional: bool
 def _escaped(analysis: Analysis, span: Range) -> str:
     """The selection as it stands is what will come out. Code needs no escapes."""
     document, pieces = analysis.document, []
+    block_line, block_code = -1, []
     for number in range(span.start.line, span.end.line + 1):
         line = analysis.source.lines[number]
         start = span.start.column if number == span.start.line else 0
         end = span.end.column if number == span.end.line else len(line)
         cursor = cursor_at(analysis, Position(number, 0))
-        nodes = walk([cursor.root]) if cursor else ()
-        shift = cursor.offset if cursor else 0
-        code = [
-            (each.start - shift, each.end - shift)
-            for each in nodes
-            if isinstance(each, Text) and each.is_code
-        ]
+        if cursor and cursor.placement.line != block_line:
+            block_line = cursor.placement.line
+            block_code = [each for each in walk([cursor.root]) if isinstance(each, Text) and each.is_code]
+        code = (
+            [(each.start - cursor.offset, each.end - cursor.offset) for each in block_code] if cursor else []
+        )
         done, text = start, ""
         for code_start, code_end in [
             *((max(s, start), min(e, end)) for s, e in code if s < end and e > start),
@@ -199,13 +200,9 @@ def _yaml_item(group: Group, index: int) -> str:
 
 def _extract(analysis: Analysis, cursor: Cursor, group: Group) -> list[Edit]:
     values = ", ".join(_yaml_item(group, index) for index in range(len(group.children)))
-    text = "\n".join(analysis.source.lines)
+    taken = set(re.findall(r"\{\{[ \t]*(choice[0-9]*)", "\n".join(analysis.source.lines)))
     names = (f"choice{number if number > 1 else ''}" for number in count(1))
-    name = next(
-        each
-        for each in names
-        if each not in analysis.settings.variables and "{{" + each not in text.replace(" ", "")
-    )
+    name = next(each for each in names if each not in analysis.settings.variables and each not in taken)
     declaration = set_entry(analysis, "vars", name, f"[{values}]")
     use = Edit(cursor.placement.range(group.start, group.end), "{{" + name + "}}")
     if declaration.range.end == use.range.start:

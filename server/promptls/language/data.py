@@ -31,6 +31,7 @@ class Data:
     typed: str | None = field(default=None, repr=False)  # the source, for a collection in brackets
     size: int = 1  # characters and nodes, with aliases written out
     depth: int = 0
+    _by_key: dict[str, Data] | None = field(default=None, init=False, repr=False)
 
     @property
     def is_scalar(self) -> bool:
@@ -45,7 +46,9 @@ class Data:
         return self.items or [each for entry in self.entries or () for each in entry]
 
     def get(self, key: str) -> Data | None:
-        return next((value for name, value in reversed(self.entries or ()) if name.text == key), None)
+        if self._by_key is None:
+            self._by_key = {name.text: value for name, value in self.entries or ()}
+        return self._by_key.get(key)
 
     def as_typed(self) -> str:
         """A collection that was written over several lines comes out on one, in brackets."""

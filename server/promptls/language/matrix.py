@@ -63,4 +63,5 @@ def variable_names(nodes: Iterable[Node]) -> set[str]:
 
 def axes_named(names: set[str], variables: Mapping[str, Axis]) -> list[Axis]:
     """In the order declared."""
-    return [axis for name, axis in variables.items() if name in names] if names else []
+    axes = [variables[name] for name in names if name in variables]
+    return sorted(axes, key=lambda axis: axis.rank)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import count
 from typing import Any
 
 from promptls.language.data import Data
@@ -126,6 +127,7 @@ class _Reader:
 
     def vars(self, data: Data) -> None:
         variables = dict(self.settings.variables)
+        ranks = count(1 + max((axis.rank for axis in variables.values()), default=0))
         for key, value in self.entries("vars", data, "x: [1, 2]"):
             if not grammar.regex("VARIABLE_NAME").fullmatch(key.text):
                 self.report(key, "A variable's name is a letter or `_`, then letters, digits, `_` and `-`")
@@ -133,7 +135,7 @@ class _Reader:
             if value.items == []:
                 self.report(value, f"`{key.text}` has no values. Write an empty list constant as `[[]]`")
             variables.pop(key.text, None)  # a file's own variables vary in the file's order
-            variables[key.text] = Axis(key, value)
+            variables[key.text] = Axis(key, value, next(ranks))
         self.set(variables=variables)
 
     def functions(self, data: Data) -> None:

@@ -1,39 +1,79 @@
 """Finds what a misspelt name was meant to be."""
 
 from collections.abc import Collection
-from difflib import get_close_matches
+from functools import lru_cache
 
 from promptls.syntax.problem import Mend, replace_with
 
+MAX_KNOWN_NAMES = 500
 _LONGEST_NAME = 80
+
+
+class _Names:
+    """Compares a name with all of these at once: each of their letters is one bit of a long integer."""
+
+    def __init__(self, known: frozenset[str]) -> None:
+        self.by_lower_case = {each.lower(): each for each in sorted(known) if 0 < len(each) <= _LONGEST_NAME}
+        self.by_letters: dict[str, list[str]] = {}
+        self.by_initial: dict[str, list[str]] = {}
+        self._places: dict[str, int] = {}
+        self._masks: list[tuple[str, int, int]] = []
+        self._all = start = 0
+        for name in self.by_lower_case:
+            self.by_letters.setdefault("".join(sorted(name)), []).append(name)
+            self.by_initial.setdefault(name[0], []).append(name)
+            for place, letter in enumerate(name, start):
+                self._places[letter] = self._places.get(letter, 0) | 1 << place
+            self._masks.append((name, len(name), mask := (1 << len(name)) - 1 << start))
+            self._all |= mask
+            start += len(name) + 1  # the spare bit takes the carry
+
+    def ranked(self, name: str) -> list[tuple[float, str]]:
+        """The best three, by the share of their letters that both names have in the same order."""
+        unmatched = self._all
+        for letter in name:
+            matches = unmatched & self._places.get(letter, 0)
+            unmatched = ((unmatched + matches) | (unmatched - matches)) & self._all
+        matched, size = self._all ^ unmatched, len(name)
+        scores = [
+            (2 * (matched & mask).bit_count() / (size + length), each) for each, length, mask in self._masks
+        ]
+        return sorted(scores, reverse=True)[:3]
+
+    def likeliest(self, name: str, ranked: list[tuple[float, str]], cutoff: float) -> list[str]:
+        shuffled = self.by_letters.get("".join(sorted(name)), [])
+        return list(dict.fromkeys(shuffled + [each for score, each in ranked if score >= cutoff]))[:3]
+
+
+_names_of = lru_cache(maxsize=16)(_Names)
 
 
 def _is_abbreviation(short: str, name: str) -> bool:
     letters = iter(name)
-    return len(short) >= 3 and short[0] == name[0] and all(letter in letters for letter in short)
+    return len(short) >= 3 and all(letter in letters for letter in short)
 
 
 def nearest(name: str, known: Collection[str], cutoff: float = 0.6) -> list[str]:
     """Up to three, the likeliest first."""
-    if len(name) > _LONGEST_NAME:
+    if len(name) > _LONGEST_NAME or len(known) > MAX_KNOWN_NAMES:
         return []
-    by_lower_case = {each.lower(): each for each in known}
-    lower = name.lower()
-    close = get_close_matches(lower, by_lower_case, cutoff=cutoff)
-    letters = sorted(lower)
-    shuffled = [each for each in by_lower_case if len(each) == len(lower) and sorted(each) == letters]
-    return [by_lower_case[each] for each in dict.fromkeys(shuffled + close)][:3]
+    names, lower = _names_of(frozenset(known)), name.lower()
+    return [names.by_lower_case[each] for each in names.likeliest(lower, names.ranked(lower), cutoff)]
 
 
 def nearest_function(name: str, known: Collection[str]) -> list[str]:
     """Like `nearest`, but `sqrt` also finds `square_root`, and something is always found."""
-    names = nearest(name, known)
-    lower = name.lower()
-    abbreviated = [each for each in known if _is_abbreviation(lower, each.lower())]
+    if len(name) > _LONGEST_NAME or len(known) > MAX_KNOWN_NAMES:
+        return []
+    names, lower = _names_of(frozenset(known)), name.lower()
+    ranked = names.ranked(lower)
+    close = names.likeliest(lower, ranked, 0.6)
+    abbreviated = [each for each in names.by_initial.get(lower[0], ()) if _is_abbreviation(lower, each)]
     # People abbreviate with the initials of a name's words, and seldom mistype its first letter.
     abbreviated.sort(key=lambda each: (any(word[:1] not in lower for word in each.split("_")), len(each)))
-    typos = [each for each in names[:1] if each[0].lower() == lower[0]]
-    return list(dict.fromkeys(typos + abbreviated[:2] + names))[:3] or nearest(name, known, cutoff=0)
+    typos = [each for each in close[:1] if each[0] == lower[0]]
+    found = list(dict.fromkeys(typos + abbreviated[:2] + close))[:3] or [each for _, each in ranked]
+    return [names.by_lower_case[each] for each in found]
 
 
 def did_you_mean(names: list[str]) -> str:

@@ -51,7 +51,8 @@ def field_of(data: Data, fields: Sequence[str]) -> Data | None:
 class Axis:
     """A variable's values, one for each variant."""
 
-    def __init__(self, key: Data, data: Data) -> None:
+    def __init__(self, key: Data, data: Data, rank: int) -> None:
+        self.rank = rank  # higher for one that is declared later
         self.name, self.key, self.data = key.text, key, data
         self.values = [data] if data.items is None else data.items
         self._types: dict[tuple[str, ...], Types | None] = {}

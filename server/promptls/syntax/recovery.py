@@ -10,6 +10,7 @@ from promptls.syntax.lexer import is_tight
 from promptls.syntax.mending import closer_after_word, word_start
 from promptls.syntax.pairing import Pairer, is_opener, kind_of
 from promptls.syntax.problem import Mend, Problem, Replacement, escape_at, replace_with
+from promptls.syntax.quota import MAX_PROBLEMS
 from promptls.syntax.tree import ProseToken, Text, Token
 
 _AMBIGUOUS = frozenset(["CHOICE_EDGE", "OPTIONAL_EDGE", "EITHER_CLOSE"])
@@ -25,6 +26,7 @@ class Recovery:
     def __init__(self, source: str, pairer: Pairer, delimiters: Delimiters) -> None:
         self.source, self.pairer, self.delimiters = source, pairer, delimiters
         self.problems: list[Problem] = []
+        self.counts: dict[str, int] = {}
         self.bars_of: dict[Token, list[Token]] = {}  # only the bars on the opener's own line
         self.choices: set[Token] = set()
         self.bare_bar: Token | None = None  # the last tight one on the current line
@@ -93,6 +95,11 @@ class Recovery:
             self.bare_bar = bar
         return bar
 
+    def _has_room_for(self, code: str) -> bool:
+        """One past the quota is kept, which shows that there are more."""
+        self.counts[code] = self.counts.get(code, 0) + 1
+        return self.counts[code] <= MAX_PROBLEMS + 1
+
     def _report_unpaired(self, token: Token, before: list[ProseToken], after: list[ProseToken]) -> None:
         if token in self.bars_of:
             self._report_unclosed("unclosed-choice", "choice", token)
@@ -113,6 +120,8 @@ class Recovery:
                 self.bare_bar = None
 
     def _report_unclosed(self, code: str, noun: str, opener: Token) -> None:
+        if not self._has_room_for(code):
+            return
         closer = dict(self.delimiters.roles)[f"{kind_of(opener)}_CLOSE"]
         # Inside another group, the bars after an unclosed optional are that group's.
         keeps_bars = opener in self.bars_of or opener.start > self.pair_end
@@ -128,6 +137,8 @@ class Recovery:
         self.problems.append(Problem(code, message, opener.start, opener.end, mends))
 
     def _report_unopened(self, closer: Token, bar: Token) -> None:
+        if self.counts.get("stray-bracket", 0) > MAX_PROBLEMS:
+            return
         spelling, owner = dict(self.delimiters.roles), self.pairer.owner_of[bar][0]
         loose = self.loose_opener_of.get(closer)
         if owner and self.problems and self.problems[-1].start == owner.start:
@@ -145,6 +156,8 @@ class Recovery:
             self._report_stray(closer, "closes a choice that was never opened", mend)
 
     def _report_stray(self, token: Token, reason: str, *first_mends: Mend) -> None:
+        if not self._has_room_for("stray-bracket"):
+            return
         mends = (
             *first_mends,
             replace_with(f"Remove `{token.text}`", token.start, token.end, ""),
@@ -170,7 +183,8 @@ class Recovery:
             is_stray = bars and is_tight(bars[-1]) and _ends_a_word(closer)
             if bars and not (is_code or is_stray or _QUOTE_MARKER.match(source, closer.start)):
                 self.text_bars.update(bars)
-                self.problems.append(_loose_choice(opener, bars, closer))
+                if self._has_room_for("looks-like-choice"):
+                    self.problems.append(_loose_choice(opener, bars, closer))
 
 
 def _ends_a_word(closer: Token) -> bool:

@@ -1,0 +1,183 @@
+"""Hard inputs of any size, and the ways to put one through the product. `fuzz/hard_input.py` times them."""
+
+import io
+from contextlib import redirect_stderr, redirect_stdout, suppress
+from itertools import product
+from pathlib import Path
+from tempfile import TemporaryDirectory, TemporaryFile
+
+import promptls
+from promptls.analysis.file import Analysis
+from promptls.cli.main import main
+from promptls.language.functions import BUILTINS
+from promptls.syntax.text import Position, Range
+from tests.features import run_every_feature
+
+FULL_SIZE = 1_000_000
+MEMORY_CAP = 1 << 30
+
+
+def repeated(piece, before="", after=""):
+    return lambda size: before + piece * (size // len(piece)) + after
+
+
+def numbered(piece, before="", after=""):
+    return lambda size: before + "".join(piece % each for each in range(size // (len(piece) + 3))) + after
+
+
+def nested(opener, closer, before="", after=""):
+    """5,000 deep at full size, and always past the limit."""
+    return lambda size: before + opener * (depth := max(size // 200, 250)) + "1" + closer * depth + after
+
+
+def unclosed(piece):
+    """50,000 at full size."""
+    return lambda size: piece * (size // 20)
+
+
+def many_names(section, declaration, use):
+    def text(size):
+        numbers = range(size // 50)
+        declarations = "".join(f"  name{each}: {declaration}\n" for each in numbers)
+        return f"---\n{section}:\n{declarations}---\n" + "".join(use % each for each in numbers)
+
+    return text
+
+
+def aliases(opener, closer):
+    levels = (f"  a{n + 1}: &a{n + 1} {opener}{f'*a{n}, ' * 9}*a{n}{closer}\n" for n in range(30))
+    text = "---\nvars:\n  a0: &a0 {k: v}\n" + "".join(levels) + "---\n{{a30}}"
+    return lambda size: text
+
+
+def huge_arguments(size):
+    """Every function, with every mix of extreme values that its types allow."""
+    digits = "9" * min(size // 250, 4000)
+    integers = [digits, f"-{digits}", "9" * 12, "0"]
+    numbers = [*integers, "1e308", "5e-324"]
+    lists = ["[" + ",".join([each] * count) + "]" for each, count in ((digits, 3), ("1e308", size // 1000))]
+    values = {"integer": integers, "list": lists, "numbers": lists, "bool": ["true"], "word": ["w" * 4000]}
+    return "\n===\n".join(
+        f"$${name}({','.join(arguments)})"
+        for name, function in BUILTINS.items()
+        if name == function.name
+        for arguments in product(*(values.get(each.type, numbers) for each in function.parameters))
+    )
+
+
+CASES = {
+    "nested-choices": nested("<a|", ">"),
+    "nested-tags": nested("<", ">"),
+    "nested-optionals": nested("[a", "]"),
+    "nested-braces": nested("{{", "}}"),
+    "nested-calls": nested("$$abs(", ")"),
+    "nested-lists": nested("[", "]", "$$sum(", ")"),
+    "nested-parentheses": nested("(", ")", "$$abs(", ")"),
+    "nested-arguments": nested("<1|", ">", "$$abs(", ")"),
+    "nested-yaml": nested("[", "]", "---\nvars:\n  a: ", "\n---\n{{a}}"),
+    "line-prose": repeated("Some plain words, and more. "),
+    "line-word": repeated("a"),
+    "line-digits": repeated("1"),
+    "line-choices": repeated("the <dog|cat> "),
+    "line-optionals": repeated("a [big ]dog "),
+    "line-placeholders": repeated("[TOPIC] "),
+    "line-alternatives": numbered("a%d|", "<", "z>"),
+    "line-repeats": repeated("a|", "<", "a>"),
+    "line-calls": repeated("$$add(1,2) "),
+    "line-spaced-calls": repeated("##add( 1, 2) "),
+    "line-open-calls": repeated("$$add("),
+    "line-broken-calls": repeated("$$add(;) "),
+    "line-unknown-functions": numbered("$$name%d(1) "),
+    "line-list": repeated("1,", "$$sum([", "1])"),
+    "line-spaced-list": repeated("1, ", "$$sum([", "1])"),
+    "line-prose-list": repeated("1, ", "[", "1]"),
+    "line-open-list": repeated("1,", "$$sum(["),
+    "line-squares": repeated("["),
+    "line-angles": repeated("<"),
+    "line-closers": repeated("a|b> "),
+    "line-loose-choices": repeated("< a | b > "),
+    "line-bars": repeated("|"),
+    "line-backslashes": repeated("\\"),
+    "line-escapes": repeated("\\<"),
+    "line-braces": repeated("{{"),
+    "line-dollars": repeated("$$"),
+    "line-spaces": repeated(" ", "<a|b>", "x"),
+    "line-spaces-in-call": repeated(" ", "$$add(1,", "2)"),
+    "line-quotes": repeated('"\\', "$$abs("),
+    "line-code": repeated("`a` "),
+    "line-variables": repeated("{{a}} ", "---\nvars: {a: [1, 2]}\n---\n"),
+    "line-unknown-variables": numbered("{{name%d}} ", "---\nvars: {name: 1}\n---\n"),
+    "unclosed-choices": unclosed("<a|"),
+    "unclosed-optionals": unclosed("[a"),
+    "unclosed-backticks": lambda size: "".join("`" * (each % 40 + 1) + " " for each in range(size // 20)),
+    "unclosed-choice-lines": unclosed("<a|\n"),
+    "unclosed-optional-lines": unclosed("[a\n"),
+    "unclosed-call-lines": unclosed("$$add(\n"),
+    "unclosed-backtick-lines": unclosed("`a\n"),
+    "unclosed-fences": unclosed("```\n"),
+    "comment-lines": unclosed("%% ignore: spacing\n"),
+    "variants-choices": lambda size: "<a|b> " * 600,
+    "variants-calls": lambda size: "$$sum([" + "<1|2>," * 600 + "0])",
+    "variants-variables": lambda size: many_names("vars", "[1, 2]", "{{name%d}} ")(600 * 50),
+    "huge-arguments": huge_arguments,
+    "yaml-aliases": aliases("[", "]"),
+    "yaml-merges": aliases("{<<: [", "]}"),
+    "yaml-values": numbered("  - v%d\n", "---\nvars:\n  a:\n", "---\n{{a}}"),
+    "yaml-variables": many_names("vars", "1", "{{name%d}}\n"),
+    "yaml-unused": many_names("vars", "1", "{{other%d}}\n"),
+    "yaml-functions": many_names("functions", "(a: word) -> word", "##other%d(a)\n"),
+    "yaml-keys": numbered("key%d: 1\n", "---\n", "---\na"),
+    "yaml-codes": numbered("  - code%d\n", "---\nignore:\n", "---\na"),
+    "yaml-answer": repeated("$$add(1,2) ", "---\nexpect: int\nanswer: '", "'\n---\na"),
+    "binary": lambda size: bytes(range(256)) * (size // 256),
+    "control-characters": lambda size: bytes(range(128)) * (size // 128),
+    "utf-16": lambda size: ("<a|b>\n" * (size // 12)).encode("utf-16"),
+    "utf-16-unmarked": lambda size: ("<a|b>\n" * (size // 12)).encode("utf-16-le"),
+}
+
+
+def _as_text(content):
+    return content if isinstance(content, str) else content.decode(errors="replace")
+
+
+def through_library(content):
+    try:
+        variants = promptls.variants(_as_text(content))
+    except promptls.PromptError as error:
+        assert error.diagnostics
+        return
+    for variant in variants.sample(1, seed=0):
+        with suppress(promptls.PromptError):
+            variant.render()
+
+
+def through_editor(content):
+    analysis = Analysis(_as_text(content))
+    lines = analysis.source.lines
+    line = max(range(len(lines)), key=lambda number: (len(lines[number]), -abs(number - len(lines) // 2)))
+    middle = len(lines[line]) // 2
+    run_every_feature(analysis, Range(Position(line, middle), Position(line, len(lines[line]))))
+
+
+def through_command(*arguments):
+    def run(content):
+        with TemporaryDirectory() as folder, TemporaryFile("w", encoding="utf-8") as output:
+            path = Path(folder, "hard.prompt")
+            path.write_bytes(content.encode() if isinstance(content, str) else content)
+            with redirect_stdout(output), redirect_stderr(io.StringIO()) as errors:
+                exit_code = main([*arguments, str(path)])
+        assert exit_code in (0, 1) or "not UTF-8" in errors.getvalue(), errors.getvalue()[-300:]
+
+    return run
+
+
+WAYS = {
+    "library": through_library,
+    "check": through_command("check", "--fix"),
+    "fmt": through_command("fmt"),
+    "expand": through_command("expand", "--limit", "2"),
+    "sample": through_command("expand", "--sample", "1", "--format", "jsonl"),
+    "render": through_command("render", "--limit", "1"),
+    "tokens": through_command("tokens", "--limit", "1"),
+    "editor": through_editor,
+}
