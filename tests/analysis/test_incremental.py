@@ -1,6 +1,7 @@
 """An edited analysis equals a fresh one, and an edit costs only the lines near it."""
 
 from dataclasses import fields, is_dataclass
+from unittest import mock
 
 import pytest
 from hypothesis import given, settings
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 
 from promptls.analysis import file
 from promptls.analysis.file import Analysis
-from promptls.syntax import scanner
+from promptls.syntax import document, scanner
 from promptls.syntax.limits import MAX_GROUP_LINES
 from promptls.syntax.text import Edit, line_range
 from tests.strategies import edits, fragments, front_matters, prompt_texts
@@ -60,6 +61,31 @@ def long_groups(draw):
 @settings(max_examples=settings().max_examples // 2)
 def test_edits_near_the_limit_of_a_group_equal_a_fresh_parse(text, data):
     assert_edits_keep_it_fresh(text, data)
+
+
+@given(prompt_texts() | long_groups(), st.data())
+def test_edits_between_steps_equal_a_fresh_parse(text, data):
+    with mock.patch.object(document, "STEP_LINES", 1), mock.patch.object(file, "STEP_LINES", 1):
+        analysis = Analysis(text, lazily=True)
+        for _ in range(data.draw(st.integers(1, 5))):
+            for _ in range(data.draw(st.sampled_from([0, 1, 2, 5, 60, 200]))):
+                analysis.advance()
+            analysis.edit(data.draw(edits(analysis.source)))
+            if data.draw(st.booleans()):
+                analysis.look_ahead(data.draw(st.integers(0, analysis.source.end.line)))
+        while analysis.advance():
+            pass
+    assert analysis.is_settled
+    assert state(analysis) == state(Analysis(analysis.source.text))
+
+
+@pytest.mark.parametrize("above", ["", "```\n", "```\n```\n", "~~~~\n~~~\n"])
+def test_looking_ahead_reads_a_far_line_as_the_settled_file_does(above):
+    text = above + "text\n" * 500 + "<a|\nb> $$add(1,2)\n" + "text\n" * 500
+    analysis, near = Analysis(text, lazily=True), slice(495, 510)
+    analysis.look_ahead(502)
+    assert not analysis.is_settled
+    assert plain(analysis.document.lines[near]) == plain(Analysis(text).document.lines[near])
 
 
 @pytest.mark.parametrize(

@@ -43,8 +43,8 @@ def between(line, start, end):
 
 
 class RawClient:
-    def __init__(self, command=("-m", "promptls", "serve")):
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    def __init__(self, command=("-m", "promptls", "serve"), log=None):
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": log}
         self.process = subprocess.Popen([sys.executable, *command], **pipes)
         self.settings = None
         self.unread = []

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import compress, count, islice
 
 from promptls.analysis.blocks import NO_FACTS, Facts, check_block
 from promptls.analysis.findings import Finding, place
@@ -13,8 +14,8 @@ from promptls.language.matrix import axes_named, count_values
 from promptls.language.prompt import Prompt
 from promptls.language.settings import Settings
 from promptls.language.variants import Variants
-from promptls.syntax.document import Document, Placement, PromptSpan
-from promptls.syntax.limits import MAX_FILE_BYTES
+from promptls.syntax.document import STEP_LINES, Document, Placement, PromptSpan
+from promptls.syntax.limits import MAX_FILE_BYTES, MAX_GROUP_LINES
 from promptls.syntax.problem import Problem, quote
 from promptls.syntax.scanner import Kind
 from promptls.syntax.text import Edit, Source, Splice
@@ -28,15 +29,23 @@ _NO_DEFAULTS = Settings()
 
 
 class Analysis:
-    """Invariant: after any edits, everything here equals that of a fresh Analysis of the same text."""
+    """Invariant: once settled after any edits, everything here equals that of a fresh Analysis.
 
-    def __init__(self, text: str, defaults: Settings = _NO_DEFAULTS) -> None:
-        self.source, self.defaults = Source(text), defaults
+    A lazy one does not settle by itself: its owner calls `advance` until `is_settled`.
+    """
+
+    def __init__(self, text: str, defaults: Settings = _NO_DEFAULTS, *, lazily: bool = False) -> None:
+        self.source, self.defaults, self._is_lazy = Source(text), defaults, lazily
         self._rebuild()
+        self._settle_unless_lazy()
 
     @property
     def settings(self) -> Settings:
         return self.front_matter.settings
+
+    @property
+    def is_settled(self) -> bool:
+        return 1 not in self.document.unread and 1 not in self._unchecked
 
     @property
     def _is_too_large(self) -> bool:
@@ -45,6 +54,7 @@ class Analysis:
     def set_defaults(self, defaults: Settings) -> None:
         self.defaults = defaults
         self._rebuild()
+        self._settle_unless_lazy()
 
     def edit(self, edit: Edit) -> None:
         was_too_large = self._is_too_large
@@ -54,18 +64,42 @@ class Analysis:
         elif self._touches_front_matter(change):
             self._edit_front_matter(change)
         else:
-            self._recheck(self.document.update(change))
+            self._edit_body(change)
+        self._settle_unless_lazy()
+
+    def advance(self) -> bool:
+        """Does a small part of the work that is left. False if there was none."""
+        if read := self.document.read_on():
+            self._check(read)
+        elif (first := self._unchecked.find(1)) >= 0:
+            number, last = first, min(first + STEP_LINES, len(self._facts))
+            while (number := self._unchecked.find(1, number, last)) >= 0:
+                self._check(range(self.document.block_start(number), number + 1))
+        else:
+            return False
+        return True
+
+    def look_ahead(self, line: int) -> None:
+        """Makes the tree at a line usable before the whole file is settled."""
+        document = self.document
+        if line >= document.body_start and document.unread.find(1, 0, line + MAX_GROUP_LINES) >= 0:
+            document.read_ahead(line)
+
+    def _settle_unless_lazy(self) -> None:
+        while not self._is_lazy and self.advance():
+            pass
 
     def _rebuild(self, front_matter: FrontMatter | None = None) -> None:
         lines = self.source.lines
         if self._is_too_large:
             front_matter = FrontMatter(_NO_DEFAULTS, body_start=len(lines), problems=[TOO_LARGE])
         self._set_front_matter(front_matter or read_front_matter(lines, self.defaults))
-        self.document = Document(self.source, self.front_matter.body_start, self.settings.dialect)
-        self._facts: list[Facts] = []
-        self._has_problems = bytearray()  # one byte a line, to find those lines at the speed of C
+        body_start = self.front_matter.body_start
+        self.document = Document(self.source, body_start, self.settings.dialect, lazily=True)
+        self._facts = [NO_FACTS] * len(lines)
+        # One byte a line, to find those lines at the speed of C.
+        self._has_problems, self._unchecked = bytearray(len(lines)), bytearray(len(lines))
         self.variable_uses: Counter[str] = Counter()
-        self._recheck(Splice(0, 0, len(lines)))
 
     def _set_front_matter(self, front_matter: FrontMatter) -> None:
         self.front_matter, self.header = front_matter, check_header(front_matter)
@@ -75,6 +109,10 @@ class Analysis:
         if text := self.front_matter.text:
             return change.start <= text.count("\n")
         return is_rule(lines[0]) and any(map(is_rule, lines[change.start : change.new_end]))
+
+    def _edit_body(self, change: Splice) -> None:
+        self.document.note(change)
+        self._replace_facts(change.start, change.old_end, [NO_FACTS] * (change.new_end - change.start))
 
     def _edit_front_matter(self, change: Splice) -> None:
         old, new = self.front_matter, read_front_matter(self.source.lines, self.defaults)
@@ -87,33 +125,32 @@ class Analysis:
             return
         self._set_front_matter(new)
         if not keeps_body:
-            self._recheck(self.document.update(change))
+            self._edit_body(change)
             return
         self.document.resize_front_matter(new.body_start)
-        self._recheck(Splice(0, old.body_start, new.body_start))
+        self._replace_facts(0, old.body_start, [NO_FACTS] * new.body_start)
         self.document.dialect = new.settings.dialect
         if marks := _marks_of_what_changed(old.settings, new.settings):
-            self._refresh_lines_with(marks, reparse=old.settings.dialect != new.settings.dialect)
+            is_reparsed = old.settings.dialect != new.settings.dialect
+            outdated = self.document.unread if is_reparsed else self._unchecked
+            body = islice(self.source.lines, new.body_start, None)
+            for number in compress(count(new.body_start), map(marks.search, body)):
+                outdated[number] = 1
 
-    def _refresh_lines_with(self, marks: re.Pattern[str], reparse: bool) -> None:
-        lines, done = self.source.lines, self.front_matter.body_start
-        for number in [number for number, line in enumerate(lines) if marks.search(line)]:
-            if number >= done:
-                start = self.document.block_start(number)
-                change = self.document.update(Splice(number, number + 1, number + 1)) if reparse else None
-                self._recheck(change or Splice(start, start + 1, start + 1))
-                done = change.new_end if change else number
-
-    def _recheck(self, change: Splice) -> None:
-        settings = self.settings
-        lines = self.document.lines[change.start : change.new_end]
+    def _check(self, numbers: range) -> None:
+        settings, lines = self.settings, self.document.lines[numbers.start : numbers.stop]
         facts = [check_block(line.block, settings) if line.block else NO_FACTS for line in lines]
-        old = self._facts[change.start : change.old_end]
-        self.variable_uses.subtract(name for each in old if each.variables for name in each.variables)
-        self.variable_uses.update(name for each in facts if each.variables for name in each.variables)
-        self._facts[change.start : change.old_end] = facts
-        flags = [bool(each.problems or each.problems_if_alone) for each in facts]
-        self._has_problems[change.start : change.old_end] = bytes(flags)
+        self._replace_facts(numbers.start, numbers.stop, facts)
+
+    def _replace_facts(self, start: int, end: int, facts: list[Facts]) -> None:
+        old = self._facts[start:end]
+        self.variable_uses.subtract([name for each in old if each.variables for name in each.variables])
+        self.variable_uses.update([name for each in facts if each.variables for name in each.variables])
+        self._facts[start:end] = facts
+        self._has_problems[start:end] = bytes(
+            [bool(each.problems or each.problems_if_alone) for each in facts]
+        )
+        self._unchecked[start:end] = bytes(len(facts))
 
     def findings(self, first: int = 0, last: int | None = None, silenced_too: bool = False) -> list[Finding]:
         """In source order. With a range of lines, at least those on them."""

@@ -6,13 +6,14 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, TypeVar
 
 from lsprotocol import types
 from pygls import exceptions, io_
 from pygls.protocol import JsonRPCProtocol, default_converter
 
 logger = logging.getLogger("promptls")
+Typed = TypeVar("Typed")
 
 # Takes a method and its raw parameters. It may raise a JsonRpcException.
 Dispatch = Callable[[str, Any], Future[Any]]
@@ -61,6 +62,10 @@ class Connection(JsonRPCProtocol):
             return self._converter.structure(parameters, wanted) if wanted else parameters
         except Exception as error:
             raise exceptions.JsonRpcInvalidParams(f"Invalid parameters for {method}") from error
+
+    def typed(self, data: Any, wanted: type[Typed]) -> Typed:
+        result: Typed = self._converter.structure(data, wanted)
+        return result
 
     def handle_message(self, message: Any) -> None:
         message = message if isinstance(message, dict) else {}

@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -11,9 +12,9 @@ from promptls.language.project import Project
 from promptls.lsp.lane import Steps
 from promptls.lsp.open_file import OpenFile, path_of
 from promptls.lsp.session import Session
-from promptls.lsp.steps import result_of
+from promptls.lsp.steps import ContentModified, collect, result_of, settled
 
-Result = TypeVar("Result")
+Item = TypeVar("Item")
 # A walk that takes longer than this is reused for a while, since clients ask every few seconds.
 _SLOW_WALK_SECONDS, _REUSE_FACTOR = 0.05, 50
 
@@ -57,21 +58,29 @@ def entries(session: Session, also_in: Path | None = None) -> list[Entry]:
     return found
 
 
-def with_file(session: Session, entry: Entry, use: Callable[[OpenFile], Result]) -> Steps[Result]:
+def _used(file: OpenFile, use: Callable[[OpenFile], Iterable[Item]]) -> Steps[list[Item]]:
+    yield from settled(file)
+    return (yield from collect(file, use(file)))
+
+
+def with_file(session: Session, entry: Entry, use: Callable[[OpenFile], Iterable[Item]]) -> Steps[list[Item]]:
     """An open file is used on its own lane. Raises OSError, NotText or TooLarge for one on disk."""
 
-    def use_if_open() -> list[Result]:
-        return [use(file)] if (file := session.files.get(entry.uri)) else []
+    def use_if_open() -> Steps[list[Item] | None]:
+        while file := session.files.get(entry.uri):
+            with suppress(ContentModified):
+                return (yield from _used(file, use))
+        return None
 
-    if entry.uri in session.files and (
-        results := (yield from result_of(session.lane(entry.uri).submit(use_if_open)))
-    ):
-        result: Result = results[0]
-        return result
+    if entry.uri in session.files:
+        items: list[Item] | None = yield from result_of(session.lane(entry.uri).submit(use_if_open))
+        if items is not None:
+            return items
     yield None
     # An editor does not count the byte-order mark of a file that it opens.
     text = workspace.read_file(entry.path).removeprefix("\ufeff")
-    return use(OpenFile(entry.uri, None, text, entry.project, session.client.encoding))
+    file = OpenFile(entry.uri, None, text, entry.project, session.client.encoding)
+    return (yield from _used(file, use))
 
 
 UNREADABLE = (OSError, workspace.NotText, workspace.TooLarge)

@@ -23,11 +23,14 @@ _revisions = count(1)
 
 
 class OpenFile:
-    """`version` is the client's, and None for a file read from disk. `revision` is new after any change."""
+    """`version` is the client's, and None for a file read from disk. `revision` is new after any change.
+
+    Its analysis is lazy: `steps.settled` brings it up to date.
+    """
 
     def __init__(self, uri: str, version: int | None, text: str, project: Project, encoding: str) -> None:
         self.uri, self.version, self.project, self._encoding = uri, version, project, encoding
-        self.analysis = Analysis(text, project.settings)
+        self.analysis = Analysis(text, project.settings, lazily=True)
         self.revision = next(_revisions)
         self.previewed_line: int | None = None
         self.last_good_preview: list[str] = []
@@ -50,9 +53,10 @@ class OpenFile:
         self.touch()
         for change in changes:
             if isinstance(change, types.TextDocumentContentChangeWholeDocument):
-                self.analysis = Analysis(change.text, self.project.settings)
+                self.analysis = Analysis(change.text, self.project.settings, lazily=True)
             elif self.analysis.source.mark and change.range.start == types.Position(0, 0):
-                self.analysis = Analysis(self._text_after_edit_of_mark(change), self.project.settings)
+                text = self._text_after_edit_of_mark(change)
+                self.analysis = Analysis(text, self.project.settings, lazily=True)
             else:
                 self._edit(Edit(self.positions.read_range(change.range), change.text))
 

@@ -26,17 +26,24 @@ from promptls.lsp.features import (
 from promptls.lsp.lane import finished
 from promptls.lsp.open_file import OpenFile
 from promptls.lsp.session import Session
+from promptls.lsp.steps import once_settled
 
 Handler = Callable[[Session, Any], Any]
+FileHandler = Callable[[Session, OpenFile, Any], Any]
 
-_FOR_AN_OPEN_FILE: dict[str, Callable[[Session, OpenFile, Any], Any]] = {
+_FOR_THE_TEXT: dict[str, FileHandler] = {
     types.TEXT_DOCUMENT_DID_CHANGE: synchronization.did_change,
     types.TEXT_DOCUMENT_DID_CLOSE: synchronization.did_close,
+}
+# These need only the lines near the cursor, so they do not wait for a long analysis.
+_AT_THE_CURSOR: dict[str, FileHandler] = {
     types.TEXT_DOCUMENT_HOVER: hover.hover,
     types.TEXT_DOCUMENT_COMPLETION: completion.completion,
+    types.TEXT_DOCUMENT_SIGNATURE_HELP: hints.signature_help,
+}
+_ONCE_SETTLED: dict[str, FileHandler] = {
     types.TEXT_DOCUMENT_CODE_ACTION: code_actions.code_action,
     types.TEXT_DOCUMENT_CODE_LENS: commands.code_lens,
-    types.TEXT_DOCUMENT_SIGNATURE_HELP: hints.signature_help,
     types.TEXT_DOCUMENT_INLAY_HINT: hints.inlay_hints,
     types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL: semantic_tokens.full,
     types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL_DELTA: semantic_tokens.full,
@@ -52,6 +59,7 @@ _FOR_AN_OPEN_FILE: dict[str, Callable[[Session, OpenFile, Any], Any]] = {
     types.TEXT_DOCUMENT_FORMATTING: formatting.formatting,
     types.TEXT_DOCUMENT_RANGE_FORMATTING: formatting.formatting,
 }
+_FOR_AN_OPEN_FILE = _FOR_THE_TEXT | _AT_THE_CURSOR | _ONCE_SETTLED
 _ON_A_DOCUMENTS_LANE: dict[str, Handler] = {
     types.TEXT_DOCUMENT_DID_OPEN: synchronization.did_open,
     types.TEXT_DOCUMENT_DIAGNOSTIC: diagnostics.pull,
@@ -70,6 +78,9 @@ _AT_ONCE: dict[str, Handler] = {
     types.WORKSPACE_DID_CHANGE_WATCHED_FILES: configuration.did_change_watched_files,
     types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: configuration.did_change_folders,
 }
+_NEEDS_THE_WHOLE_FILE = frozenset(
+    [*_ONCE_SETTLED, types.CODE_ACTION_RESOLVE, types.WORKSPACE_EXECUTE_COMMAND]
+)
 METHODS = frozenset([*_FOR_AN_OPEN_FILE, *_ON_A_DOCUMENTS_LANE, *_ON_THE_WORKSPACE_LANE, *_AT_ONCE])
 
 
@@ -79,15 +90,20 @@ def start(session: Session, method: str, parameters: Any) -> Future[Any]:
     if method in _ON_THE_WORKSPACE_LANE:
         return session.workspace_lane.submit(partial(_ON_THE_WORKSPACE_LANE[method], session, parameters))
     uri = _document_in(session, parameters)
+    return session.lane(uri).submit(partial(_serve, session, uri, method, parameters))
 
-    def serve() -> Any:
-        if method in _ON_A_DOCUMENTS_LANE:
-            return _ON_A_DOCUMENTS_LANE[method](session, parameters)
-        # The answer about a document that is not open is null: it is never read from disk.
-        file = session.files.get(uri)
-        return _FOR_AN_OPEN_FILE[method](session, file, parameters) if file else None
 
-    return session.lane(uri).submit(serve)
+def _serve(session: Session, uri: str, method: str, parameters: Any) -> Any:
+    file = session.files.get(uri)
+    if method in _ON_A_DOCUMENTS_LANE:
+        work = partial(_ON_A_DOCUMENTS_LANE[method], session, parameters)
+    elif file:
+        work = partial(_FOR_AN_OPEN_FILE[method], session, file, parameters)
+    else:
+        return None  # a document that is not open is never read from disk
+    if file and method in _AT_THE_CURSOR:
+        file.analysis.look_ahead(file.positions.read(parameters.position).line)
+    return once_settled(file, work) if file and method in _NEEDS_THE_WHOLE_FILE else work()
 
 
 def _document_in(session: Session, parameters: Any) -> str:

@@ -12,10 +12,14 @@ from pygls import exceptions
 from promptls.lsp import routes
 from promptls.lsp.capabilities import capabilities
 from promptls.lsp.client import Client
+from promptls.lsp.client_process import watch_client
 from promptls.lsp.connection import Connection
 from promptls.lsp.lane import finished
 from promptls.lsp.session import Session
 from promptls.version import __version__
+
+# Each read and write waits this long for a thread that is analysing.
+_SWITCH_SECONDS = 0.0005
 
 
 class Server:
@@ -50,6 +54,7 @@ class Server:
         if not isinstance(parameters, dict) or not isinstance(parameters.get("capabilities"), dict):
             raise exceptions.JsonRpcInvalidParams("initialize needs `capabilities`")
         self.session = Session(self.connection, Client(parameters))
+        watch_client(parameters.get("processId"))
         return types.InitializeResult(
             capabilities(self.session.client), types.ServerInfo("promptls", __version__)
         )
@@ -61,6 +66,7 @@ def serve() -> int:
     output = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
+    sys.setswitchinterval(_SWITCH_SECONDS)
     server = Server(Connection(output))
     server.connection.listen(sys.stdin.buffer, server.dispatch)
     return 0 if server.is_shut_down else 1

@@ -1,9 +1,10 @@
 """Ways to do long work in steps, so that a lane can serve newer messages in between."""
 
+import gc
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
@@ -15,24 +16,47 @@ Item = TypeVar("Item")
 _STEP_SECONDS = 0.004
 
 
-def content_modified() -> JsonRpcException:
-    return JsonRpcException("The file has changed since this was asked", types.LSPErrorCodes.ContentModified)
+class ContentModified(JsonRpcException):
+    CODE, MESSAGE = types.LSPErrorCodes.ContentModified, "The file has changed since this was asked"
 
 
 def request_failed(reason: object) -> JsonRpcException:
     return JsonRpcException(str(reason), types.LSPErrorCodes.RequestFailed)
 
 
+def _pause(file: OpenFile) -> Steps[None]:
+    """If the file changes meanwhile, the result would be stale, so the work is dropped."""
+    revision = file.revision
+    yield None
+    if file.revision != revision:
+        raise ContentModified
+
+
+def settled(file: OpenFile) -> Steps[None]:
+    """Brings the analysis up to date. What is done of it is kept, even if this is dropped."""
+    deadline = time.monotonic() + _STEP_SECONDS
+    while file.analysis.advance():
+        if time.monotonic() > deadline and not file.analysis.is_settled:
+            # Trees hold no cycles, and the collector would take a second to walk those of a large file.
+            gc.collect(1)
+            gc.freeze()
+            yield from _pause(file)
+            deadline = time.monotonic() + _STEP_SECONDS
+
+
+def once_settled(file: OpenFile, work: Callable[[], Any]) -> Steps[Any]:
+    yield from settled(file)
+    result = work()
+    return (yield from result) if isinstance(result, Generator) else result
+
+
 def collect(file: OpenFile, items: Iterable[Item]) -> Steps[list[Item]]:
-    """If the file changes between steps, the result would be stale, so the work is dropped."""
-    collected, revision = [], file.revision
+    collected = []
     deadline = time.monotonic() + _STEP_SECONDS
     for item in items:
         collected.append(item)
         if time.monotonic() > deadline:
-            yield None
-            if file.revision != revision:
-                raise content_modified()
+            yield from _pause(file)
             deadline = time.monotonic() + _STEP_SECONDS
     return collected
 

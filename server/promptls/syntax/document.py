@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 from promptls.syntax.dialect import Dialect
 from promptls.syntax.limits import MAX_GROUP_LINES
-from promptls.syntax.scanner import Kind, Line, scan
+from promptls.syntax.scanner import Kind, Line, fence_after, scan
 from promptls.syntax.text import Position, Range, Source, Splice
 from promptls.syntax.tree import Alternative, Block, Group
 
+STEP_LINES = 100
 _CONTENT = re.compile(b"[%c%c]" % (Kind.PROSE, Kind.CODE))
-_FRONT_MATTER = Line(Kind.FRONT_MATTER)
+_FRONT_MATTER, _UNREAD = Line(Kind.FRONT_MATTER), Line(Kind.PROSE)
 
 
 class Placement:
@@ -41,39 +42,71 @@ class PromptSpan(NamedTuple):
 
 
 class Document:
-    def __init__(self, source: Source, body_start: int, dialect: Dialect) -> None:
+    """Lines are read in steps, so that a long job can be put aside, and dropped if it is outdated."""
+
+    def __init__(self, source: Source, body_start: int, dialect: Dialect, *, lazily: bool = False) -> None:
         self.source, self.body_start, self.dialect = source, body_start, dialect
-        self.lines = [_FRONT_MATTER] * body_start + list(scan(source.lines, body_start, "", dialect))
-        # The kinds again, as bytes: a search for a prompt's edge then runs at the speed of C.
-        self.kinds = bytearray([line.kind for line in self.lines])
+        count = len(source.lines) - body_start
+        self.lines = [_FRONT_MATTER] * body_start + [_UNREAD] * count
+        # Two more views of the lines, as bytes, so that a search runs at the speed of C.
+        self.kinds = bytearray([Kind.FRONT_MATTER]) * body_start + bytes([_UNREAD.kind]) * count
+        self.unread = bytearray(body_start) + b"\1" * count
+        while not lazily and self.read_on():
+            pass
 
     def resize_front_matter(self, body_start: int) -> None:
         self.lines[: self.body_start] = [_FRONT_MATTER] * body_start
         self.kinds[: self.body_start] = bytes([Kind.FRONT_MATTER]) * body_start
+        self.unread[: self.body_start] = bytes(body_start)
         self.body_start = body_start
 
-    def update(self, change: Splice) -> Splice:
-        """Reparses what a change to the body's lines can affect, and returns that."""
-        first = self.block_start(change.start)
-        for number in range(max(change.start - MAX_GROUP_LINES, self.body_start), first):
-            start = self.block_start(number) if self.lines[number].continues_block else number
-            if (block := self.lines[start].block) and block.is_open_ended:
-                first = start
+    def note(self, change: Splice) -> None:
+        """Marks changed lines of the body as unread. The first keeps what the lines above tell of it."""
+        added = change.new_end - change.start - 1
+        self.lines[change.start + 1 : change.old_end] = [_UNREAD] * added
+        self.kinds[change.start + 1 : change.old_end] = bytes([_UNREAD.kind]) * added
+        self.unread[change.start : change.old_end] = b"\1" * (added + 1)
+
+    def read_on(self) -> range:
+        """Reads a step's worth from the first unread line on, and returns the lines that it replaced."""
+        start = self.unread.find(1)
+        if start < 0:
+            return range(0)
+        first = self.block_start(start)
+        for number in range(max(start - MAX_GROUP_LINES, self.body_start), first):
+            above = self.block_start(number) if self.lines[number].continues_block else number
+            if (block := self.lines[above].block) and block.is_open_ended:
+                first = above
                 break
-        shift = change.old_end - change.new_end
+        return self._read(first, self.lines[first].fence, start, start + STEP_LINES)
+
+    def read_ahead(self, number: int) -> range:
+        """Reads the lines around one out of turn. They stay unread, as a group may cross into them."""
+        first = self.block_start(max(number - MAX_GROUP_LINES, self.body_start))
+        first_unread = min(self.unread.find(1), first)
+        fence = fence_after(self.source.lines[first_unread:first], self.lines[first_unread].fence)
+        read = self._read(first, fence, number + MAX_GROUP_LINES, number + MAX_GROUP_LINES)
+        start = max(first - 1, self.body_start)  # reading the line above checks that they fit together
+        self.unread[start : read.stop] = b"\1" * (read.stop - start)
+        return read
+
+    def _read(self, first: int, fence: str, at_least_to: int, pause_at: int) -> range:
+        """Goes on until the new reading agrees with the old, or else pauses between two blocks."""
         fresh: list[Line] = []
-        for number, line in enumerate(
-            scan(self.source.lines, first, self.lines[first].fence, self.dialect), first
-        ):
-            if number >= change.new_end and not line.continues_block:
-                old = self.lines[number + shift]
-                if not old.continues_block and old.fence == line.fence:
+        for number, line in enumerate(scan(self.source.lines, first, fence, self.dialect), first):
+            if number > at_least_to and not line.continues_block:
+                old = self.lines[number]
+                if not self.unread[number] and not old.continues_block and old.fence == line.fence:
+                    break
+                if number >= pause_at:
+                    self.lines[number], self.unread[number] = line, 1
                     break
             fresh.append(line)
-        new_end = first + len(fresh)
-        self.lines[first : new_end + shift] = fresh
-        self.kinds[first : new_end + shift] = bytes([line.kind for line in fresh])
-        return Splice(first, new_end + shift, new_end)
+        end = first + len(fresh)
+        self.lines[first:end] = fresh
+        self.kinds[first:end] = bytes([line.kind for line in fresh])
+        self.unread[first:end] = bytes(len(fresh))
+        return range(first, end)
 
     def block_start(self, number: int) -> int:
         while self.lines[number].continues_block:

@@ -89,6 +89,13 @@ def _closes(fence: str, text: str) -> bool:
     return bare.startswith(marker) and not bare.strip(marker[0])
 
 
+def fence_after(lines: Sequence[str], fence: str) -> str:
+    """The fence that is open after these lines, found without parsing them."""
+    for text in [each for each in lines if "```" in each or "~~~" in each]:
+        fence = ("" if _closes(fence, text) else fence) if fence else _fence_opened_by(text)
+    return fence
+
+
 def _code_line(text: str, fence: str, dialect: Dialect) -> Line:
     if "{{" in text:
         return Line(Kind.CODE, fence, parse_code_line(text, dialect))

@@ -16,7 +16,7 @@ from promptls.lsp.features.diagnostics import to_diagnostic
 from promptls.lsp.lane import Steps
 from promptls.lsp.open_file import OpenFile
 from promptls.lsp.session import Session
-from promptls.lsp.steps import collect, content_modified, request_failed
+from promptls.lsp.steps import ContentModified, collect, request_failed
 from promptls.syntax.text import Edit, Position, Range
 
 KINDS = ["quickfix", "refactor.rewrite", "refactor.extract", "refactor.inline", "source.fixAll"]
@@ -71,7 +71,8 @@ def _offer(
     data = {"uri": file.uri, "version": file.version, "range": place, "title": action.title}
     result = types.CodeAction(action.title, action.kind, is_preferred=action.is_preferred or None)
     if action.mends:
-        result.diagnostics = [to_diagnostic(session, file.positions, action.mends)]
+        mended = to_diagnostic(session, file.positions, action.mends)
+        result.diagnostics = [session.connection.typed(mended, types.Diagnostic)]
     try:
         if action.is_costly and (resolves_edits or not client.has_action_literals):
             result.data = data
@@ -101,7 +102,7 @@ def chosen_edit(file: OpenFile, data: Any) -> types.WorkspaceEdit:
         next((each for each in offered if each.title == title), None) if version == file.version else None
     )
     if action is None:
-        raise content_modified()
+        raise ContentModified
     try:
         return workspace_edit(file, action.edits())
     except Unwritable as reason:

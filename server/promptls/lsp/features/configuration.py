@@ -117,7 +117,7 @@ def _reload(session: Session, uri: str) -> Steps[None]:
         project = session.project_of(uri)
         if (project.path, project.text) != (file.project.path, file.project.text):
             file.set_project(project)
-            yield from diagnostics.push(session, file, debounce=False)
+            yield from diagnostics.analyse(session, file, debounce=False)
             yield from preview.refresh(session, uri)
 
 

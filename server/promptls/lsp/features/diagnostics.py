@@ -1,6 +1,12 @@
-"""Diagnostics: pulled by clients that can, pushed to the others. Doing both would show each twice."""
+"""Diagnostics: pulled by clients that can, pushed to the others. Doing both would show each twice.
 
+They are plain JSON, since a file can have thousands and lsprotocol's types are slow to write.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
+from typing import Any
 
 from lsprotocol import types
 
@@ -9,63 +15,72 @@ from promptls.lsp.lane import Steps
 from promptls.lsp.open_file import OpenFile
 from promptls.lsp.positions import Positions
 from promptls.lsp.session import Session
+from promptls.lsp.steps import ContentModified, collect, settled
 from promptls.shipped import shipped_file
 from promptls.syntax.text import Range
 
+Json = dict[str, Any]
 _DEBOUNCE_SECONDS = 0.02
-_SEVERITIES = {
-    "error": types.DiagnosticSeverity.Error,
-    "warning": types.DiagnosticSeverity.Warning,
-    "hint": types.DiagnosticSeverity.Hint,
-}
+_SEVERITIES = {"error": 1, "warning": 2, "hint": 4}
 
 
 @cache
-def _link(code: str) -> types.CodeDescription:
+def _link(code: str) -> Json:
     """To the page that is installed with the server, so it is of the same version and needs no network."""
-    return types.CodeDescription(f"{shipped_file('docs/diagnostics.md').as_uri()}#{code}")
+    return {"href": f"{shipped_file('docs/diagnostics.md').as_uri()}#{code}"}
 
 
 def diagnostic(
     session: Session, positions: Positions, span: Range, code: str, severity: str, message: str
-) -> types.Diagnostic:
-    return types.Diagnostic(
-        range=positions.write_range(span),
-        message=message,
-        severity=_SEVERITIES[severity],
-        code=code,
-        code_description=_link(code) if session.client.links_diagnostics else None,
-        source="promptls",
-    )
+) -> Json:
+    start, end = span
+    item = {
+        "range": {
+            "start": {"line": start.line, "character": positions.units(*start)},
+            "end": {"line": end.line, "character": positions.units(*end)},
+        },
+        "message": message,
+        "severity": _SEVERITIES[severity],
+        "code": code,
+        "source": "promptls",
+    }
+    if session.client.links_diagnostics:
+        item["codeDescription"] = _link(code)
+    return item
 
 
-def to_diagnostic(session: Session, positions: Positions, finding: Finding) -> types.Diagnostic:
+def to_diagnostic(session: Session, positions: Positions, finding: Finding) -> Json:
     return diagnostic(session, positions, finding.range, finding.code, finding.severity, finding.message)
 
 
-def diagnostics_of(session: Session, file: OpenFile) -> list[types.Diagnostic]:
+def diagnostics_of(session: Session, file: OpenFile) -> Iterator[Json]:
     positions = file.positions
-    return [to_diagnostic(session, positions, each) for each in file.analysis.findings()]
+    return (to_diagnostic(session, positions, each) for each in file.analysis.findings())
 
 
-def pull(
-    session: Session, parameters: types.DocumentDiagnosticParams
-) -> types.RelatedFullDocumentDiagnosticReport:
-    file = session.files.get(parameters.text_document.uri)
-    return types.RelatedFullDocumentDiagnosticReport(items=diagnostics_of(session, file) if file else [])
+def pull(session: Session, parameters: types.DocumentDiagnosticParams) -> Steps[Json]:
+    """After an edit it starts again, as not every client would ask again."""
+    while file := session.files.get(parameters.text_document.uri):
+        with suppress(ContentModified):
+            yield from settled(file)
+            return {"kind": "full", "items": (yield from collect(file, diagnostics_of(session, file)))}
+    return {"kind": "full", "items": []}
 
 
-def publish(session: Session, uri: str, items: list[types.Diagnostic], version: int | None = None) -> None:
+def publish(session: Session, uri: str, items: list[Json], version: int | None = None) -> None:
     if not session.client.pulls_diagnostics:
-        parameters = types.PublishDiagnosticsParams(uri, items, version)
+        parameters = {"uri": uri, "diagnostics": items, **({} if version is None else {"version": version})}
         session.connection.notify(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, parameters)
 
 
-def push(session: Session, file: OpenFile, debounce: bool) -> Steps[None]:
-    if session.client.pulls_diagnostics:
-        return
+def analyse(session: Session, file: OpenFile, debounce: bool) -> Steps[None]:
+    """Settles the file and pushes its diagnostics, unless a later change takes that over."""
     revision = file.revision
-    if debounce:
-        yield _DEBOUNCE_SECONDS
-    if file.revision == revision:
-        publish(session, file.uri, diagnostics_of(session, file), file.version)
+    with suppress(ContentModified):
+        yield from settled(file)
+        if not session.client.pulls_diagnostics:
+            if debounce:
+                yield _DEBOUNCE_SECONDS
+            if file.revision == revision:
+                items = yield from collect(file, diagnostics_of(session, file))
+                publish(session, file.uri, items, file.version)

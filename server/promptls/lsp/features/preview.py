@@ -14,7 +14,7 @@ from promptls.ide.preview import preview
 from promptls.lsp.lane import Steps
 from promptls.lsp.open_file import OpenFile
 from promptls.lsp.session import Session
-from promptls.lsp.steps import collect
+from promptls.lsp.steps import collect, settled
 
 SCHEME, COMMAND = "promptls-preview", "promptls.preview"
 _NUMBER = re.compile(rf"{SCHEME}:/*(\d{{1,9}})/")
@@ -47,8 +47,11 @@ def source_of(session: Session, preview_uri: str) -> str:
 def _text(session: Session, uri: str) -> Steps[str]:
     while (file := session.files.get(uri)) and file.previewed_line is not None:
         most = session.preferences.preview_variants
-        paragraphs = preview(file.analysis, _title(uri), file.previewed_line, most, file.last_good_preview)
         try:
+            yield from settled(file)
+            paragraphs = preview(
+                file.analysis, _title(uri), file.previewed_line, most, file.last_good_preview
+            )
             return "\n\n".join((yield from collect(file, paragraphs))) + "\n"
         except JsonRpcException:
             yield _DEBOUNCE_SECONDS  # it was edited meanwhile, and the client still needs a text

@@ -20,8 +20,10 @@ def did_open(session: Session, parameters: types.DidOpenTextDocumentParams) -> S
         return
     project = session.project_of(document.uri)
     file = OpenFile(document.uri, document.version, document.text, project, session.client.encoding)
+    if reopened := session.files.get(document.uri):
+        reopened.touch()
     session.files[document.uri] = file
-    yield from diagnostics.push(session, file, debounce=False)
+    yield from diagnostics.analyse(session, file, debounce=False)
     session.workspace_lane.submit(partial(_warm_up_completion, file.analysis.settings))
 
 
@@ -35,7 +37,7 @@ def did_change(
 ) -> Steps[None]:
     file.change(parameters.text_document.version, parameters.content_changes)
     revision = file.revision
-    yield from diagnostics.push(session, file, debounce=True)
+    yield from diagnostics.analyse(session, file, debounce=True)
     if file.revision == revision:
         yield from preview.refresh(session, file.uri)
 

@@ -9,7 +9,7 @@ from lsprotocol import types
 from promptls import workspace
 from promptls.language.project import Project
 from promptls.lsp import folders
-from promptls.lsp.features.diagnostics import diagnostic, diagnostics_of, publish
+from promptls.lsp.features.diagnostics import Json, diagnostic, diagnostics_of, publish
 from promptls.lsp.lane import Steps
 from promptls.lsp.positions import Positions
 from promptls.lsp.progress import Progress
@@ -17,11 +17,11 @@ from promptls.lsp.session import Session
 from promptls.syntax.text import Position, Range, Source, line_range
 
 # For each file: its stamp, and its diagnostics unless the client has them already.
-Reports = dict[str, tuple[str, list[types.Diagnostic] | None]]
+Reports = dict[str, tuple[str, list[Json] | None]]
 _GONE = "gone"
 
 
-def _of_config(session: Session, project: Project) -> list[types.Diagnostic]:
+def _of_config(session: Session, project: Project) -> list[Json]:
     source = Source(project.text)
     positions = Positions(source, session.client.encoding)
     items = []
@@ -35,21 +35,19 @@ def _of_config(session: Session, project: Project) -> list[types.Diagnostic]:
     return items
 
 
-def _of_file(session: Session, entry: folders.Entry) -> Steps[list[types.Diagnostic]]:
+def _of_file(session: Session, entry: folders.Entry) -> Steps[list[Json]]:
+    positions = Positions(Source(""), session.client.encoding)
     try:
         return (yield from folders.with_file(session, entry, partial(diagnostics_of, session)))
     except workspace.TooLarge as error:
-        positions = Positions(Source(""), session.client.encoding)
         return [
             diagnostic(session, positions, line_range(0, 0, 0), error.diagnostic.code, "error", str(error))
         ]
     except (OSError, workspace.NotText) as error:
-        start = types.Position(error.line - 1 if isinstance(error, workspace.NotText) else 0, 0)
+        start = {"line": error.line - 1 if isinstance(error, workspace.NotText) else 0, "character": 0}
         message = f"Cannot read this file: {error.strerror if isinstance(error, OSError) else error}"
         return [
-            types.Diagnostic(
-                types.Range(start, start), message, types.DiagnosticSeverity.Error, source="promptls"
-            )
+            {"range": {"start": start, "end": start}, "message": message, "severity": 1, "source": "promptls"}
         ]
 
 
@@ -80,20 +78,16 @@ def _scan(session: Session, known: Mapping[str, str], token: int | str | None) -
     return reports
 
 
-def pull(
-    session: Session, parameters: types.WorkspaceDiagnosticParams
-) -> Steps[types.WorkspaceDiagnosticReport]:
+def pull(session: Session, parameters: types.WorkspaceDiagnosticParams) -> Steps[Json]:
     yield from session.caught_up()
     known = {session.our_uri(each.uri): each.value for each in parameters.previous_result_ids}
     reports = yield from _scan(session, known, parameters.work_done_token)
-    items: list[types.WorkspaceDocumentDiagnosticReport] = []
+    items = []
     for uri, (stamp, found) in reports.items():
         version = file.version if (file := session.files.get(uri)) else None
-        if found is None:
-            items.append(types.WorkspaceUnchangedDocumentDiagnosticReport(uri, stamp, version))
-        else:
-            items.append(types.WorkspaceFullDocumentDiagnosticReport(uri, found, version, result_id=stamp))
-    return types.WorkspaceDiagnosticReport(items)
+        report = {"kind": "unchanged"} if found is None else {"kind": "full", "items": found}
+        items.append({"uri": uri, "version": version, "resultId": stamp, **report})
+    return {"items": items}
 
 
 def push_soon(session: Session) -> None:
