@@ -1,10 +1,28 @@
 """Check, expand and tokenize prompts. `__all__` is the whole public surface."""
 
-from promptls.language.categories import Token
-from promptls.language.diagnostic import Diagnostic, PromptError
-from promptls.language.variants import Choice, Variant, Variants
-from promptls.library import check, choice, expand, iterexpand, render, tokenize, variants
+from typing import TYPE_CHECKING
+
 from promptls.version import __version__
+
+if TYPE_CHECKING:
+    from promptls.language.categories import Token
+    from promptls.language.diagnostic import Diagnostic, PromptError
+    from promptls.language.variants import Choice, Variant, Variants
+    from promptls.library import check, choice, expand, iterexpand, render, tokenize, variants
+else:
+
+    def __getattr__(name: str) -> object:
+        """Loads the library on first use, so that the server and `--help` start without it."""
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from promptls import library
+
+        value = globals()[name] = getattr(library, name)
+        return value
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})
+
 
 __all__ = [
     "Choice",

@@ -5,7 +5,9 @@ from collections.abc import Iterator, Sequence
 from promptls.analysis.file import Analysis
 from promptls.language.categories import Token
 from promptls.language.diagnostic import Diagnostic
+from promptls.language.diagnostic import PromptError as PromptError
 from promptls.language.settings import Settings
+from promptls.language.variants import Choice as Choice
 from promptls.language.variants import Variant, Variants
 from promptls.syntax.dialect import Pair, choose_delimiters
 

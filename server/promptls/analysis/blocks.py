@@ -1,6 +1,7 @@
 """Checks one block. The result depends only on the block and the settings, so it can be kept."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from promptls.analysis.calls import CallChecker, variable_problem
@@ -18,6 +19,12 @@ class Facts(NamedTuple):
 
 
 NO_FACTS = Facts((), (), ())
+
+
+@lru_cache(maxsize=256)
+def _only_using(*variables: str) -> Facts:
+    """Many lines use the same variables, and share one object."""
+    return Facts((), (), variables)
 
 
 def check_block(block: Block, settings: Settings) -> Facts:
@@ -51,6 +58,6 @@ def check_block(block: Block, settings: Settings) -> Facts:
     if_alone = (
         check_group(block.bare_choice, in_call=False) if block.bare_choice and not block.problems else ()
     )
-    if not (problems or if_alone or variables):
-        return NO_FACTS
+    if not (problems or if_alone):
+        return _only_using(*variables) if variables else NO_FACTS
     return Facts(within_quota(problems), within_quota(if_alone), variables)

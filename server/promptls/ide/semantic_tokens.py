@@ -13,10 +13,6 @@ from promptls.syntax import tree
 from promptls.syntax.document import Placement
 from promptls.syntax.scanner import Kind
 
-TYPES = (
-    *("keyword", "string", "macro", "function", "variable", "number"),
-    *("type", "parameter", "operator", "comment", "property"),
-)
 _BY_CATEGORY = {
     "integer": "number",
     "float": "number",

@@ -2,8 +2,8 @@
 
 from lsprotocol import types
 
+from promptls.lsp import announced
 from promptls.lsp.client import Client
-from promptls.lsp.features import code_actions, commands, completion, preview, semantic_tokens
 
 
 def capabilities(client: Client) -> types.ServerCapabilities:
@@ -11,8 +11,8 @@ def capabilities(client: Client) -> types.ServerCapabilities:
         types.WorkspaceFoldersServerCapabilities(True, change_notifications=True)
     )
     if client.has_virtual_documents and not client.get("workspace.textDocumentContent.dynamicRegistration"):
-        workspace.text_document_content = types.TextDocumentContentOptions([preview.SCHEME])
-    actions = types.CodeActionOptions(code_action_kinds=code_actions.KINDS, resolve_provider=True)
+        workspace.text_document_content = types.TextDocumentContentOptions([announced.PREVIEW_SCHEME])
+    actions = types.CodeActionOptions(code_action_kinds=announced.ACTION_KINDS, resolve_provider=True)
     pulled = types.DiagnosticOptions(
         identifier="promptls", inter_file_dependencies=False, workspace_diagnostics=True
     )
@@ -23,14 +23,16 @@ def capabilities(client: Client) -> types.ServerCapabilities:
         ),
         diagnostic_provider=pulled if client.pulls_diagnostics else None,
         hover_provider=True,
-        completion_provider=types.CompletionOptions(trigger_characters=completion.TRIGGER_CHARACTERS),
+        completion_provider=types.CompletionOptions(trigger_characters=announced.TRIGGER_CHARACTERS),
         signature_help_provider=types.SignatureHelpOptions(["(", ","], retrigger_characters=[")"]),
         code_action_provider=actions if client.has_action_literals else True,
         code_lens_provider=types.CodeLensOptions(resolve_provider=False),
-        execute_command_provider=types.ExecuteCommandOptions(list(commands.COMMANDS)),
+        execute_command_provider=types.ExecuteCommandOptions(announced.COMMANDS),
         inlay_hint_provider=True,
         semantic_tokens_provider=types.SemanticTokensOptions(
-            semantic_tokens.LEGEND, range=True, full=types.SemanticTokensFullDelta(delta=True)
+            types.SemanticTokensLegend(announced.TOKEN_TYPES, []),
+            range=True,
+            full=types.SemanticTokensFullDelta(delta=True),
         ),
         document_symbol_provider=True,
         workspace_symbol_provider=True,

@@ -1,11 +1,15 @@
 """What the client said it can do."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 from lsprotocol import types
 
-from promptls.ide.markup import Page
-from promptls.lsp.positions import ENCODINGS
+from promptls.lsp.announced import ENCODINGS
+
+if TYPE_CHECKING:
+    from promptls.ide.markup import Page
 
 
 class Client:

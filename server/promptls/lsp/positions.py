@@ -9,8 +9,6 @@ from lsprotocol import types
 
 from promptls.syntax.text import Edit, Position, Range, Source
 
-ENCODINGS = ("utf-8", "utf-16", "utf-32")
-
 
 @lru_cache(maxsize=16)
 def _unit_offsets(line: str, encoding: str) -> Sequence[int]:

@@ -50,14 +50,18 @@ def once_settled(file: OpenFile, work: Callable[[], Any]) -> Steps[Any]:
     return (yield from result) if isinstance(result, Generator) else result
 
 
-def collect(file: OpenFile, items: Iterable[Item]) -> Steps[list[Item]]:
-    collected = []
+def for_each(file: OpenFile, items: Iterable[Item], take: Callable[[Item], None]) -> Steps[None]:
     deadline = time.monotonic() + _STEP_SECONDS
     for item in items:
-        collected.append(item)
+        take(item)
         if time.monotonic() > deadline:
             yield from _pause(file)
             deadline = time.monotonic() + _STEP_SECONDS
+
+
+def collect(file: OpenFile, items: Iterable[Item]) -> Steps[list[Item]]:
+    collected: list[Item] = []
+    yield from for_each(file, items, collected.append)
     return collected
 
 

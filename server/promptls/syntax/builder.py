@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import accumulate
+from sys import intern
 from typing import Any
 
 from promptls.syntax import grammar
@@ -27,6 +28,9 @@ Runs = tuple[list[list[Node]], list[Token]]
 # In the outline of a bracket's content, these stand for a nested list and for any other node.
 _LIST, _NODE = "\x00", "\x01"
 
+# Shared by all groups that hold no other. Tuples, here and in the nodes, are smaller than lists.
+_FLAT_FIRSTS = [tuple(range(size + 1)) for size in range(16)]
+
 
 class TooDeep(Exception):
     def __init__(self, start: int, end: int) -> None:
@@ -41,7 +45,7 @@ def _summary(children: Sequence[Node]) -> tuple[Sequence[Group], int]:
             groups += child.groups
             if child.depth > depth:
                 depth = child.depth
-    return groups or (), depth
+    return tuple(groups), depth
 
 
 def _deeper(depth: int, opener: Token) -> int:
@@ -52,7 +56,7 @@ def _deeper(depth: int, opener: Token) -> int:
 
 def alternative(start: int, end: int, children: Sequence[Node]) -> Alternative:
     groups, depth = _summary(children)
-    return Alternative(start, end, children, groups, depth, count_variants(groups) if groups else 1)
+    return Alternative(start, end, tuple(children), groups, depth, count_variants(groups) if groups else 1)
 
 
 def group_of(opener: Token, runs: Runs, closer: Token, is_optional: bool = False) -> Group:
@@ -67,8 +71,10 @@ def _group(opener: Token, alternatives: list[Alternative], closer: Token, is_opt
     depth = max([each.depth for each in alternatives])
     # Bare alternatives have no brackets, so they add no level to the limit.
     depth = _deeper(depth, opener) if opener.end > opener.start else depth + 1
-    firsts = list(accumulate([each.count for each in alternatives], initial=0))
-    return Group(opener.start, closer.end, alternatives, depth, is_optional, opener.source, firsts)
+    counts = [each.count for each in alternatives]
+    is_flat = len(counts) < len(_FLAT_FIRSTS) and sum(counts) == len(counts)
+    firsts = _FLAT_FIRSTS[len(counts)] if is_flat else tuple(accumulate(counts, initial=0))
+    return Group(opener.start, closer.end, tuple(alternatives), depth, is_optional, opener.source, firsts)
 
 
 def as_text(token: Token) -> Text:
@@ -107,7 +113,7 @@ def _bracketed(children: list[Any]) -> Bracketed:
     opener, runs, closer = children
     content = with_bars_as_text(runs)
     groups, depth = _summary(content)
-    nodes = [as_text(opener), *content, as_text(closer)]
+    nodes = (as_text(opener), *content, as_text(closer))
     is_list = closer.text == "]" and _is_list(opener, content)
     return Bracketed(opener.start, closer.end, nodes, groups, _deeper(depth, opener), is_list)
 
@@ -140,18 +146,18 @@ def _append_last(children: list[Any]) -> list[Node]:
 def split_call_opener(opener: Token) -> tuple[str, str]:
     """The sigil and the name in a CALL_OPEN token."""
     text = opener.text
-    return text[:2], text[2:-1]
+    return intern(text[:2]), intern(text[2:-1])
 
 
 def _call(children: list[Any]) -> Call:
-    opener, arguments = children[0], children[1] if len(children) == 3 else ()
+    opener, arguments = children[0], tuple(children[1]) if len(children) == 3 else ()
     groups, depth = _summary(arguments)
     sigil, name = split_call_opener(opener)
     return Call(opener.start, children[-1].end, arguments, groups, depth + 1, sigil, name, opener.source)
 
 
 def _list(children: list[Any]) -> ListArgument:
-    items = children[1] if len(children) == 3 else ()
+    items = tuple(children[1]) if len(children) == 3 else ()
     groups, depth = _summary(items)
     return ListArgument(children[0].start, children[-1].end, items, groups, depth + 1)
 

@@ -8,6 +8,7 @@ from typing import Any
 from lark import Lark
 from lark.exceptions import UnexpectedToken
 from lark.lexer import Lexer
+from lark.parsers.lalr_analysis import Reduce
 from lark.parsers.lalr_parser_state import ParseConf, ParserState
 
 from promptls.shipped import shipped_file
@@ -62,7 +63,9 @@ class Rule:
 
     def __init__(self, start: str, builders: Mapping[str, Callable[[list[Any]], Any]]) -> None:
         table = _lark().parser.parser._parse_table
-        callbacks: Any = {rule: builders[rule.alias or rule.origin.name] for rule in _lark().rules}
+        # Keyed by the table's own objects: an equal copy would cost a call of `__eq__` for each reduction.
+        rules = (rule for row in table.states.values() for action, rule in row.values() if action is Reduce)
+        callbacks: Any = {rule: builders[rule.alias or rule.origin.name] for rule in rules}
         self.building = ParseConf(table, callbacks, start)
         self.trying = ParseConf(table, {}, start)
 

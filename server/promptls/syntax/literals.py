@@ -2,6 +2,7 @@
 
 import math
 import re
+from sys import intern
 
 from promptls.syntax import grammar
 from promptls.syntax.limits import MAX_DIGITS
@@ -55,4 +56,4 @@ def spelled_value(text: str) -> bool | int | float | str:
 
 def variable_from(match: re.Match[str]) -> Variable:
     name, *fields = match[0][2:-2].strip(" \t").split(".")
-    return Variable(match.start(), match.end(), match[0], name, tuple(fields))
+    return Variable(match.start(), match.end(), intern(match[0]), intern(name), tuple(fields))

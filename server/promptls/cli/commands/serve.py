@@ -1,5 +1,6 @@
 """`promptls serve`."""
 
+import gc
 from argparse import SUPPRESS, ArgumentParser, Namespace
 
 from promptls.cli.outcome import Outcome
@@ -11,6 +12,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace, outcome: Outcome) -> None:
+    gc.disable()  # until it serves: the imports make many objects and no garbage
     from promptls.lsp.server import serve  # slow to import, and `--help` has no need of it
 
     outcome.raise_to(serve())

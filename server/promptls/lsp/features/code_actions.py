@@ -11,7 +11,7 @@ from promptls.ide.expand_matrix import expand_actions
 from promptls.ide.formatting import fix_edits
 from promptls.ide.quick_fixes import quick_fixes
 from promptls.ide.refactorings import refactorings
-from promptls.lsp.features import preview
+from promptls.lsp.announced import ACTION_KINDS, APPLY_ACTION, PREVIEW
 from promptls.lsp.features.diagnostics import to_diagnostic
 from promptls.lsp.lane import Steps
 from promptls.lsp.open_file import OpenFile
@@ -19,8 +19,6 @@ from promptls.lsp.session import Session
 from promptls.lsp.steps import ContentModified, collect, request_failed
 from promptls.syntax.text import Edit, Position, Range
 
-KINDS = ["quickfix", "refactor.rewrite", "refactor.extract", "refactor.inline", "source.fixAll"]
-APPLY = "promptls.applyAction"
 _CAPABILITY = "textDocument.codeAction"
 
 
@@ -32,7 +30,7 @@ def _actions(file: OpenFile, span: Range, only: Sequence[str] | None) -> Iterato
     analysis = file.analysis
     if _is_wanted("quickfix", only):
         yield from quick_fixes(analysis, span)
-    if any(_is_wanted(kind, only) for kind in KINDS if kind.startswith("refactor")):
+    if any(_is_wanted(kind, only) for kind in ACTION_KINDS if kind.startswith("refactor")):
         rewrites = (*expand_actions(analysis, span.start), *refactorings(analysis, span))
         yield from (each for each in rewrites if _is_wanted(each.kind, only))
     if _is_wanted("source.fixAll", only) and (edits := fix_edits(analysis)):
@@ -54,9 +52,7 @@ def code_action(
     has_lenses = session.client.get("textDocument.codeLens") is not None
     if not (has_lenses or parameters.context.only) and file.analysis.document.prompt_at(span.start.line):
         offered.append(
-            types.Command(
-                "Preview the variants", command=preview.COMMAND, arguments=[file.uri, span.start.line]
-            )
+            types.Command("Preview the variants", command=PREVIEW, arguments=[file.uri, span.start.line])
         )
     return offered
 
@@ -83,7 +79,7 @@ def _offer(
             return None
         result.disabled = types.CodeActionDisabled(str(reason))
     if not client.has_action_literals:
-        return types.Command(action.title, command=APPLY, arguments=[file.uri, data])
+        return types.Command(action.title, command=APPLY_ACTION, arguments=[file.uri, data])
     return result
 
 

@@ -11,13 +11,13 @@ from promptls.ide.actions import Unwritable
 from promptls.ide.expand_matrix import expand_prompt
 from promptls.ide.markup import counted
 from promptls.ide.preview import nearest_prompt
+from promptls.lsp.announced import APPLY_ACTION, EXPAND, PREVIEW
 from promptls.lsp.features import code_actions, preview
 from promptls.lsp.lane import Steps
 from promptls.lsp.open_file import OpenFile
 from promptls.lsp.session import Session
 from promptls.lsp.steps import collect
 
-PREVIEW, EXPAND = preview.COMMAND, "promptls.expand"
 MAX_PROMPTS_WITH_LENSES = 2000
 
 
@@ -63,19 +63,19 @@ def _apply_action(session: Session, file: OpenFile, data: Any) -> None:
     _apply(session, edit, data["title"])
 
 
-COMMANDS: dict[str, Callable[[Session, OpenFile, Any], Any]] = {
+_HANDLERS: dict[str, Callable[[Session, OpenFile, Any], Any]] = {
     PREVIEW: lambda session, file, line: preview.show(session, file, line_in(line)),
     EXPAND: _expand,
-    code_actions.APPLY: _apply_action,
+    APPLY_ACTION: _apply_action,
 }
 
 
 def execute(session: Session, parameters: types.ExecuteCommandParams) -> Any:
     arguments = parameters.arguments or ()
-    if parameters.command not in COMMANDS:
+    if parameters.command not in _HANDLERS:
         raise JsonRpcInvalidParams(f"promptls has no command {parameters.command}")
     if len(arguments) != 2 or not (file := session.files.get(str(arguments[0]))):
         raise JsonRpcInvalidParams(
             f"{parameters.command} takes the URI of an open document, and one more argument"
         )
-    return COMMANDS[parameters.command](session, file, arguments[1])
+    return _HANDLERS[parameters.command](session, file, arguments[1])

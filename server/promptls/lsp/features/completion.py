@@ -5,7 +5,6 @@ from promptls.ide.completion_item import Completion, ItemKind
 from promptls.lsp.open_file import OpenFile
 from promptls.lsp.session import Session
 
-TRIGGER_CHARACTERS = ["$", "#", "@", "&", "{"]
 _ITEM = "textDocument.completion.completionItem"
 _KINDS: dict[ItemKind, types.CompletionItemKind] = {
     "function": types.CompletionItemKind.Function,

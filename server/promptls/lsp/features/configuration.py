@@ -8,6 +8,7 @@ from typing import Any
 from lsprotocol import types
 
 from promptls.language.project import CONFIG_NAMES
+from promptls.lsp.announced import PREVIEW_SCHEME
 from promptls.lsp.features import diagnostics, preview, workspace_diagnostics
 from promptls.lsp.lane import Steps
 from promptls.lsp.open_file import path_of
@@ -29,7 +30,7 @@ def initialized(session: Session, parameters: types.InitializedParams) -> None:
     client = session.client
     _apply(session, client.parameters.get("initializationOptions"), announce=False)
     watchers = [{"globPattern": f"**/{name}"} for name in (f"*{SUFFIX}", *CONFIG_NAMES)]
-    wanted: dict[str, object] = {types.WORKSPACE_TEXT_DOCUMENT_CONTENT: {"schemes": [preview.SCHEME]}}
+    wanted: dict[str, object] = {types.WORKSPACE_TEXT_DOCUMENT_CONTENT: {"schemes": [PREVIEW_SCHEME]}}
     if session.folders:
         wanted[types.WORKSPACE_DID_CHANGE_WATCHED_FILES] = {"watchers": watchers}
         wanted[types.WORKSPACE_DID_CHANGE_CONFIGURATION] = {"section": SECTION}

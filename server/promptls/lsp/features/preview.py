@@ -11,13 +11,13 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from promptls.ide.preview import preview
+from promptls.lsp.announced import PREVIEW_SCHEME
 from promptls.lsp.lane import Steps
 from promptls.lsp.open_file import OpenFile
 from promptls.lsp.session import Session
 from promptls.lsp.steps import collect, settled
 
-SCHEME, COMMAND = "promptls-preview", "promptls.preview"
-_NUMBER = re.compile(rf"{SCHEME}:/*(\d{{1,9}})/")
+_NUMBER = re.compile(rf"{PREVIEW_SCHEME}:/*(\d{{1,9}})/")
 _DEBOUNCE_SECONDS = 0.1
 
 
@@ -67,7 +67,7 @@ def content(
 def _update(session: Session, uri: str, is_shown: bool) -> Steps[str]:
     """Returns the preview's own URI."""
     if session.client.has_virtual_documents:
-        preview_uri = f"{SCHEME}://{_name(session, uri)}"
+        preview_uri = f"{PREVIEW_SCHEME}://{_name(session, uri)}"
         if is_shown:
             session.connection.request(types.WORKSPACE_TEXT_DOCUMENT_CONTENT_REFRESH, {"uri": preview_uri})
         return preview_uri

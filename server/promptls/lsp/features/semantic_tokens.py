@@ -2,20 +2,19 @@
 
 from array import array
 from collections.abc import Iterator
-from itertools import chain
 from typing import Any
 
 from lsprotocol import types
 
 from promptls.ide.differences import common_ends
-from promptls.ide.semantic_tokens import TYPES, semantic_tokens
+from promptls.ide.semantic_tokens import semantic_tokens
+from promptls.lsp.announced import TOKEN_TYPES
 from promptls.lsp.lane import Steps
 from promptls.lsp.open_file import OpenFile
 from promptls.lsp.session import Session
-from promptls.lsp.steps import collect
+from promptls.lsp.steps import for_each
 
-LEGEND = types.SemanticTokensLegend(list(TYPES), [])
-_INDEX = {name: index for index, name in enumerate(TYPES)}
+_INDEX = {name: index for index, name in enumerate(TOKEN_TYPES)}
 _FIELDS = 5  # integers for each token
 
 
@@ -30,7 +29,9 @@ def _encoded(file: OpenFile, first: int, last: int) -> Iterator[tuple[int, ...]]
 
 
 def _data(file: OpenFile, first: int, last: int) -> Steps["array[int]"]:
-    return array("I", chain.from_iterable((yield from collect(file, _encoded(file, first, last)))))
+    data = array("I")
+    yield from for_each(file, _encoded(file, first, last), data.extend)
+    return data
 
 
 def in_range(session: Session, file: OpenFile, parameters: types.SemanticTokensRangeParams) -> Steps[Any]:

@@ -6,6 +6,7 @@ from lsprotocol import types
 
 from promptls.ide.complete_calls import call_index
 from promptls.language.settings import Settings
+from promptls.lsp.announced import PREVIEW_SCHEME
 from promptls.lsp.features import diagnostics, preview, workspace_diagnostics
 from promptls.lsp.lane import Steps
 from promptls.lsp.open_file import OpenFile
@@ -16,7 +17,7 @@ _WARM_UP_DELAY = 0.5
 
 def did_open(session: Session, parameters: types.DidOpenTextDocumentParams) -> Steps[None]:
     document = parameters.text_document
-    if document.uri.startswith(preview.SCHEME):
+    if document.uri.startswith(PREVIEW_SCHEME):
         return
     project = session.project_of(document.uri)
     file = OpenFile(document.uri, document.version, document.text, project, session.client.encoding)

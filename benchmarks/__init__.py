@@ -1,0 +1,1 @@
+"""Measurements beside peers. docs/performance.md holds their results and their method."""

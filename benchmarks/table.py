@@ -1,0 +1,57 @@
+"""Results as a Markdown table, printed or put between two markers in a page."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+PAGE = Path(__file__).absolute().parent.parent / "docs" / "performance.md"
+HEADER = "| Measure | File | Ours | Beside | Ratio | Target | Met |\n|---|---|---|---|---|---|---|"
+
+
+class Row(NamedTuple):
+    """Less is better. `target` is the most that ours may be, as a multiple of the peer's."""
+
+    measure: str
+    shape: str
+    ours: float
+    theirs: float
+    peer: str
+    target: float
+    unit: str = "ms"
+
+    def __str__(self) -> str:
+        ratio = self.ours / self.theirs
+        cells = (
+            self.measure,
+            self.shape,
+            f"{_rounded(self.ours)} {self.unit}",
+            f"{_rounded(self.theirs)} {self.unit}, {self.peer}",
+            f"{_rounded(ratio)}x",
+            f"{self.target:g}x",
+            "yes" if ratio <= self.target else "**no**",
+        )
+        return f"| {' | '.join(cells)} |"
+
+
+def _rounded(number: float) -> str:
+    return f"{number:,.0f}" if number >= 100 else f"{number:.3g}"
+
+
+def show(rows: Iterable[Row]) -> str:
+    """Prints each row as soon as it is measured, and returns the whole table."""
+    lines = [HEADER]
+    print(HEADER, flush=True)
+    for row in rows:
+        lines.append(str(row))
+        print(row, flush=True)
+    return "\n".join(lines)
+
+
+def replace_table(name: str, table: str, page: Path = PAGE) -> None:
+    """Replaces what stands between `<!-- name -->` and `<!-- /name -->`."""
+    opening, closing = f"<!-- {name} -->", f"<!-- /{name} -->"
+    before, _, rest = page.read_text(encoding="utf-8").partition(opening)
+    _, found, after = rest.partition(closing)
+    if not found:
+        raise ValueError(f"{page} needs the markers {opening} and {closing}")
+    page.write_text(f"{before}{opening}\n{table}\n{closing}{after}", encoding="utf-8")

@@ -1,0 +1,13 @@
+"""The names that `initialize` announces. They stand apart so that its reply need not load the features."""
+
+ENCODINGS = ("utf-8", "utf-16", "utf-32")
+ACTION_KINDS = ["quickfix", "refactor.rewrite", "refactor.extract", "refactor.inline", "source.fixAll"]
+TRIGGER_CHARACTERS = ["$", "#", "@", "&", "{"]
+PREVIEW_SCHEME = "promptls-preview"
+TOKEN_TYPES = [
+    *("keyword", "string", "macro", "function", "variable", "number"),
+    *("type", "parameter", "operator", "comment", "property"),
+]
+
+PREVIEW, EXPAND, APPLY_ACTION = "promptls.preview", "promptls.expand", "promptls.applyAction"
+COMMANDS = [PREVIEW, EXPAND, APPLY_ACTION]
