@@ -54,7 +54,7 @@ def _syntax(random: Random, kind: int) -> str:
         f"$$add({x}, {y})",
         f"{first}[ {second} {third}]",
         f"{{{{topic}}}} <{first}|{second}>",
-        f"##mean([{x}, {y}])",
+        f"##mean([{x},{y}])",
     )[kind % 5]
 
 

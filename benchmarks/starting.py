@@ -42,7 +42,7 @@ def check(plan: Plan) -> Iterator[Row]:
 def _opening(lines: list[str]) -> float:
     with editing("prompt", lines, opened=False) as editor:
         # Lark's start is not counted, so neither is ours.
-        Editor(editor.client, "untitled:first.prompt", "prompt", lines[:20]).open()
+        Editor(editor.client, "untitled:first.prompt", "prompt", lines[:60]).open()
         return milliseconds(editor.open)
 
 

@@ -113,3 +113,18 @@ def test_a_combination_past_the_checked_ones_fails_when_it_is_expanded():
     assert len(list(islice(texts, 1000))) == 1000
     with pytest.raises(promptls.PromptError, match="division by zero"):
         next(texts)
+
+
+@pytest.mark.parametrize("most", [1, 2, 5, 40])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<a <1|2|3> <x|y>|b|[c]<4|5|6><7|8>> <p|q>",
+        "<u|v> <<a|b><c|d><e|f>|\n$$add(<1|2|3>,<4|5>)\n|<g|h> >[.]",
+        "<doc <a|b|c> <d|e|f>> [1, <2|3|4>]",
+    ],
+)
+def test_batches_of_any_size_give_the_same_texts(monkeypatch, text, most):
+    monkeypatch.setattr("promptls.language.prompt._BATCH_VARIANTS", most)
+    variants = promptls.variants(text)
+    assert list(variants.texts()) == [each.text for each in variants]

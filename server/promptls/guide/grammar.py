@@ -48,18 +48,18 @@ class Grammar:
 
 def grammar_from_lark(text: str, start: str) -> Grammar:
     definitions, ignored, rows, start_state = _compile(text, start)
-    terminals = []
-    for definition in sorted(definitions, key=_precedence):
+    terminals = {}
+    for definition in definitions:
         name, source = str(definition.name), definition.pattern.to_regexp()
         with naming_terminal(name, source):
             pattern = read_pattern(source)
             if can_be_empty(pattern.expression):
                 raise GrammarError("a terminal that matches the empty text is not supported")
-        terminals.append(Terminal(name, source, pattern, definition.priority, name in ignored))
-    undefined = {name for row in rows.values() for name in row.shifts} - {each.name for each in terminals}
+        terminals[name] = Terminal(name, source, pattern, definition.priority, name in ignored)
+    undefined = {name for row in rows.values() for name in row.shifts} - terminals.keys()
     if undefined:
         raise GrammarError(f"%declare is not supported: {', '.join(sorted(undefined))} has no pattern")
-    return Grammar(terminals, rows, start_state)
+    return Grammar([terminals[each.name] for each in sorted(definitions, key=_precedence)], rows, start_state)
 
 
 def grammar_from_regex(source: str) -> Grammar:
@@ -83,12 +83,7 @@ def naming_terminal(name: str, source: str) -> Iterator[None]:
 def _precedence(definition: TerminalDef) -> tuple[int, bool, int, int, str]:
     pattern = definition.pattern
     is_regex = not isinstance(pattern, PatternStr)
-    with naming_terminal(definition.name, pattern.value):
-        try:
-            width = pattern.max_width
-        except (ValueError, OverflowError, ImportError) as error:
-            raise GrammarError(f"invalid regular expression: {error}") from error
-    return -definition.priority, is_regex, -width, -len(pattern.value), definition.name
+    return -definition.priority, is_regex, -pattern.max_width, -len(pattern.value), definition.name
 
 
 def _refuse_relative_import(base_path: object, grammar_path: str) -> NoReturn:

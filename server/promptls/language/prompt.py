@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import product
 
+from promptls.language.batches import Batcher
 from promptls.language.diagnostic import PromptError, diagnostic_at
 from promptls.language.evaluation import CallFailed, Evaluator
 from promptls.language.matrix import axes_named, count_values, nth_picks, nth_values, variable_names
@@ -90,54 +90,30 @@ class Prompt:
         return [node.value] if isinstance(node, Text) else []
 
     def text_batches(self) -> Iterator[Sequence[str]]:
-        """Every variant's text, in order and in bounded memory.
-
-        The endings that the last few groups make are built once, and joined to each beginning.
-        """
-        split = self._tail_start()
-        head, tail = self.nodes[:split], self.nodes[split:]
-        head_groups = [group for node in head for group in node.groups]
-        head_count = count_variants(head_groups)
-        tail_count = self.matrix_count // head_count
+        """Every variant's text, in order and in bounded memory."""
+        most = self._batch_size()
         for value in range(count_values(self.axes)):
-            indexes = nth_values(self.axes, value)
-            done = value * self.matrix_count
+            batcher = Batcher(self.settings, nth_values(self.axes, value), most)
+            done, checked = value * self.matrix_count, None
             try:
-                endings = self._all_texts(tail, indexes)
-                ends_cleanly = all(each.strip(" \t")[-1:].strip("\n") for each in endings)
-                starts_cleanly = all(each.lstrip(" \t")[:1].strip("\n") for each in endings)
-                for number in range(head_count):
-                    start = Evaluator(self.settings, nth_picks(head_groups, number), indexes).prompt_text(
-                        head
-                    )
+                for start, endings in batcher.batches(self.nodes):
+                    if endings is not checked:
+                        checked = endings
+                        ends_cleanly = all(each.rstrip(" \t")[-1:].strip("\n") for each in endings)
+                        starts_cleanly = all(each.lstrip(" \t")[:1].strip("\n") for each in endings)
                     batch = [start + ending for ending in endings]
                     first = start.lstrip(" \t")[:1]
                     is_clean = ends_cleanly and first != "\n" and (first or starts_cleanly)
                     yield batch if is_clean else list(map(trim, batch))
-                    done += tail_count
+                    done += len(batch)
             except CallFailed:
                 # Go on one by one, so that every variant before the failing one comes out.
                 for index in range(done, (value + 1) * self.matrix_count):
                     yield [self.text(self.evaluator(index))]
 
-    def _tail_start(self) -> int:
+    def _batch_size(self) -> int:
         size = sum(
             len(node.value) if isinstance(node, Text) else node.end - node.start for node in self.nodes
         )
         size += sum(max(each.size for each in axis.values) for axis in self.axes)
-        most, count = min(_BATCH_VARIANTS, _BATCH_CHARACTERS // (size + 1)), 1
-        for index in reversed(range(len(self.nodes))):
-            count *= count_variants(self.nodes[index].groups)
-            if count > max(most, 1):
-                return index + 1
-        return 0
-
-    def _all_texts(self, nodes: Sequence[Node], indexes: dict[str, int]) -> list[str]:
-        columns = [
-            [
-                Evaluator(self.settings, nth_picks(node.groups, number), indexes).prompt_text([node])
-                for number in range(count_variants(node.groups))
-            ]
-            for node in nodes
-        ]
-        return list(map("".join, product(*columns)))
+        return max(min(_BATCH_VARIANTS, _BATCH_CHARACTERS // (size + 1)), 1)

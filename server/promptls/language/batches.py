@@ -1,0 +1,38 @@
+"""Makes every text of a matrix quickly: the endings of the last groups are built once, and shared."""
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+from promptls.language.evaluation import Evaluator
+from promptls.language.matrix import nth_picks
+from promptls.language.settings import Settings
+from promptls.syntax.tree import Group, Node, count_variants
+
+_ENOUGH_ENDINGS = 32  # to outweigh the cost of making each beginning alone
+
+
+class Batcher:
+    """For one value of each variable. A batch holds at most `most` endings."""
+
+    def __init__(self, settings: Settings, indexes: dict[str, int], most: int) -> None:
+        self._settings, self._indexes, self._most = settings, indexes, most
+
+    def batches(self, nodes: Sequence[Node], after: Sequence[str] = ("",)) -> Iterator[tuple[str, list[str]]]:
+        """Beginnings in order, each with its endings. Each of `after` follows each text of the nodes."""
+        split, count = len(nodes), len(after)
+        while split and (count := count * count_variants(nodes[split - 1].groups)) <= self._most:
+            split -= 1
+        endings = list(map("".join, product(*(self._texts([node]) for node in nodes[split:]), after)))
+        large = nodes[split - 1] if split else None
+        if not isinstance(large, Group) or len(endings) >= _ENOUGH_ENDINGS:
+            yield from ((start, endings) for start in self._texts(nodes[:split]))
+            return
+        for start in self._texts(nodes[: split - 1]):
+            for alternative in large.children:
+                for middle, inner_endings in self.batches(alternative.children, endings):
+                    yield start + middle, inner_endings
+
+    def _texts(self, nodes: Sequence[Node]) -> Iterator[str]:
+        groups = [group for node in nodes for group in node.groups]
+        for number in range(count_variants(groups)):
+            yield Evaluator(self._settings, nth_picks(groups, number), self._indexes).prompt_text(nodes)
