@@ -70,14 +70,29 @@ def scale(plan: Plan) -> Iterator[Row]:
                 yield Row(f"{name}, 100,000 lines", str(shape), ours, theirs, "1,000 lines", 3)
 
 
+def _memory_in_use(editor: Editor, typist: keystrokes.Typist) -> dict[str, float]:
+    opened = megabytes(editor.client.process_id, "VmRSS")
+    in_turns([_typing(editor, typist)], 30)
+    return {"just opened": opened, "after 30 keystrokes": megabytes(editor.client.process_id, "VmRSS")}
+
+
 def memory(plan: Plan) -> Iterator[Row]:
     with editing("json", json_lines(100_000)) as editor:
-        theirs = megabytes(editor.client.process_id, "VmRSS")
+        theirs = _memory_in_use(editor, keystrokes.in_json)
     edits = plan.rounds(10_000)
     for shape in plan.shapes:
         with editing("prompt", prompt_lines(shape, 100_000)) as editor:
-            before = megabytes(editor.client.process_id, "VmRSS")
-            yield Row("Memory, 100,000 lines", str(shape), before, theirs, "JSON server", 0.25, "MB")
+            ours = _memory_in_use(editor, keystrokes.in_prompts)
+            for when, before in ours.items():
+                yield Row(
+                    f"Memory, 100,000 lines, {when}",
+                    str(shape),
+                    before,
+                    theirs[when],
+                    "JSON server",
+                    0.25,
+                    "MB",
+                )
             for number, key in enumerate(islice(keystrokes.in_prompts(editor.lines), edits), 1):
                 editor.press(key)
                 if number % _RUN == 0:

@@ -5,8 +5,8 @@ from random import Random
 from typing import NamedTuple
 
 WORDS = (
-    *("answer", "brief", "careful", "clear", "describe", "detail", "each", "explain", "first", "for"),
-    *("friendly", "give", "in", "list", "notes", "of", "plain", "question", "reader", "reason"),
+    *("answer", "brief", "careful", "clear", "daily", "detail", "each", "explain", "first", "for"),
+    *("friendly", "give", "in", "long", "notes", "of", "plain", "question", "reader", "reason"),
     *("reply", "short", "simple", "step", "story", "summary", "the", "then", "with", "write"),
 )
 _LINES_PER_PROMPT = 20

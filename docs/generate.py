@@ -1,10 +1,15 @@
-"""Writes diagnostics.md and functions.md from the code: `python docs/generate.py`."""
+"""Writes the reference pages from the code: `python docs/generate.py`."""
 
 from pathlib import Path
 
 import promptls
+from promptls.analysis import calls
 from promptls.analysis.codes import CODES
-from promptls.language.functions import BUILTINS, MAX_DIGITS
+from promptls.ide import expand_matrix, preview
+from promptls.language import data
+from promptls.language.functions import BUILTINS, MAX_DIGITS, primes
+from promptls.lsp.features import commands, structure
+from promptls.syntax import limits, quota
 
 _NOTICE = "<!-- Written by docs/generate.py. Change the code, then run it. -->"
 _LONGEST_EXAMPLE = 200
@@ -44,7 +49,40 @@ def functions_page() -> str:
     return "\n\n".join(parts) + "\n"
 
 
-PAGES = {"diagnostics.md": diagnostics_page, "functions.md": functions_page}
+def _limits() -> list[tuple[str, int, str]]:
+    refused, failed = "`limit-exceeded`", "`evaluation-failed`"
+    return [
+        ("A file's size, in MiB", limits.MAX_FILE_BYTES >> 20, refused),
+        ("Nesting of groups, calls, lists or YAML", limits.MAX_NESTING, refused),
+        ("Lines that one group spans", limits.MAX_GROUP_LINES, "The bracket counts as unclosed"),
+        ("Characters that YAML aliases add", data.MAX_ALIAS_GROWTH, refused),
+        ("Digits in a number or a result", MAX_DIGITS, failed),
+        ("Digits in what is tested for primality", primes.PRIMALITY_POWER_OF_TEN, failed),
+        ("Digits in what is factored", primes.FACTORING_POWER_OF_TEN, failed),
+        ("Combinations of one call that `check` runs", calls.MAX_COMBINATIONS, "They run when expanded"),
+        ("Diagnostics of one code on one line", quota.MAX_PROBLEMS, "The last one says that more are hidden"),
+        ("Variants that Expand matrix writes", expand_matrix.MAX_VARIANTS, "It offers a sample"),
+        ("Characters that Expand matrix writes", expand_matrix.MAX_CHARACTERS, "It is disabled"),
+        ("Characters in a preview", preview.MAX_CHARACTERS, "It lists fewer variants"),
+        ("Prompts with a lens, in one file", commands.MAX_PROMPTS_WITH_LENSES, "The rest have none"),
+        ("Results of a workspace symbol search", structure.MAX_WORKSPACE_SYMBOLS, "The rest are left out"),
+    ]
+
+
+def limits_page() -> str:
+    rows = ["| What | At most | Past it |", "|---|---|---|"]
+    rows += (f"| {what} | {most:,} | {effect} |" for what, most, effect in _limits())
+    parts = [
+        "# Limits",
+        _NOTICE,
+        "\n".join(rows),
+        "The number of variants has no limit. A few [functions](functions.md) have bounds of their own.\n"
+        "A file that is not UTF-8 is refused, with the place of its first bad byte.",
+    ]
+    return "\n\n".join(parts) + "\n"
+
+
+PAGES = {"diagnostics.md": diagnostics_page, "functions.md": functions_page, "limits.md": limits_page}
 
 if __name__ == "__main__":
     for file_name, page in PAGES.items():

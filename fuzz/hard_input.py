@@ -3,6 +3,7 @@
 Run it from the repository's root, as `make hard-input` does. It needs `fork`.
 """
 
+import gc
 import os
 import resource
 import signal
@@ -11,6 +12,7 @@ import traceback
 from argparse import ArgumentParser
 from fnmatch import fnmatch
 
+from promptls.cli.main import GC_THRESHOLDS
 from tests.hard_inputs import CASES, FULL_SIZE, MEMORY_CAP, WAYS
 
 
@@ -24,11 +26,12 @@ def _interrupt(*_):
 
 def _run_capped(way, content, seconds):
     resource.setrlimit(resource.RLIMIT_AS, (MEMORY_CAP, MEMORY_CAP))
-    resource.setrlimit(resource.RLIMIT_CPU, (int(seconds) + 2,) * 2)  # for C code that ignores signals
+    resource.setrlimit(resource.RLIMIT_CPU, (int(seconds) * 12,) * 2)  # for C code that ignores signals
     signal.signal(signal.SIGPROF, _interrupt)
     signal.setitimer(signal.ITIMER_PROF, seconds)
     try:
-        WAYS[way](content)
+        for _ in WAYS[way](content) or ():  # each of an editor's requests has a cap of its own
+            signal.setitimer(signal.ITIMER_PROF, seconds)
     except BaseException as error:
         frames = traceback.extract_tb(error.__traceback__)[-9:]
         places = " ".join(f"{os.path.basename(each.filename)}:{each.lineno}" for each in frames)
@@ -53,8 +56,9 @@ def main():
     parser.add_argument("--seconds", type=float, default=10)
     parser.add_argument("--growth", action="store_true", help="also compare with a tenth of the size")
     arguments = parser.parse_args()
+    gc.set_threshold(*GC_THRESHOLDS)
     for way in WAYS.values():
-        way("$$add(1,2)")  # the children then find everything imported
+        list(way("$$add(1,2)") or ())  # the children then find everything imported
     failures = 0
     for name in (each for each in CASES if any(fnmatch(each, pattern) for pattern in arguments.cases)):
         content, cells = CASES[name](arguments.size), []

@@ -23,25 +23,37 @@ from promptls.syntax.text import Position, Range, line_range
 
 
 def run_every_feature(analysis, span):
+    for _ in feature_by_feature(analysis, span):
+        pass
+
+
+def feature_by_feature(analysis, span):
+    """Yields after each piece of work that is one request to the server."""
     source, position = analysis.source, span.start
     ranges = [each.range for each in analysis.findings()]
+    yield
 
     for item in complete(analysis, position):
         assert item.range.start <= position <= item.range.end
         assert item.range.start.line == item.range.end.line
         ranges.append(item.range)
+    yield
     if found := hover(analysis, position):
         assert found.page.text(True)
         ranges.append(found.range)
+    yield
     signature_help(analysis, position)
+    yield
     ranges += [
         Range(each.position, each.position)
         for each in inlay_hints(analysis, Range(Position(0, 0), source.end))
     ]
+    yield
 
     colours = [line_range(*each[:3]) for each in semantic_tokens(analysis, 0, source.end.line)]
     assert all(left.start < left.end <= right.start for left, right in pairwise(colours))
     ranges += colours
+    yield
     for symbol in symbols(analysis):
         assert symbol.name.strip()
         assert symbol.range.start <= symbol.name_range.start <= symbol.name_range.end <= symbol.range.end
@@ -49,16 +61,23 @@ def run_every_feature(analysis, span):
     assert all(0 <= each.first < each.last <= source.end.line for each in folds(analysis))
     ranges += selection_ranges(analysis, position)
     ranges += [getattr(each, "range", each) for each in names.highlights(analysis, position)]
+    yield
     assert list(preview(analysis, "title", position.line, 5, []))
+    yield
 
-    edit_lists = [format_edits(analysis), format_edits(analysis, span), fix_edits(analysis)]
+    edit_lists = [format_edits(analysis), format_edits(analysis, span)]
+    yield
+    edit_lists.append(fix_edits(analysis))
+    yield
     for action in (
         *quick_fixes(analysis, span),
         *expand_actions(analysis, position),
         *refactorings(analysis, span),
     ):
+        yield
         with suppress(Unwritable):
             edit_lists.append(action.edits())
+    yield
     if occurrence := names.name_at(analysis, position):
         with suppress(Unwritable):
             edit_lists.append(rename(analysis, occurrence.name, "renamed"))

@@ -11,7 +11,7 @@ from promptls.analysis.file import Analysis
 from promptls.cli.main import main
 from promptls.language.functions import BUILTINS
 from promptls.syntax.text import Position, Range
-from tests.features import run_every_feature
+from tests.features import feature_by_feature
 
 FULL_SIZE = 1_000_000
 MEMORY_CAP = 1 << 30
@@ -156,7 +156,7 @@ def through_editor(content):
     lines = analysis.source.lines
     line = max(range(len(lines)), key=lambda number: (len(lines[number]), -abs(number - len(lines) // 2)))
     middle = len(lines[line]) // 2
-    run_every_feature(analysis, Range(Position(line, middle), Position(line, len(lines[line]))))
+    return feature_by_feature(analysis, Range(Position(line, middle), Position(line, len(lines[line]))))
 
 
 def through_command(*arguments):

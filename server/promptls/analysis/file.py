@@ -69,7 +69,7 @@ class Analysis:
 
     def advance(self) -> bool:
         """Does a small part of the work that is left. False if there was none."""
-        if read := self.document.read_on():
+        if read := self.document.read_on(STEP_LINES if self._is_lazy else 50 * STEP_LINES):
             self._check(read)
         elif (first := self._unchecked.find(1)) >= 0:
             number, last = first, min(first + STEP_LINES, len(self._facts))

@@ -1,5 +1,6 @@
 """The entry point: whatever happens, it ends in an exit code and never in a traceback."""
 
+import gc
 import sys
 from collections.abc import Sequence
 
@@ -7,10 +8,14 @@ from promptls.cli.dispatch import run_command
 from promptls.cli.outcome import INTERRUPTED, Outcome
 from promptls.cli.streams import flush_or_discard, prepare_streams
 
+# Trees hold no cycles. At Python's own pace, the collector takes a third of the time to read a large file.
+GC_THRESHOLDS = (10_000, 20, 100)
+
 
 def main(command_line: Sequence[str] | None = None) -> int:
     outcome = Outcome()
     digit_limit = sys.get_int_max_str_digits()
+    gc.set_threshold(*GC_THRESHOLDS)
     try:
         prepare_streams()
         try:

@@ -9,7 +9,7 @@ from promptls.language.diagnostic import PromptError
 from promptls.language.variants import Variant, Variants
 from promptls.syntax.document import PromptSpan
 
-_MOST_CHARACTERS, _LONGEST_VARIANT, _LONGEST_HEADING = 200_000, 20_000, 300
+MAX_CHARACTERS, _LONGEST_VARIANT, _LONGEST_HEADING = 200_000, 20_000, 300
 _MOST_ERRORS = 10
 
 
@@ -47,7 +47,7 @@ def preview(analysis: Analysis, title: str, line: int, most: int, last_good: lis
 
 def _variants(variants: Variants, most: int) -> Iterator[str]:
     shown = size = 0
-    while shown < min(most, variants.count) and size < _MOST_CHARACTERS:
+    while shown < min(most, variants.count) and size < MAX_CHARACTERS:
         try:
             variant = variants[shown]
         except PromptError as error:

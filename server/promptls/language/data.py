@@ -163,6 +163,8 @@ def from_yaml(source: str, base: int = 0) -> Data | None:
         # At the end of the text, what was left open is the place to show.
         offset = next((index for index in marks if index < len(source.rstrip())), len(source.rstrip()) - 1)
         message = " ".join(filter(None, (error.problem, error.context)))
+        if "nesting depth" in message:  # libyaml's own limit, which it can reach while it looks ahead
+            raise _too_deep(base + offset) from None
         raise DataError(f"Bad YAML: {message}", base + max(offset, 0)) from None
     if len(composer.documents) > 1:
         raise DataError("Bad YAML: a second document starts here", composer.documents[1].start)

@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import accumulate
-from sys import intern
 from typing import Any
 
 from promptls.syntax import grammar
 from promptls.syntax.limits import MAX_NESTING
+from promptls.syntax.literals import shared
 from promptls.syntax.tree import (
     Alternative,
     Bracketed,
@@ -146,7 +146,7 @@ def _append_last(children: list[Any]) -> list[Node]:
 def split_call_opener(opener: Token) -> tuple[str, str]:
     """The sigil and the name in a CALL_OPEN token."""
     text = opener.text
-    return intern(text[:2]), intern(text[2:-1])
+    return shared(text[:2]), shared(text[2:-1])
 
 
 def _call(children: list[Any]) -> Call:

@@ -8,7 +8,7 @@ from lark.exceptions import UnexpectedToken
 from promptls.syntax import builder, grammar
 from promptls.syntax.dialect import NO_DELIMITERS, Delimiters, patterns_for
 from promptls.syntax.limits import MAX_NESTING
-from promptls.syntax.literals import LITERAL_TERMINALS, literal_value, variable_from
+from promptls.syntax.literals import LITERAL_TERMINALS, literal_value, shared, variable_from
 from promptls.syntax.mending import escape_call
 from promptls.syntax.problem import Mend, Problem, Replacement, quote, replace_with
 from promptls.syntax.tree import BrokenCall, Call, CallToken, ListArgument, Literal, Placeholder, Token
@@ -53,7 +53,7 @@ class _Reader:
                 continue
             token: CallToken
             if terminal in LITERAL_TERMINALS:
-                token = Literal(start, stop, terminal, match[0], literal_value(terminal, match[0]))
+                token = Literal(start, stop, terminal, shared(match[0]), literal_value(terminal, match[0]))
             elif terminal == "VARIABLE":
                 token = variable_from(match)
             elif terminal == "PLACEHOLDER":

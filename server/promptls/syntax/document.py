@@ -51,7 +51,7 @@ class Document:
         # Two more views of the lines, as bytes, so that a search runs at the speed of C.
         self.kinds = bytearray([Kind.FRONT_MATTER]) * body_start + bytes([_UNREAD.kind]) * count
         self.unread = bytearray(body_start) + b"\1" * count
-        while not lazily and self.read_on():
+        while not lazily and self.read_on(count):
             pass
 
     def resize_front_matter(self, body_start: int) -> None:
@@ -67,7 +67,7 @@ class Document:
         self.kinds[change.start + 1 : change.old_end] = bytes([_UNREAD.kind]) * added
         self.unread[change.start : change.old_end] = b"\1" * (added + 1)
 
-    def read_on(self) -> range:
+    def read_on(self, step: int = STEP_LINES) -> range:
         """Reads a step's worth from the first unread line on, and returns the lines that it replaced."""
         start = self.unread.find(1)
         if start < 0:
@@ -78,7 +78,8 @@ class Document:
             if (block := self.lines[above].block) and block.is_open_ended:
                 first = above
                 break
-        return self._read(first, self.lines[first].fence, start, start + STEP_LINES)
+        # Lines under an open bracket are read again, so the step grows to keep their share small.
+        return self._read(first, self.lines[first].fence, start, start + step + 6 * (start - first))
 
     def read_ahead(self, number: int) -> range:
         """Reads the lines around one out of turn. They stay unread, as a group may cross into them."""

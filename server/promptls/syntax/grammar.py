@@ -7,8 +7,8 @@ from typing import Any
 
 from lark import Lark
 from lark.exceptions import UnexpectedToken
+from lark.grammar import NonTerminal
 from lark.lexer import Lexer
-from lark.parsers.lalr_analysis import Reduce
 from lark.parsers.lalr_parser_state import ParseConf, ParserState
 
 from promptls.shipped import shipped_file
@@ -58,14 +58,31 @@ def by_priority(terminals: Iterable[str]) -> list[tuple[str, str]]:
     return [(name, pattern(name)) for name in ordered]
 
 
+class _Reduction:
+    """Stands for one of Lark's rules, whose `__hash__` and `__eq__` would take a sixth of a parse."""
+
+    def __init__(self, rule: Any) -> None:
+        self.name = str(rule.alias or rule.origin.name)
+        self.origin, self.expansion = NonTerminal(str(rule.origin.name)), rule.expansion
+
+
+@cache
+def _table() -> tuple[Any, list[_Reduction]]:
+    table = _lark().parser.parser._parse_table
+    reductions = {rule: _Reduction(rule) for rule in _lark().rules}
+    states = {
+        state: {str(name): (action, reductions.get(to, to)) for name, (action, to) in row.items()}
+        for state, row in table.states.items()
+    }
+    return type(table)(states, table.start_states, table.end_states), list(reductions.values())
+
+
 class Rule:
     """A start rule with the functions that build its nodes, keyed by alias or rule name."""
 
     def __init__(self, start: str, builders: Mapping[str, Callable[[list[Any]], Any]]) -> None:
-        table = _lark().parser.parser._parse_table
-        # Keyed by the table's own objects: an equal copy would cost a call of `__eq__` for each reduction.
-        rules = (rule for row in table.states.values() for action, rule in row.values() if action is Reduce)
-        callbacks: Any = {rule: builders[rule.alias or rule.origin.name] for rule in rules}
+        table, reductions = _table()
+        callbacks: Any = {each: builders[each.name] for each in reductions}
         self.building = ParseConf(table, callbacks, start)
         self.trying = ParseConf(table, {}, start)
 

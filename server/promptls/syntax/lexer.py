@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from promptls.syntax import grammar
 from promptls.syntax.call_parser import parse_call
 from promptls.syntax.dialect import DEFAULT_DELIMITERS, Dialect, patterns_for
-from promptls.syntax.literals import variable_from
+from promptls.syntax.literals import shared, variable_from
 from promptls.syntax.problem import Problem
 from promptls.syntax.tree import ProseToken, Text, Token
 
@@ -85,7 +85,8 @@ class LineLexer:
 
     def _add(self, token: ProseToken) -> int:
         if token.start > self._done:
-            self.tokens.append(Text(self._done, token.start, self.source[self._done : token.start]))
+            text = self.source[self._done : token.start]
+            self.tokens.append(Text(self._done, token.start, shared(text) if len(text) < 16 else text))
         self.tokens.append(token)
         self._done = token.end
         return token.end

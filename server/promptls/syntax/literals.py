@@ -2,7 +2,8 @@
 
 import math
 import re
-from sys import intern
+from collections.abc import Callable
+from functools import lru_cache
 
 from promptls.syntax import grammar
 from promptls.syntax.limits import MAX_DIGITS
@@ -11,6 +12,9 @@ from promptls.syntax.tree import Variable
 LITERAL_TERMINALS = ("FLOAT", "BOOL", "WORD", "INTEGER", "QUOTED")
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|.)", re.DOTALL)
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", "'": "'", '"': '"'}
+
+# Short texts recur, and one object can stand for all. `sys.intern` would keep them for good in Python 3.12.
+shared: Callable[[str], str] = lru_cache(maxsize=4096)(str)
 
 
 def _unescape(match: re.Match[str]) -> str:
@@ -56,4 +60,4 @@ def spelled_value(text: str) -> bool | int | float | str:
 
 def variable_from(match: re.Match[str]) -> Variable:
     name, *fields = match[0][2:-2].strip(" \t").split(".")
-    return Variable(match.start(), match.end(), intern(match[0]), intern(name), tuple(fields))
+    return Variable(match.start(), match.end(), shared(match[0]), shared(name), tuple(fields))
