@@ -19,6 +19,8 @@ def test_every_way_through_the_product_copes(name):
     ("name", "limit"),
     [
         *((f"nested-{each}", "200") for each in ("choices", "optionals", "calls", "lists", "yaml")),
+        ("line-repeats", "120,000"),
+        ("line-calls", "20,000"),
         ("yaml-aliases", "1,000,000"),
         ("yaml-merges", "1,000,000"),
     ],

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from promptls.analysis import file
 from promptls.analysis.file import Analysis
-from promptls.syntax import document, scanner
+from promptls.syntax import scanner
 from promptls.syntax.limits import MAX_GROUP_LINES
 from promptls.syntax.text import Edit, line_range
 from tests.strategies import edits, fragments, front_matters, prompt_texts
@@ -65,7 +65,7 @@ def test_edits_near_the_limit_of_a_group_equal_a_fresh_parse(text, data):
 
 @given(prompt_texts() | long_groups(), st.data())
 def test_edits_between_steps_equal_a_fresh_parse(text, data):
-    with mock.patch.object(document, "STEP_LINES", 1), mock.patch.object(file, "STEP_LINES", 1):
+    with mock.patch.object(file, "STEP_LINES", 1):
         analysis = Analysis(text, lazily=True)
         for _ in range(data.draw(st.integers(1, 5))):
             for _ in range(data.draw(st.sampled_from([0, 1, 2, 5, 60, 200]))):

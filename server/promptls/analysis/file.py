@@ -14,13 +14,14 @@ from promptls.language.matrix import axes_named, count_values
 from promptls.language.prompt import Prompt
 from promptls.language.settings import Settings
 from promptls.language.variants import Variants
-from promptls.syntax.document import STEP_LINES, Document, Placement, PromptSpan
+from promptls.syntax.document import Document, Placement, PromptSpan
 from promptls.syntax.limits import MAX_FILE_BYTES, MAX_GROUP_LINES
 from promptls.syntax.problem import Problem, quote
 from promptls.syntax.scanner import Kind
 from promptls.syntax.text import Edit, Source, Splice
 from promptls.syntax.tree import count_variants
 
+STEP_LINES = 100
 TOO_LARGE = Problem(
     "limit-exceeded", f"The file is larger than the limit of {MAX_FILE_BYTES >> 20} MiB", 0, 0
 )

@@ -11,7 +11,6 @@ from promptls.syntax.scanner import Kind, Line, fence_after, scan
 from promptls.syntax.text import Position, Range, Source, Splice
 from promptls.syntax.tree import Alternative, Block, Group
 
-STEP_LINES = 100
 _CONTENT = re.compile(b"[%c%c]" % (Kind.PROSE, Kind.CODE))
 _FRONT_MATTER, _UNREAD = Line(Kind.FRONT_MATTER), Line(Kind.PROSE)
 
@@ -67,7 +66,7 @@ class Document:
         self.kinds[change.start + 1 : change.old_end] = bytes([_UNREAD.kind]) * added
         self.unread[change.start : change.old_end] = b"\1" * (added + 1)
 
-    def read_on(self, step: int = STEP_LINES) -> range:
+    def read_on(self, step: int) -> range:
         """Reads a step's worth from the first unread line on, and returns the lines that it replaced."""
         start = self.unread.find(1)
         if start < 0:

@@ -7,6 +7,7 @@ from functools import cache, cached_property
 from promptls.syntax import grammar
 from promptls.syntax.call_parser import parse_call
 from promptls.syntax.dialect import DEFAULT_DELIMITERS, Dialect, patterns_for
+from promptls.syntax.limits import MAX_CALLS_ON_A_LINE, MAX_MARKS_ON_A_LINE
 from promptls.syntax.literals import shared, variable_from
 from promptls.syntax.problem import Problem
 from promptls.syntax.tree import ProseToken, Text, Token
@@ -41,14 +42,18 @@ class LineLexer:
     def read_prose(self) -> list[ProseToken]:
         source, end, tokens = self.source, self.end, self.tokens
         find_mark, match_prose = self.patterns.mark.search, self.patterns.prose.match
-        offset = self.start
+        offset, marks, calls = self.start, 0, 0
         while mark := find_mark(source, offset, end):
             offset = mark.start()
             if offset == self._math_close:
                 offset = self._add(Token("MATH_CLOSE", offset, offset + 2, source))
             elif not (match := match_prose(source, offset, end)):
                 offset += 1
+            elif (marks := marks + 1) > MAX_MARKS_ON_A_LINE:
+                return self._refuse(match, f"{MAX_MARKS_ON_A_LINE:,} brackets, bars and other marks")
             elif (terminal := match.lastgroup or "") == "CALL_OPEN":
+                if (calls := calls + 1) > MAX_CALLS_ON_A_LINE:
+                    return self._refuse(match, f"{MAX_CALLS_ON_A_LINE:,} calls")
                 offset = self._call(match)
             elif terminal == "VARIABLE":
                 offset = self._add(variable_from(match))
@@ -76,6 +81,12 @@ class LineLexer:
             else:
                 offset = match.end()
         self._flush(end, is_code=True)
+        return self.tokens
+
+    def _refuse(self, first_too_many: re.Match[str], limit: str) -> list[ProseToken]:
+        message = f"This line has more than the limit of {limit}. Split it"
+        self.problems = [Problem("limit-exceeded", message, *first_too_many.span())]
+        self.tokens = [Text(self.start, self.end, self.source[self.start : self.end])]
         return self.tokens
 
     def _flush(self, end: int, is_code: bool = False) -> None:
