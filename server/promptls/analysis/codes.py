@@ -73,8 +73,8 @@ CODES = {
     ),
     "limit-exceeded": Code(
         "error",
-        f"Nesting is deeper than {MAX_NESTING} levels, the file is larger than {MAX_FILE_BYTES >> 20} MiB, "
-        "or YAML aliases multiply past their limit.",
+        f"The file passes one of the [limits](limits.md), such as nesting of {MAX_NESTING} levels or "
+        f"{MAX_FILE_BYTES >> 20} MiB.",
         "[" * (MAX_NESTING + 1) + "a" + "]" * (MAX_NESTING + 1),
     ),
     "unclosed-optional": Code("warning", "Nothing closes a `[`, so it stays text.", "The [small cat"),
