@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test test-editors lint docs
+.PHONY: demo test test-editors test-models lint docs
 
 demo: $(VENV)/installed
 	$(BIN)/promptls check examples
@@ -13,6 +13,9 @@ test: $(VENV)/installed-dev
 	$(BIN)/pytest -q
 
 test-editors: test-nvim test-vscode
+
+test-models: $(VENV)/installed-models
+	$(BIN)/pytest -q tests/models
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .

@@ -1,8 +1,8 @@
-"""Measures promptls beside its peers, and prints the table of docs/performance.md."""
+"""Measures promptls beside its peers, and prints the tables of docs/performance.md."""
 
 from argparse import ArgumentParser
 
-from benchmarks import editing, expanding, starting
+from benchmarks import editing, expanding, masks, starting
 from benchmarks.files import SHAPES
 from benchmarks.table import replace_table, show
 from benchmarks.timing import Plan
@@ -16,7 +16,9 @@ ROWS = {
     "check": starting.check,
     "expand": expanding.expand,
     "stream": expanding.stream,
+    "masks": masks.masks,
 }
+TABLES = {"speed": [name for name in ROWS if name != "masks"], "masks": ["masks"]}
 
 
 def main() -> None:
@@ -24,18 +26,20 @@ def main() -> None:
     parser.add_argument("rows", nargs="*", metavar="ROW", help=f"{', '.join(ROWS)} (default: all)")
     parser.add_argument("--quick", action="store_true", help="take a quarter of the samples")
     parser.add_argument("--shape", default="", metavar="TEXT", help="only the files whose name holds TEXT")
-    parser.add_argument("--write", action="store_true", help="put the table into docs/performance.md")
+    parser.add_argument("--write", action="store_true", help="put each whole table into docs/performance.md")
     arguments = parser.parse_args()
     plan = Plan([shape for shape in SHAPES if arguments.shape in str(shape)], arguments.quick)
     if unknown := [name for name in arguments.rows if name not in ROWS]:
         parser.error(f"no row is named {unknown[0]}; choose from {', '.join(ROWS)}")
     if not plan.shapes:
         parser.error(f"--shape matches none of: {'; '.join(map(str, SHAPES))}")
-    if arguments.write and (arguments.rows or arguments.quick or arguments.shape):
-        parser.error("--write needs a whole run")
-    table = show(row for name in arguments.rows or ROWS for row in ROWS[name](plan))
-    if arguments.write:
-        replace_table("speed", table)
+    if arguments.write and (arguments.quick or arguments.shape):
+        parser.error("--write needs all the samples, on all the files")
+    for table_name, all_names in TABLES.items():
+        if names := [name for name in all_names if name in (arguments.rows or ROWS)]:
+            table = show(row for name in names for row in ROWS[name](plan))
+            if arguments.write and names == all_names:
+                replace_table(table_name, table)
 
 
 if __name__ == "__main__":

@@ -1,11 +1,12 @@
 """Results as a Markdown table, printed or put between two markers in a page."""
 
 from collections.abc import Iterable
+from decimal import Decimal
 from pathlib import Path
 from typing import NamedTuple
 
 PAGE = Path(__file__).absolute().parent.parent / "docs" / "performance.md"
-HEADER = "| Measure | File | Ours | Beside | Ratio | Target | Met |\n|---|---|---|---|---|---|---|"
+HEADER = "| Measure | Input | Ours | Beside | Ratio | Target | Met |\n|---|---|---|---|---|---|---|"
 
 
 class Row(NamedTuple):
@@ -16,7 +17,7 @@ class Row(NamedTuple):
     ours: float
     theirs: float
     peer: str
-    target: float
+    target: float | None
     unit: str = "ms"
 
     def __str__(self) -> str:
@@ -27,14 +28,14 @@ class Row(NamedTuple):
             f"{_rounded(self.ours)} {self.unit}",
             f"{_rounded(self.theirs)} {self.unit}, {self.peer}",
             f"{_rounded(ratio)}x",
-            f"{self.target:g}x",
-            "yes" if ratio <= self.target else "**no**",
+            "" if self.target is None else f"{self.target:g}x",
+            "" if self.target is None else "yes" if ratio <= self.target else "**no**",
         )
         return f"| {' | '.join(cells)} |"
 
 
 def _rounded(number: float) -> str:
-    return f"{number:,.0f}" if number >= 100 else f"{number:.3g}"
+    return f"{number:,.0f}" if number >= 100 else f"{Decimal(f'{number:.3g}'):f}"
 
 
 def show(rows: Iterable[Row]) -> str:

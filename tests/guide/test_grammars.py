@@ -76,7 +76,7 @@ def test_rejected_is_told_from_unfinished(grammar, complete, unfinished, rejecte
         (r"start: /a{999999}/", "too many states"),
         (r"start: /[ab]*a[ab]{30}/", "too many states"),
         (r"start: /(/", "invalid regular expression"),
-        (r"start: /\p{L}/", "bad escape"),
+        (r"start: /\p{L}/", "Unicode property"),
         ("start: A\n%declare A", "%declare"),
         ("start: A\n%import .other.A", "relative %import"),
         ("start: A\n%import missing.A", "missing"),

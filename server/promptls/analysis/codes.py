@@ -73,8 +73,7 @@ CODES = {
     ),
     "limit-exceeded": Code(
         "error",
-        f"The file passes one of the [limits](limits.md), such as nesting of {MAX_NESTING} levels or "
-        f"{MAX_FILE_BYTES >> 20} MiB.",
+        f"The file passes a limit, such as nesting of {MAX_NESTING} levels or {MAX_FILE_BYTES >> 20} MiB.",
         "[" * (MAX_NESTING + 1) + "a" + "]" * (MAX_NESTING + 1),
     ),
     "unclosed-optional": Code("warning", "Nothing closes a `[`, so it stays text.", "The [small cat"),

@@ -13,6 +13,7 @@ COMMANDS = {
     "render": "Print each variant as a reply, with its ## calls run",
     "tokens": "Print each variant's tokens and their categories",
     "functions": "List the built-in functions",
+    "grammar": "Print a Lark grammar of valid calls, or of a reply type",
     "serve": "Run the language server on standard input and output",
 }
 

@@ -77,7 +77,7 @@ class InputReader:
             self._report_all([Notice(name, error.diagnostic)])
             return None
         self.file_count += 1
-        project = self._project(Path(path).parent)  # for `-`, the current folder
+        project = self.project(Path(path).parent)  # for `-`, the current folder
         analysis = Analysis(text, project.settings)
         if self._mend:
             if (mended := self._mend(path, analysis)) is None:
@@ -89,7 +89,7 @@ class InputReader:
         diagnostics = (*project.diagnostics, *(each.diagnostic for each in notices))
         return InputFile(name, analysis, any(each.severity == "error" for each in diagnostics))
 
-    def _project(self, folder: Path) -> Project:
+    def project(self, folder: Path) -> Project:
         if folder not in self._projects:
             self._projects[folder] = workspace.find_project(folder)
         project = self._projects[folder]

@@ -49,7 +49,7 @@ class Selection:
         self, paths: Sequence[str], outcome: Outcome, limit: int | None, sample: Sample | None = None
     ) -> None:
         self._outcome, self._limit, self._sample = outcome, limit, sample
-        inputs = InputReader(outcome, _tell_unless_hint).read(paths)
+        inputs = InputReader(outcome, tell_unless_hint).read(paths)
         self._files = [_File(each.path, each.analysis) for each in inputs if not each.has_errors]
         self._firsts = list(accumulate((file.variants.count for file in self._files), initial=0))
         self.total = self._firsts[-1]
@@ -104,6 +104,6 @@ class Selection:
                     return
 
 
-def _tell_unless_hint(notice: Notice) -> None:
+def tell_unless_hint(notice: Notice) -> None:
     if notice.diagnostic.severity != "hint":
         tell(notice.as_text())

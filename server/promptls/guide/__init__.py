@@ -2,12 +2,22 @@
 
 From grammar to answer: `grammar` and `patterns` read it; `automaton` makes a machine for each terminal, over
 the symbols of `alphabet`; `lexer` unites them for each LALR state, and states the lexing rule; `outcomes` and
-`stack` keep the parser out of dead ends; `recognizer` follows a text; `scan` walks the trie of `vocabulary`;
-`index` joins scans to the stack, and keeps the answers in `memo`.
+`stack` keep the parser out of dead ends; `recognizer` follows a text; `scan` walks the trie of `vocabulary`,
+and leaves wide states to `bulk`; `index` joins scans to the stack, and keeps the answers in `memo`.
 """
 
 from promptls.guide.errors import GrammarError
 from promptls.guide.index import Index, Matcher
+from promptls.guide.logits import GrammarLogitsProcessor
+from promptls.guide.ready import call_grammar, expect_grammar
 from promptls.guide.vocabulary import Vocabulary
 
-__all__ = ["GrammarError", "Index", "Matcher", "Vocabulary"]
+__all__ = [
+    "GrammarError",
+    "GrammarLogitsProcessor",
+    "Index",
+    "Matcher",
+    "Vocabulary",
+    "call_grammar",
+    "expect_grammar",
+]

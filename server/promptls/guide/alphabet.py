@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from promptls.guide.bitsets import members_of
-from promptls.guide.characters import CharacterSet
+from promptls.guide.characters import CODE_POINT_COUNT, CharacterSet
 
 _SURROGATES: CharacterSet = ((0xD800, 0xE000),)
 
@@ -23,14 +23,14 @@ class Alphabet:
                 entered_or_left[start] ^= 1 << number
                 entered_or_left[stop] ^= 1 << number
 
-        self._run_starts = sorted(entered_or_left)
-        self._run_symbols: list[int] = []
+        self.run_starts = sorted(entered_or_left.keys() - {CODE_POINT_COUNT})
+        self.run_symbols: list[int] = []
         symbol_by_membership: dict[int, int] = {}
         membership = 0
-        for start in self._run_starts:
+        for start in self.run_starts:
             membership ^= entered_or_left[start]
             is_surrogate = membership & 1
-            self._run_symbols.append(
+            self.run_symbols.append(
                 0
                 if is_surrogate
                 else symbol_by_membership.setdefault(membership, 1 << len(symbol_by_membership))
@@ -44,7 +44,7 @@ class Alphabet:
 
     def symbols_between(self, first: int, last: int) -> int:
         """The symbols of the code points from `first` to `last`. A surrogate has none."""
-        run = bisect_right(self._run_starts, first) - 1
+        run = bisect_right(self.run_starts, first) - 1
         if first == last:
-            return self._run_symbols[run]
-        return sum(set(self._run_symbols[run : bisect_right(self._run_starts, last)]))
+            return self.run_symbols[run]
+        return sum(set(self.run_symbols[run : bisect_right(self.run_starts, last)]))

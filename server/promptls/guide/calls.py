@@ -4,7 +4,7 @@ grammar/prompt.lark accepts any name with any arguments, so that the checks can 
 This grammar accepts only what those checks would pass, short of evaluating it.
 """
 
-from collections.abc import Iterable
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from promptls.language.signature import Function, TypeName
@@ -31,8 +31,13 @@ _RESULTS: dict[Wanted, tuple[TypeName, ...]] = {
     "any": ("integer", "float", "number", "bool", "word", "list", "numbers"),
 }
 _WHOLE: dict[Wanted, Wanted] = {"number": "integer", "numbers": "integers", "list": "integers"}
+SIGILS = ("$$", "##", "@@", "&&")
+RUNNING_SIGILS = SIGILS[:2]
+DEFAULT_DEPTH, MAX_DEPTH = 3, 20
+
 # For each mode: a sigil, whether the function has code, and the mode of that call's arguments.
-_CALLS = {
+_Calls = dict[str, tuple[tuple[str, bool, str], ...]]
+_CALLS: _Calls = {
     "eager": (("$$", True, "eager"), ("##", True, "eager")),
     "reply": (("$$", True, "eager"), ("##", True, "reply"), ("##", False, "never")),
     "never": (
@@ -51,83 +56,118 @@ class _Shape(NamedTuple):
     has_code: bool
 
 
+class _Place(NamedTuple):
+    mode: str
+    depth: int | None  # how many more calls may nest, if that is bounded
+
+    def __str__(self) -> str:
+        return self.mode if self.depth is None else f"{self.mode}_{self.depth}"
+
+
 def _placeholder_fits(types: int, wanted: Wanted) -> bool:
     fitting = {"any": -1, "integers": SOME_LIST} | {str(name): each for name, each in FITS.items()}
     return bool(types & fitting[wanted])
 
 
 class _Writer:
-    def __init__(self, functions: Iterable[tuple[str, Function]]) -> None:
+    def __init__(self, functions: Mapping[str, Function], calls: _Calls, has_choices: bool) -> None:
+        self.allowed_calls, self.has_choices = calls, has_choices
         self.names: dict[_Shape, list[str]] = {}
-        for name, function in functions:
+        for name, function in functions.items():
             parameters = tuple(
                 "number" if each.type == "float" else each.type for each in function.parameters
             )
             self.names.setdefault(_Shape(parameters, function.returns, bool(function.code)), []).append(name)
         self.rules: dict[str, list[str]] = {}
 
-    def calls(self, wanted: Wanted, mode: str) -> list[str]:
+    def text(self, depth: int | None, terminals: dict[str, str]) -> str:
+        rules = {"start": self.calls("any", _Place("prose", depth)), **self.rules}
+        if not rules["start"]:
+            raise ValueError("no function can be called with these sigils")
+        terminals = {
+            **{f"NAME_{n}": f"/(?:{'|'.join(names)})\\(/" for n, names in enumerate(self.names.values())},
+            "INTEGER": f"/{grammar.pattern('INTEGER')}/",
+            "FLOAT": f"/{grammar.pattern('FLOAT')}/",
+            "BOOL": '"true" | "false"',
+            **terminals,
+        }
+        lines = {**{name: " | ".join(options) for name, options in rules.items()}, **terminals}
+        return "".join(f"{name}: {definition}\n" for name, definition in lines.items())
+
+    def calls(self, wanted: Wanted, place: _Place) -> list[str]:
+        if place.depth == 0:
+            return []
         options = []
-        for sigil, has_code, inner_mode in _CALLS[mode]:
-            if callee := self.callee(wanted, has_code, inner_mode):
+        for sigil, has_code, mode in self.allowed_calls[place.mode]:
+            if callee := self.callee(wanted, has_code, _Place(mode, place.depth and place.depth - 1)):
                 options.append(f'"{sigil}" {callee}')
         return options
 
-    def callee(self, wanted: Wanted, has_code: bool, mode: str) -> str | None:
+    def callee(self, wanted: Wanted, has_code: bool, inside: _Place) -> str | None:
         shapes = [
             (number, shape)
             for number, shape in enumerate(self.names)
             if shape.has_code == has_code and shape.returns in _RESULTS[wanted]
         ]
-        name = f"{'built_in' if has_code else 'declared'}_{wanted}_{mode}"
+        name = f"{'built_in' if has_code else 'declared'}_{wanted}_{inside}"
         if shapes and name not in self.rules:
             self.rules[name] = []  # first, since the arguments lead back here
-            self.rules[name] = [self.body(number, shape, wanted, mode) for number, shape in shapes]
+            self.rules[name] = [self.body(number, shape, wanted, inside) for number, shape in shapes]
         return name if shapes else None
 
-    def body(self, number: int, shape: _Shape, wanted: Wanted, mode: str) -> str:
+    def body(self, number: int, shape: _Shape, wanted: Wanted, inside: _Place) -> str:
         # Such a result is made of integers only if every number passed is one.
         follows_arguments = shape.returns == "number" or (shape.returns == "list" and shape.has_code)
         is_whole = follows_arguments and wanted in ("integer", "word", "integers")
-        name = f"call_{number}_{mode}{'_whole' if is_whole else ''}"
+        parameters = [_WHOLE.get(each, each) if is_whole else each for each in shape.parameters]
+        name = "_".join(["arguments", *parameters, str(inside)])
         if name not in self.rules:
             self.rules[name] = []
-            parameters = (_WHOLE.get(each, each) if is_whole else each for each in shape.parameters)
-            arguments = ' "," '.join(self.argument(each, mode) for each in parameters)
-            self.rules[name] = [f'NAME_{number} {arguments} ")"']
-        return name
+            arguments = " COMMA ".join(self.argument(each, inside) for each in parameters)
+            self.rules[name] = [f'{arguments} ")"'.lstrip()]
+        return f"NAME_{number} {name}"
 
-    def argument(self, wanted: Wanted, mode: str) -> str:
-        name = f"{wanted}_{mode}"
+    def argument(self, wanted: Wanted, place: _Place) -> str:
+        name = f"{wanted}_{place}"
         if name in self.rules:
             return name
-        options = self.rules[name] = [*_LITERALS.get(wanted, ()), f'"<" {name} ("|" {name})+ ">"']
-        if mode == "never":
+        options = self.rules[name] = list(_LITERALS.get(wanted, ()))
+        if self.has_choices:
+            options.append(f'"<" {name} ("|" {name})+ ">"')
+        if place.mode == "never":
             options += [
                 f'"{text}"' for text, types in PLACEHOLDER_TYPES.items() if _placeholder_fits(types, wanted)
             ]
-        if wanted in _ITEMS:
-            item = self.argument(_ITEMS[wanted], mode)
-            options.append(f'"[" ({item} ("," {item})*)? "]"')
-        options += self.calls(wanted, mode)
+        if wanted in _ITEMS and not (wanted == "any" and place.depth == 0):
+            # A list in a list counts as nesting too.
+            depth = place.depth and place.depth - (wanted == "any")
+            item = self.argument(_ITEMS[wanted], place._replace(depth=depth))
+            options.append(f'"[" ({item} (COMMA {item})*)? "]"')
+        options += self.calls(wanted, place)
         return name
 
 
-def call_grammar(functions: Iterable[tuple[str, Function]]) -> str:
+def editor_grammar(functions: Mapping[str, Function]) -> str:
     """One call, with the default delimiters, words in quotes and no variables."""
-    writer = _Writer(functions)
-    rules = {"start": writer.calls("any", "prose"), **writer.rules}
-    terminals = {
-        **{
-            f"NAME_{number}": f"/(?:{'|'.join(names)})\\(/"
-            for number, names in enumerate(writer.names.values())
-        },
-        "INTEGER": f"/{grammar.pattern('INTEGER')}/",
-        "FLOAT": f"/{grammar.pattern('FLOAT')}/",
-        "WORD": r'/"[^"]*"/',
-        "BOOL": '"true" | "false"',
+    writer = _Writer(functions, _CALLS, has_choices=True)
+    return writer.text(None, {"WORD": r'/"[^"]*"/', "COMMA": '","'}) + '%ignore " "\n'
+
+
+def model_grammar(functions: Mapping[str, Function], sigils: Sequence[str], depth: int) -> str:
+    """One call as a model should write it: no matrix, no padding, and placeholders only in `@@` and `&&`."""
+    if unknown := [each for each in sigils if each not in SIGILS]:
+        raise ValueError(f"{unknown[0]!r} is no sigil: choose from {', '.join(SIGILS)}")
+    if not 1 <= depth <= MAX_DEPTH:
+        raise ValueError(f"the depth must be from 1 to {MAX_DEPTH}")
+    # Without declared functions the two modes that run are the same, and one set of rules serves.
+    reply = "eager" if all(each.code for each in functions.values()) else "reply"
+    calls = {
+        mode: tuple(
+            (sigil, has_code, reply if sigil == "##" and mode in ("prose", "reply") else inner)
+            for sigil, has_code, inner in options
+            if sigil in sigils
+        )
+        for mode, options in _CALLS.items()
     }
-    lines = [f"{name}: {' | '.join(options)}" for name, options in rules.items()]
-    return "\n".join(
-        [*lines, *(f"{name}: {pattern}" for name, pattern in terminals.items()), '%ignore " "', ""]
-    )
+    terminals = {"WORD": r'/"(?:[^"\\\n\r]|\\["nrt\\])*"/', "COMMA": "/, ?/"}
+    return _Writer(functions, calls, has_choices=False).text(depth, terminals)

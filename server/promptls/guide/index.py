@@ -2,17 +2,25 @@
 
 from __future__ import annotations
 
-from typing import Self
+from functools import cache
+from types import ModuleType
+from typing import TYPE_CHECKING, Self
 
-from promptls.guide.bitsets import members_of
+from promptls.guide.errors import needing_extra
 from promptls.guide.grammar import Grammar, grammar_from_lark, grammar_from_regex
-from promptls.guide.lexer import LexerState
+from promptls.guide.lexer import END_OF_TEXT, LexerState
 from promptls.guide.memo import Memo
 from promptls.guide.recognizer import Position, Recognizer
-from promptls.guide.scan import Scan, scan_tokens
-from promptls.guide.vocabulary import TrieNode, Vocabulary
+from promptls.guide.scan import Branches, Scan, Scanner
+from promptls.guide.token_sets import Allowed, TokenSet
+from promptls.guide.vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from numpy import int32
+    from numpy.typing import NDArray
 
 DEFAULT_MEMO_BYTES = 64 * 2**20
+_ANY_SYMBOL = -1
 
 
 class Index:
@@ -29,13 +37,17 @@ class Index:
         start: str = "start",
         *,
         memo_bytes: int = DEFAULT_MEMO_BYTES,
+        use_numpy: bool = True,
     ) -> None:
         self.vocabulary = vocabulary
-        self.recognizer = Recognizer(
+        self._recognizer = Recognizer(
             grammar_from_lark(grammar, start) if isinstance(grammar, str) else grammar
         )
-        self._memo_bytes = memo_bytes
-        self._memo = Memo()
+        self._scanner = Scanner(vocabulary, self._recognizer.lexer, use_numpy)
+        self._memo_bytes, self._memo = memo_bytes, Memo(len(vocabulary))
+        self._end_tokens = TokenSet(vocabulary.eos_token_ids)
+        self._after_the_end = Allowed([self._end_tokens], len(vocabulary))
+        self._symbols: dict[int, list[int]] = {}  # of the tokens seen so far that are whole characters
 
     @classmethod
     def from_regex(
@@ -45,47 +57,64 @@ class Index:
         return cls(grammar_from_regex(pattern), vocabulary, memo_bytes=memo_bytes)
 
     def matcher(self) -> Matcher:
-        return Matcher(self, self.recognizer.start)
+        return Matcher(self, self._recognizer.start)
 
-    def allowed_bitset(self, position: Position) -> int:
+    def _allowed(self, position: Position | None) -> Allowed:
+        if position is None:
+            return self._after_the_end
         memo = self._memo
-        tokens = memo.recall(position)
-        if tokens is None:
-            tokens, lowest_height_read = self._work_out_allowed(position, memo)
-            memo.remember(position, lowest_height_read, tokens)
+        allowed = memo.recall(position)
+        if allowed is None:
+            allowed = self._work_out_allowed(position, memo)
             if memo.approximate_bytes > self._memo_bytes:
                 # Starting afresh spares each hit the bookkeeping of eviction, and other threads any harm.
-                self._memo = Memo()
-        return tokens
+                self._memo = Memo(len(self.vocabulary))
+        return allowed
 
-    def _work_out_allowed(self, position: Position, memo: Memo) -> tuple[int, int]:
+    def _work_out_allowed(self, position: Position, memo: Memo) -> Allowed:
         stack, state, partial = position
-        if (state, partial) not in memo.scans:
-            nodes = self.vocabulary.first_nodes(partial)
-            memo.scans[state, partial] = self._scan(state, nodes, self.recognizer.alphabet.all_symbols, memo)
-
-        allowed, lowest_height_read = 0, stack.height
-        waiting = [(memo.scans[state, partial], stack)]
+        feed, lowest_height_read = self._recognizer.parser.feed, stack.height
+        waiting = [(self._scan_from_top(state, partial, _ANY_SYMBOL, memo), stack)]
+        at_boundary = stack if state is stack.frame.lexer_start else None
+        if state.ending and state.ending.bit & stack.frame.viable_endings:
+            at_boundary, lowest_height_read = feed(stack, state.ending)
+            start = at_boundary.frame.lexer_start
+            waiting.append(
+                (self._scan_from_top(start, partial, state.ending.next_symbols, memo), at_boundary)
+            )
+        is_complete = at_boundary and not partial and at_boundary.frame.viable_endings & END_OF_TEXT.bit
+        parts = [self._end_tokens] if is_complete else []
         while waiting:
             scan, stack = waiting.pop()
             viable = stack.frame.viable_endings
-            for endings, tokens in scan.inside:
-                if endings & viable:
-                    allowed |= tokens
-            for ending, nodes in scan.exits.items():
+            parts += [tokens for endings, tokens in scan.inside if endings & viable]
+            for ending, branches in scan.exits.items():
                 if ending.bit & viable:
-                    after, lowest = self.recognizer.parser.feed(stack, ending)
+                    after, lowest = feed(stack, ending)
                     lowest_height_read = min(lowest_height_read, lowest)
-                    start = after.frame.lexer_start
-                    if (ending, start) not in scan.following:
-                        scan.following[ending, start] = self._scan(start, nodes, ending.next_symbols, memo)
-                    waiting.append((scan.following[ending, start], after))
-        return allowed, lowest_height_read
+                    key = ending, after.frame.lexer_start
+                    if key not in scan.following:
+                        scan.following[key] = self._scan(key[1], branches, ending.next_symbols, memo)
+                    waiting.append((scan.following[key], after))
+        return memo.remember(position, lowest_height_read, frozenset(parts))
 
-    def _scan(self, state: LexerState, nodes: list[TrieNode], first_symbols: int, memo: Memo) -> Scan:
-        scan = scan_tokens(self.vocabulary, self.recognizer.alphabet, state, nodes, first_symbols)
+    def _scan_from_top(self, state: LexerState, partial: bytes, first_symbols: int, memo: Memo) -> Scan:
+        key = state, partial, first_symbols & state.moving_symbols
+        if key not in memo.scans:
+            memo.scans[key] = self._scan(state, self._scanner.top(partial), first_symbols, memo)
+        return memo.scans[key]
+
+    def _scan(self, state: LexerState, branches: Branches, first_symbols: int, memo: Memo) -> Scan:
+        scan = self._scanner.scan(state, branches, first_symbols)
         memo.approximate_bytes += scan.approximate_bytes()
         return scan
+
+
+@cache
+def _numpy() -> ModuleType:
+    with needing_extra("guide", "A mask"):
+        import numpy
+    return numpy
 
 
 class Matcher:
@@ -93,21 +122,30 @@ class Matcher:
 
     __slots__ = ("_index", "_position")
 
-    def __init__(self, index: Index, position: Position) -> None:
+    def __init__(self, index: Index, position: Position | None) -> None:
         self._index = index
-        self._position = position
+        self._position = position  # None after the end of sequence
 
     def allowed(self) -> list[int]:
         """The ids of the tokens that can come next, in ascending order."""
-        return members_of(self._index.allowed_bitset(self._position))
+        return self._index._allowed(self._position).ids()
+
+    def mask(self) -> NDArray[int32]:
+        """The same as a new array, in which token `n` is bit `n % 32` of item `n // 32`."""
+        packed = self._index._allowed(self._position).packed
+        mask: NDArray[int32] = _numpy().frombuffer(packed.copy(), "<i4")
+        return mask
 
     def advance(self, token_id: int) -> None:
         """Append a token. If it is not allowed, raise ValueError and change nothing."""
-        tokens = self._index.vocabulary.tokens
-        if not 0 <= token_id < len(tokens):
-            raise ValueError(f"the vocabulary has no token {token_id}")
-        if not tokens[token_id] or not self._try_to_read(tokens[token_id]):
-            raise ValueError(f"token {token_id} ({tokens[token_id]!r}) is not allowed here")
+        index, position = self._index, self._position
+        symbols = index._symbols.get(token_id)
+        if symbols and position and not position[2]:
+            position = index._recognizer.read_symbols(position[0], position[1], symbols)
+            if position:
+                self._position = position
+                return
+        self._advance_slowly(int(token_id))
 
     def advance_text(self, text: str) -> None:
         """Append any text. If it could not be finished, raise ValueError and change nothing."""
@@ -117,13 +155,28 @@ class Matcher:
 
     def is_complete(self) -> bool:
         """Whether the text may end here. More tokens may still be allowed."""
-        return self._index.recognizer.is_complete(self._position)
+        return self._position is None or self._index._recognizer.is_complete(self._position)
 
     def copy(self) -> Matcher:
         return Matcher(self._index, self._position)
 
+    def _advance_slowly(self, token_id: int) -> None:
+        index, vocabulary = self._index, self._index.vocabulary
+        if not 0 <= token_id < len(vocabulary):
+            raise ValueError(f"the vocabulary has no token {token_id}")
+        if token_id in vocabulary.eos_token_ids:
+            if not self.is_complete():
+                raise ValueError(f"token {token_id} ends the sequence, but the text is not complete")
+            self._position = None
+            return
+        token, began_whole = vocabulary.tokens[token_id], self._position and not self._position[2]
+        if not token or not self._try_to_read(token):
+            raise ValueError(f"token {token_id} ({token!r}) is not allowed here")
+        if began_whole and self._position and not self._position[2]:
+            index._symbols[token_id] = index._recognizer.symbols_of(token.decode())
+
     def _try_to_read(self, encoded: bytes) -> bool:
-        position = self._index.recognizer.read(self._position, encoded)
+        position = self._position and self._index._recognizer.read(self._position, encoded)
         if position is not None:
             self._position = position
         return position is not None

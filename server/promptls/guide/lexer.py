@@ -19,6 +19,8 @@ from __future__ import annotations
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import reduce
+from operator import or_
 
 from promptls.guide.alphabet import Alphabet
 from promptls.guide.automaton import MOST_STATES, build_automaton
@@ -40,9 +42,22 @@ class Ending:
     is_ignored: bool
 
 
+class _Targets(dict[int, "LexerState | None"]):
+    """Where each single symbol leads, looked up in the moves when it is first seen."""
+
+    __slots__ = ("moves",)
+    moves: list[tuple[int, LexerState]]
+
+    def __missing__(self, symbol: int) -> LexerState | None:
+        self[symbol] = next((target for symbols, target in self.moves if symbols & symbol), None)
+        return self[symbol]
+
+
 @dataclass(slots=True, eq=False)
 class LexerState:
     moves: list[tuple[int, LexerState]] = field(default_factory=list, repr=False)
+    targets: _Targets = field(default_factory=_Targets, repr=False)
+    moving_symbols: int = 0
     ending: Ending | None = None
     reachable_endings: int = 0
 
@@ -71,6 +86,7 @@ class Lexer:
             self._add_moves(competitors, state)
             state.ending = self._ending_of(competitors, state)
         self._spread_reachable_endings()
+        self.first_symbols = reduce(or_, (start.moving_symbols for start in self.starts.values()))
 
     def endings_in(self, bitset: int) -> list[Ending]:
         return [self.endings[number] for number in members_of(bitset)]
@@ -112,6 +128,7 @@ class Lexer:
             for symbols, target in self._automata[terminal].moves[position]
         ]
         state.moves = [(symbols, self._state_of(targets)) for symbols, targets in split_overlaps(moves)]
+        state.targets.moves, state.moving_symbols = state.moves, sum(symbols for symbols, _ in state.moves)
 
     def _winner(self, competitors: _Competitors) -> int | None:
         for terminal, position in competitors:
@@ -134,7 +151,7 @@ class Lexer:
         winner = self._winner(competitors)
         if winner is None:
             return None
-        next_symbols = self.alphabet.all_symbols - sum(symbols for symbols, _ in state.moves)
+        next_symbols = self.alphabet.all_symbols - state.moving_symbols
         if (winner, next_symbols) not in self._ending_by_key:
             terminal = self._terminals[winner]
             ending = Ending(1 << len(self.endings), terminal.name, next_symbols, terminal.is_ignored)

@@ -6,9 +6,10 @@ from promptls.guide.lexer import LexerState
 from promptls.guide.recognizer import Position
 from promptls.guide.scan import Scan
 from promptls.guide.stack import Frame
+from promptls.guide.token_sets import Allowed, TokenSet
 
-# Keyed by frames from the top of the stack down. A leaf is a bitset of tokens.
-_StackTrie: TypeAlias = "dict[Frame, _StackTrie | int]"
+# Keyed by frames from the top of the stack down.
+_StackTrie: TypeAlias = "dict[Frame, _StackTrie | Allowed]"
 
 _BYTES_PER_BRANCH = 250
 
@@ -16,26 +17,32 @@ _BYTES_PER_BRANCH = 250
 class Memo:
     """Needs no lock: an entry is stored whole, and threads that race store equal ones."""
 
-    def __init__(self) -> None:
+    def __init__(self, vocabulary_size: int) -> None:
         self.approximate_bytes = 0
-        self.scans: dict[tuple[LexerState, bytes], Scan] = {}
+        # By the lexer's state, the part of a character that was read, and the symbols that may come first.
+        self.scans: dict[tuple[LexerState, bytes, int], Scan] = {}
+        self._vocabulary_size = vocabulary_size
         self._tries: dict[tuple[LexerState, bytes], _StackTrie] = {}
+        self._unions: dict[frozenset[TokenSet], Allowed] = {}
 
-    def recall(self, position: Position) -> int | None:
+    def recall(self, position: Position) -> Allowed | None:
         stack, lexer_state, partial_character = position
-        found: _StackTrie | int | None = self._tries.get((lexer_state, partial_character))
+        found: _StackTrie | Allowed | None = self._tries.get((lexer_state, partial_character))
         while isinstance(found, dict):
             found = found.get(stack.frame)
             stack = stack.below
         return found
 
-    def remember(self, position: Position, lowest_height_read: int, tokens: int) -> None:
+    def remember(self, position: Position, lowest_height_read: int, parts: frozenset[TokenSet]) -> Allowed:
         stack, lexer_state, partial_character = position
+        if (allowed := self._unions.get(parts)) is None:
+            allowed = self._unions[parts] = Allowed(parts, self._vocabulary_size)
+            self.approximate_bytes += 700 + 60 * len(parts) + self._vocabulary_size // 8
         self.approximate_bytes += _BYTES_PER_BRANCH * (stack.height - lowest_height_read + 1)
-        self.approximate_bytes += tokens.bit_length() // 7
         trie = self._tries.setdefault((lexer_state, partial_character), {})
         while stack.height > lowest_height_read:
             branch = trie.setdefault(stack.frame, {})
             assert isinstance(branch, dict), "equal frames lead to equally deep reading"
             trie, stack = branch, stack.below
-        trie[stack.frame] = tokens
+        trie[stack.frame] = allowed
+        return allowed

@@ -73,6 +73,8 @@ def read_pattern(source: str, *, is_whole_text: bool = False) -> Pattern:
     try:
         parsed = regex_parser.parse(source)
     except (re.error, OverflowError, ValueError) as error:
+        if str(error).lower().startswith(r"bad escape \p"):
+            raise GrammarError(r"a Unicode property (\p) is not supported; \w, \d and \s are") from error
         raise GrammarError(f"invalid regular expression: {error}") from error
     items = list(parsed)
     if is_whole_text:

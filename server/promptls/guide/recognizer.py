@@ -1,28 +1,25 @@
 """Follows text through the lexer and the parser. Knows nothing of a vocabulary."""
 
 import codecs
-from typing import NamedTuple
+from collections.abc import Sequence
 
 from promptls.guide.grammar import Grammar
 from promptls.guide.lexer import END_OF_TEXT, Lexer, LexerState
 from promptls.guide.stack import Parser, Stack
 from promptls.guide.utf8 import code_point_range
 
-
-class Position(NamedTuple):
-    """All that matters about a prefix which can be finished."""
-
-    stack: Stack
-    lexer_state: LexerState
-    partial_character: bytes
+# All that matters about a prefix which can be finished. The bytes are the start of a character.
+Position = tuple[Stack, LexerState, bytes]
 
 
 class Recognizer:
     def __init__(self, grammar: Grammar) -> None:
-        lexer = Lexer(grammar)
-        self.alphabet = lexer.alphabet
-        self.parser = Parser(grammar, lexer)
-        self.start = Position(self.parser.start, self.parser.start.frame.lexer_start, b"")
+        self.lexer = Lexer(grammar)
+        self.parser = Parser(grammar, self.lexer)
+        self.start: Position = self.parser.start, self.parser.start.frame.lexer_start, b""
+
+    def symbols_of(self, text: str) -> list[int]:
+        return [self.lexer.alphabet.symbols_between(each, each) for each in map(ord, text)]
 
     def read(self, position: Position, encoded: bytes) -> Position | None:
         """The position after some UTF-8, or None if no text of the grammar goes on that way."""
@@ -32,16 +29,28 @@ class Recognizer:
             text, used = codecs.utf_8_decode(encoded, "strict", False)
         except UnicodeDecodeError:
             return None
-        for code_point in map(ord, text):
-            stepped = self._step(stack, state, self.alphabet.symbols_between(code_point, code_point))
-            if stepped is None:
-                return None
-            stack, state = stepped
-        if partial := encoded[used:]:
-            candidates = code_point_range(partial)
-            if not candidates or not self._step(stack, state, self.alphabet.symbols_between(*candidates)):
-                return None
-        return Position(stack, state, partial)
+        after = self.read_symbols(stack, state, self.symbols_of(text)) if text else position
+        if after is None or not (partial := encoded[used:]):
+            return after
+        stack, state, _ = after
+        candidates = code_point_range(partial)
+        symbols = self.lexer.alphabet.symbols_between(*candidates) if candidates else 0
+        return (stack, state, partial) if self._takes_any(stack, state, symbols) else None
+
+    def read_symbols(self, stack: Stack, state: LexerState, symbols: Sequence[int]) -> Position | None:
+        """For one or more whole characters."""
+        for symbol in symbols:
+            target = state.targets[symbol]
+            if target is None:
+                ending = state.ending
+                if ending is None or not ending.bit & stack.frame.viable_endings:
+                    return None
+                stack, _ = self.parser.feed(stack, ending)
+                target = stack.frame.lexer_start.targets[symbol]
+                if target is None:
+                    return None
+            state = target
+        return (stack, state, b"") if state.reachable_endings & stack.frame.viable_endings else None
 
     def is_complete(self, position: Position) -> bool:
         stack, state, partial = position
@@ -53,14 +62,12 @@ class Recognizer:
             stack, _ = self.parser.feed(stack, state.ending)
         return bool(stack.frame.viable_endings & END_OF_TEXT.bit)
 
-    def _step(self, stack: Stack, state: LexerState, symbols: int) -> tuple[Stack, LexerState] | None:
-        """Where one of the symbols leads, if any keeps the text viable."""
+    def _takes_any(self, stack: Stack, state: LexerState, symbols: int) -> bool:
         viable = stack.frame.viable_endings
-        for move_symbols, target in state.moves:
-            if move_symbols & symbols and target.reachable_endings & viable:
-                return stack, target
+        if any(moving & symbols and target.reachable_endings & viable for moving, target in state.moves):
+            return True
         ending = state.ending
-        if ending and ending.bit & viable and ending.next_symbols & symbols:
-            stack, _ = self.parser.feed(stack, ending)
-            return self._step(stack, stack.frame.lexer_start, ending.next_symbols & symbols)
-        return None
+        if not (ending and ending.bit & viable and ending.next_symbols & symbols):
+            return False
+        stack, _ = self.parser.feed(stack, ending)
+        return self._takes_any(stack, stack.frame.lexer_start, ending.next_symbols & symbols)

@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
+import json
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from operator import itemgetter
+from pathlib import Path
+from typing import Any, Self
 
+from promptls.guide import tokenizer_files
 from promptls.guide.utf8 import code_point_range
+
+EndTokens = int | Sequence[int] | None
 
 
 @dataclass(slots=True, eq=False)
@@ -19,21 +25,46 @@ class TrieNode:
     token_ids: list[int]  # The tokens that end here.
     longer_tokens: range  # Those that go on, as places in the sorted vocabulary.
     depth: int  # In bytes.
+    is_loose: bool  # Made for one scan: nothing in the trie leads to it.
     children: list[TrieNode] | None = None
 
 
 class Vocabulary:
     """A token's id is its place in `tokens`. Bytes need not be whole characters.
 
-    An empty token is never allowed, so it can stand in for an id that has no text.
+    An empty token is never allowed, so it can stand in for an id that has no text. An end-of-sequence
+    token has none either, and is allowed where the text is complete.
     """
 
-    def __init__(self, tokens: Sequence[str | bytes]) -> None:
-        self.tokens = tuple(token.encode() if isinstance(token, str) else token for token in tokens)
+    def __init__(self, tokens: Sequence[str | bytes], eos_token_id: EndTokens = None) -> None:
+        self.eos_token_ids = (eos_token_id,) if isinstance(eos_token_id, int) else tuple(eos_token_id or ())
+        encoded = [token.encode() if isinstance(token, str) else token for token in tokens]
+        for token_id in self.eos_token_ids:
+            if not 0 <= token_id < len(encoded):
+                raise ValueError(f"the vocabulary has no token {token_id} to end a sequence with")
+            encoded[token_id] = b""
+        self.tokens = tuple(encoded)
         with_text = (token_id for token_id, token in enumerate(self.tokens) if token)
-        self._sorted_ids = sorted(with_text, key=self.tokens.__getitem__)
-        self._sorted_tokens = [self.tokens[token_id] for token_id in self._sorted_ids]
-        self._root = TrieNode(0, 0, [], range(len(self._sorted_ids)), 0)
+        self.sorted_ids = sorted(with_text, key=self.tokens.__getitem__)
+        self.sorted_tokens = [self.tokens[token_id] for token_id in self.sorted_ids]
+        self._root = TrieNode(0, 0, [], range(len(self.sorted_ids)), 0, False)
+
+    @classmethod
+    def from_pretrained(cls, model: str | Path, eos_token_id: EndTokens = None) -> Self:
+        """From the `tokenizer.json` of a model on the Hugging Face hub, or in a folder."""
+        tokenizer = tokenizer_files.read_json(model, "tokenizer.json")
+        tokens = tokenizer_files.token_bytes(tokenizer)
+        if eos_token_id is None:
+            eos_token_id = tokenizer_files.find_eos_token_ids(model, tokenizer)
+        return cls(tokens, eos_token_id)
+
+    @classmethod
+    def from_tokenizer(cls, tokenizer: Any, eos_token_id: EndTokens = None) -> Self:
+        """From a loaded tokenizer of `transformers` or of `tokenizers`, with the tokens added to it."""
+        description = json.loads(getattr(tokenizer, "backend_tokenizer", tokenizer).to_str())
+        if eos_token_id is None:
+            eos_token_id = getattr(tokenizer, "eos_token_id", None)
+        return cls(tokenizer_files.token_bytes(description), eos_token_id)
 
     def __len__(self) -> int:
         return len(self.tokens)
@@ -41,17 +72,27 @@ class Vocabulary:
     def first_nodes(self, partial_character: bytes) -> list[TrieNode]:
         """The top of the trie, for a text that ends in the given part of a character."""
         if partial_character:
-            return self._branch(self._root.longer_tokens, 0, partial_character)
+            continuing = range(*(bisect_left(self.sorted_tokens, each) for each in (b"\x80", b"\xc0")))
+            return self._branch(continuing, 0, partial_character, True)
         return self.children(self._root)
 
     def children(self, node: TrieNode) -> list[TrieNode]:
         # Two threads may both fill this in, with equal results.
         if node.children is None:
-            node.children = self._branch(node.longer_tokens, node.depth, b"")
+            node.children = self._branch(node.longer_tokens, node.depth, b"", node.is_loose)
         return node.children
 
-    def _branch(self, places: range, depth: int, partial_character: bytes) -> list[TrieNode]:
-        tokens, byte_at_depth = self._sorted_tokens, itemgetter(depth)
+    def sharing(self, place: int, length: int) -> range:
+        """The places, from this one on, of the tokens that start with the same `length` bytes."""
+        prefix = self.sorted_tokens[place][:length]
+        return range(place, bisect_right(self.sorted_tokens, prefix, place, key=itemgetter(slice(length))))
+
+    def loose_nodes(self, places: range, depth: int) -> list[TrieNode]:
+        """For tokens that share their first `depth` bytes, and go on."""
+        return self._branch(places, depth, b"", True)
+
+    def _branch(self, places: range, depth: int, partial_character: bytes, is_loose: bool) -> list[TrieNode]:
+        tokens, byte_at_depth = self.sorted_tokens, itemgetter(depth)
         nodes = []
         stop = places.start
         while (start := stop) < places.stop:
@@ -61,11 +102,11 @@ class Vocabulary:
             if (candidates := code_point_range(character)) is None:
                 continue
             longer = range(bisect_right(tokens, prefix, start, stop), stop)
-            token_ids = self._sorted_ids[start : longer.start]
+            token_ids = self.sorted_ids[start : longer.start]
             if candidates[0] == candidates[1]:
-                nodes.append(TrieNode(*candidates, token_ids, longer, depth + 1))
+                nodes.append(TrieNode(*candidates, token_ids, longer, depth + 1, is_loose))
                 continue
             if token_ids:
-                nodes.append(TrieNode(*candidates, token_ids, range(0), depth + 1))
-            nodes += self._branch(longer, depth + 1, character)
+                nodes.append(TrieNode(*candidates, token_ids, range(0), depth + 1, is_loose))
+            nodes += self._branch(longer, depth + 1, character, is_loose)
         return nodes

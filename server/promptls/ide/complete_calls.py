@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from promptls.guide import Index, Matcher, Vocabulary
-from promptls.guide.calls import call_grammar
+from promptls.guide.calls import editor_grammar
 from promptls.ide.completion_item import Completion, ItemKind
 from promptls.ide.cursor import Cursor, read_call_until
 from promptls.ide.markup import Page
@@ -66,7 +66,8 @@ _LONGEST_NAME = 200
 class CallIndex:
     def __init__(self, functions: Mapping[str, Function]) -> None:
         self.words = [*(_Word(f"{name}(", "function") for name in functions), *_FIXED_WORDS]
-        self.index = Index(call_grammar(functions.items()), Vocabulary([word.text for word in self.words]))
+        vocabulary = Vocabulary([word.text for word in self.words])
+        self.index = Index(editor_grammar(functions), vocabulary, use_numpy=False)
 
     def allowed(self, matcher: Matcher) -> list[_Word]:
         return [self.words[token] for token in matcher.allowed()]

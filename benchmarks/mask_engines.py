@@ -1,0 +1,101 @@
+"""Each engine behind one face: made from a tokenizer, it times a mask and an advance for each token."""
+
+from collections.abc import Callable
+from functools import cache, partial
+from pathlib import Path
+from time import perf_counter_ns
+from typing import Any
+
+import llguidance
+import numpy as np
+from huggingface_hub import hf_hub_download
+
+from promptls.guide import Index, Vocabulary
+
+Follow = Callable[[list[int]], list[int]]  # from tokens to the nanoseconds of each step
+
+
+@cache
+def tokenizer_folder(model: str) -> Path:
+    """Downloaded once, so that no timing waits for the network."""
+    hf_hub_download(model, "config.json")
+    return Path(hf_hub_download(model, "tokenizer.json")).parent
+
+
+def llguidance_matcher(grammar: str, model: str, eos_token_id: int) -> llguidance.LLMatcher:
+    description = (tokenizer_folder(model) / "tokenizer.json").read_text(encoding="utf-8")
+    tokenizer = llguidance.LLTokenizer(description, eos_token=eos_token_id)
+    # Forcing would narrow a mask to the one way in which the tokenizer spells what must come.
+    matcher = llguidance.LLMatcher(tokenizer, '%llguidance {"no_forcing": true}\n' + grammar, log_level=0)
+    if matcher.is_error():
+        raise ValueError(matcher.get_error())
+    return matcher
+
+
+def _timed(mask: Callable[[], Any], advance: Callable[[int], Any], tokens: list[int]) -> list[int]:
+    times = []
+    for token in tokens:
+        start = perf_counter_ns()
+        mask()
+        accepted = advance(token)
+        times.append(perf_counter_ns() - start)
+        if accepted is False:
+            raise RuntimeError(f"token {token} of {tokens} was refused")
+    return times
+
+
+def ours(grammar: str, model: str, eos_token_id: int) -> Follow:
+    index = Index(grammar, Vocabulary.from_pretrained(tokenizer_folder(model), eos_token_id))
+
+    def follow(tokens: list[int]) -> list[int]:
+        matcher = index.matcher()
+        return _timed(matcher.mask, matcher.advance, tokens)
+
+    return follow
+
+
+def with_llguidance(grammar: str, model: str, eos_token_id: int) -> Follow:
+    matcher = llguidance_matcher(grammar, model, eos_token_id)
+    mask = np.zeros(len(matcher.compute_bitmask()) // 4, np.int32)
+    # Its quickest way: straight into one array, with one matcher whose caches stay.
+    fill = partial(matcher.unsafe_compute_mask_ptr, mask.ctypes.data, mask.nbytes)
+
+    def follow(tokens: list[int], keeps_alive: object = mask) -> list[int]:
+        matcher.reset()
+        return _timed(fill, matcher.consume_token, tokens)
+
+    return follow
+
+
+def with_xgrammar(grammar: str, model: str, eos_token_id: int) -> Follow:
+    import xgrammar
+
+    tokens = Vocabulary.from_pretrained(tokenizer_folder(model), eos_token_id).tokens
+    compiler = xgrammar.GrammarCompiler(xgrammar.TokenizerInfo(list(tokens), stop_token_ids=[eos_token_id]))
+    compiled = compiler.compile_grammar(xgrammar.Grammar.from_lark(grammar))
+    mask = xgrammar.allocate_token_bitmask(1, len(tokens))
+
+    def follow(tokens: list[int]) -> list[int]:
+        matcher = xgrammar.GrammarMatcher(compiled)
+        return _timed(partial(matcher.fill_next_token_bitmask, mask), matcher.accept_token, tokens)
+
+    return follow
+
+
+def naive(grammar: str, model: str, eos_token_id: int) -> Follow:
+    """What the paper improves on: every token is tried at every step."""
+    index = Index(grammar, Vocabulary.from_pretrained(tokenizer_folder(model), eos_token_id))
+    recognizer = index._recognizer
+
+    def follow(tokens: list[int]) -> list[int]:
+        matcher = index.matcher()
+
+        def scan() -> list[bool]:
+            assert matcher._position
+            return [
+                bool(each and recognizer.read(matcher._position, each)) for each in index.vocabulary.tokens
+            ]
+
+        return _timed(scan, matcher.advance, tokens)
+
+    return follow
