@@ -55,6 +55,6 @@ def masks(plan: Plan) -> Iterator[Row]:
                     target=target,
                 )
             scanned = engines.naive(*given)(next(sequences(language, vocabulary, seed=2))[:_NAIVE_STEPS])
-            others = {"naive scan": mean(scanned) / 1000} | {"xgrammar": mean(each) for each in warm[2:]}
-            for peer, theirs in others.items():
+            others = [("naive scan", mean(scanned) / 1000), *(("xgrammar", mean(each)) for each in warm[2:])]
+            for peer, theirs in others:
                 yield row("Warm, mean", ours=mean(warm[0]), theirs=theirs, peer=peer, target=None)

@@ -1,0 +1,41 @@
+"""Masks equal llguidance's, with real tokenizers."""
+
+from random import Random
+
+import numpy as np
+import pytest
+
+from benchmarks.mask_engines import llguidance_matcher
+from benchmarks.mask_inputs import LANGUAGES, sequences
+from promptls.guide import Index, Vocabulary
+
+STEPS = 10_000
+
+
+def ids_in(mask):
+    return np.flatnonzero(np.unpackbits(mask.view(np.uint8), bitorder="little"))
+
+
+@pytest.mark.parametrize("model", ["openai-community/gpt2", "HuggingFaceTB/SmolLM2-135M-Instruct"])
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_masks_are_equal(model, language):
+    """Each text is followed for a while, and then left for tokens drawn from the mask."""
+    vocabulary, grammar = Vocabulary.from_pretrained(model), LANGUAGES[language].grammar
+    [end] = vocabulary.eos_token_ids
+    index, theirs = Index(grammar, vocabulary), llguidance_matcher(grammar, model, end)
+    random, texts, steps = Random(0), sequences(LANGUAGES[language], vocabulary, seed=3), 0
+    while steps < STEPS:
+        ours, planned, text = index.matcher(), next(texts), b""
+        theirs.reset()
+        planned = planned[: random.choice([len(planned), random.randrange(len(planned))])]
+        for token in [*planned, *[None] * 12]:
+            mask = ours.mask()
+            different = ids_in(mask ^ np.frombuffer(theirs.compute_bitmask(), np.int32))
+            assert not different.size, (text, [vocabulary.tokens[each] for each in different[:10]])
+            steps += 1
+            chosen = int(random.choice(ids_in(mask))) if token is None else token
+            if chosen == end:
+                break
+            ours.advance(chosen)
+            assert theirs.consume_token(chosen)
+            text += vocabulary.tokens[chosen]
