@@ -4,6 +4,7 @@ from random import Random
 
 import numpy as np
 import pytest
+from llguidance.numpy import allocate_token_bitmask, fill_next_token_bitmask
 
 from benchmarks.mask_engines import llguidance_matcher
 from benchmarks.mask_inputs import LANGUAGES, sequences
@@ -24,13 +25,15 @@ def test_masks_are_equal(model, language):
     [end] = vocabulary.eos_token_ids
     index, theirs = Index(grammar, vocabulary), llguidance_matcher(grammar, model, end)
     random, texts, steps = Random(0), sequences(LANGUAGES[language], vocabulary, seed=3), 0
+    their_masks = allocate_token_bitmask(1, len(vocabulary))
     while steps < STEPS:
         ours, planned, text = index.matcher(), next(texts), b""
         theirs.reset()
         planned = planned[: random.choice([len(planned), random.randrange(len(planned))])]
         for token in [*planned, *[None] * 12]:
             mask = ours.mask()
-            different = ids_in(mask ^ np.frombuffer(theirs.compute_bitmask(), np.int32))
+            fill_next_token_bitmask(theirs, their_masks)
+            different = ids_in(mask ^ their_masks[0])
             assert not different.size, (text, [vocabulary.tokens[each] for each in different[:10]])
             steps += 1
             chosen = int(random.choice(ids_in(mask))) if token is None else token
