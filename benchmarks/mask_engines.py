@@ -11,6 +11,7 @@ import numpy as np
 from huggingface_hub import hf_hub_download
 
 from promptls.guide import Index, Vocabulary
+from promptls.guide.tokenizer_files import read_json, token_bytes
 
 Follow = Callable[[list[int]], list[int]]  # from tokens to the nanoseconds of each step
 
@@ -22,9 +23,26 @@ def tokenizer_folder(model: str) -> Path:
     return Path(hf_hub_download(model, "tokenizer.json")).parent
 
 
+class _GivenTokens:
+    """llguidance cannot read a Metaspace tokenizer's file, so it is handed the tokens."""
+
+    bos_token_id = None
+
+    def __init__(self, folder: Path, eos_token_id: int) -> None:
+        tokens = token_bytes(read_json(folder, "tokenizer.json"))
+        self.tokens, self.eos_token_id = [each or b"\xff<special>" for each in tokens], eos_token_id
+
+    def __call__(self, text: bytes) -> list[int]:
+        return []  # only forcing needs an encoder
+
+
 def llguidance_matcher(grammar: str, model: str, eos_token_id: int) -> llguidance.LLMatcher:
-    description = (tokenizer_folder(model) / "tokenizer.json").read_text(encoding="utf-8")
-    tokenizer = llguidance.LLTokenizer(description, eos_token=eos_token_id)
+    folder = tokenizer_folder(model)
+    description = (folder / "tokenizer.json").read_text(encoding="utf-8")
+    if '"Metaspace"' in description:
+        tokenizer = llguidance.LLTokenizer(llguidance.TokenizerWrapper(_GivenTokens(folder, eos_token_id)))
+    else:
+        tokenizer = llguidance.LLTokenizer(description, eos_token=eos_token_id)
     # Forcing would narrow a mask to the one way in which the tokenizer spells what must come.
     matcher = llguidance.LLMatcher(tokenizer, '%llguidance {"no_forcing": true}\n' + grammar, log_level=0)
     if matcher.is_error():

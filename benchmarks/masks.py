@@ -13,7 +13,7 @@ from benchmarks.timing import Plan, medians, milliseconds, percentile
 from promptls.guide import Vocabulary
 
 MODELS = {"GPT-2": "openai-community/gpt2", "XLM-R": "FacebookAI/xlm-roberta-base"}
-_NAIVE_STEPS = 5
+_NAIVE_STEPS, _XGRAMMAR_STEPS = 5, 300  # these can take many milliseconds a step
 
 
 def _steps(follows: list[engines.Follow], texts: Iterator[list[int]], count: int) -> list[list[float]]:
@@ -28,7 +28,6 @@ def _steps(follows: list[engines.Follow], texts: Iterator[list[int]], count: int
 
 
 def masks(plan: Plan) -> Iterator[Row]:
-    peers = [engines.with_llguidance, *([engines.with_xgrammar] if find_spec("xgrammar") else [])]
     for model_name, model in MODELS.items():
         vocabulary = Vocabulary.from_pretrained(engines.tokenizer_folder(model))
         for name, language in LANGUAGES.items():
@@ -38,7 +37,7 @@ def masks(plan: Plan) -> Iterator[Row]:
                 makers = [partial(each, *given) for each in (engines.ours, engines.with_llguidance)]
                 ours, theirs = medians([partial(milliseconds, each) for each in makers], plan.rounds(5))
                 yield Row("Set-up", case, ours, theirs, "llguidance", 1.5)
-            follows = [make(*given) for make in (engines.ours, *peers)]
+            follows = [make(*given) for make in (engines.ours, engines.with_llguidance)]
             cold = _steps(follows, sequences(language, vocabulary, seed=1), 10_000)
             warm = _steps(follows, sequences(language, vocabulary, seed=2), 10_000)
             for measure, samples, figure, target in (
@@ -55,6 +54,10 @@ def masks(plan: Plan) -> Iterator[Row]:
                     target=target,
                 )
             scanned = engines.naive(*given)(next(sequences(language, vocabulary, seed=2))[:_NAIVE_STEPS])
-            others = [("naive scan", mean(scanned) / 1000), *(("xgrammar", mean(each)) for each in warm[2:])]
-            for peer, theirs in others:
+            others = {"naive scan": mean(scanned) / 1000}
+            if find_spec("xgrammar"):
+                follow, texts = engines.with_xgrammar(*given), sequences(language, vocabulary, seed=2)
+                _steps([follow], texts, _XGRAMMAR_STEPS)
+                others["xgrammar"] = mean(_steps([follow], texts, _XGRAMMAR_STEPS)[0])
+            for peer, theirs in others.items():
                 yield row("Warm, mean", ours=mean(warm[0]), theirs=theirs, peer=peer, target=None)

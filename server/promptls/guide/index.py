@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-from functools import cache
-from types import ModuleType
 from typing import TYPE_CHECKING, Self
 
-from promptls.guide.errors import needing_extra
 from promptls.guide.grammar import Grammar, grammar_from_lark, grammar_from_regex
 from promptls.guide.lexer import END_OF_TEXT, LexerState
 from promptls.guide.memo import Memo
@@ -110,13 +107,6 @@ class Index:
         return scan
 
 
-@cache
-def _numpy() -> ModuleType:
-    with needing_extra("guide", "A mask"):
-        import numpy
-    return numpy
-
-
 class Matcher:
     """One text in the making, which can always be finished. Get one from `Index.matcher`."""
 
@@ -132,9 +122,7 @@ class Matcher:
 
     def mask(self) -> NDArray[int32]:
         """The same as a new array, in which token `n` is bit `n % 32` of item `n // 32`."""
-        packed = self._index._allowed(self._position).packed
-        mask: NDArray[int32] = _numpy().frombuffer(packed.copy(), "<i4")
-        return mask
+        return self._index._allowed(self._position).array.copy()
 
     def advance(self, token_id: int) -> None:
         """Append a token. If it is not allowed, raise ValueError and change nothing."""

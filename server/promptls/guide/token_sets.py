@@ -1,9 +1,17 @@
 """Sets of token ids. A small one stays a list, since a bitset of a large vocabulary costs its whole width."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from promptls.guide.bitsets import bitset_of, members_of
+from promptls.guide.errors import needing_extra
+
+if TYPE_CHECKING:
+    from numpy import int32
+    from numpy.typing import NDArray
 
 _MOST_LISTED = 200
 
@@ -37,6 +45,12 @@ class Allowed:
             for token in part.listed:
                 packed[token >> 3] |= 1 << (token & 7)
         return packed
+
+    @cached_property
+    def array(self) -> NDArray[int32]:
+        with needing_extra("guide", "A mask"):
+            import numpy
+        return numpy.frombuffer(self.packed, "<i4")
 
     def ids(self) -> list[int]:
         if any(part.bitset for part in self._parts):
