@@ -1,7 +1,5 @@
 """Checks what the front matter says, beyond its shape: `expect`, `answer` and `ignore`."""
 
-import json
-import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -17,14 +15,12 @@ from promptls.language.settings import Settings, ignored_codes
 from promptls.language.spelling import did_you_mean, nearest, renamings
 from promptls.replies import registry
 from promptls.syntax import grammar
-from promptls.syntax.literals import spelled_value, variable_from
+from promptls.syntax.literals import variable_from
 from promptls.syntax.problem import Mend, Problem, Replacement, quote
 from promptls.syntax.quota import within_quota
 from promptls.syntax.tree import Block
 
 _CHARACTERS_TO_EVALUATE = 200_000  # a very long answer is tried with fewer values
-_PADDING = re.compile(r"\A\+?0*(?=[0-9])")
-_FRACTION = re.compile(r"-?[0-9]+/[1-9][0-9]*")
 _OTHER_SPELLINGS = {"integer": "int", "number": "float", "boolean": "bool", "list": "list[str]"}
 
 
@@ -101,27 +97,15 @@ def _moved(problem: Problem, data: Data, shift: int | None) -> Problem:
 
 
 def _can_be(text: str, expect: str) -> bool:
-    text = text.strip()
-    if expect == "bool":
-        return text.lower() in ("true", "false", "yes", "no")
-    if expect in ("int", "float"):
-        digits = _PADDING.sub("", text.replace(",", "").replace("−", "-"))
-        return _is_number(spelled_value(digits), expect) or (
-            expect == "float" and bool(_FRACTION.fullmatch(digits))
-        )
-    if expect not in registry.BUILT_IN_TYPES or expect == "list[str]":
-        return True
+    if expect not in registry.BUILT_IN_TYPES:
+        return True  # opening a file runs no installed code
+    from promptls.replies.verifiers import extract  # its patterns take time to compile
+
     try:
-        value = json.loads(text)
-    except (ValueError, RecursionError):
+        extract(text, expect)
+    except ValueError:
         return False
-    return expect == "json" or (
-        isinstance(value, list) and all(_is_number(each, expect[5:-1]) for each in value)
-    )
-
-
-def _is_number(value: object, expect: str) -> bool:
-    return type(value) is int or (isinstance(value, float) and (expect == "float" or value.is_integer()))
+    return True
 
 
 def _check_answer_type(answer: Block, names: set[str], settings: Settings, place: Data) -> Iterator[Problem]:

@@ -12,6 +12,7 @@ COMMANDS = {
     "expand": "Print the variants of prompts",
     "render": "Print each variant as a reply, with its ## calls run",
     "tokens": "Print each variant's tokens and their categories",
+    "verify": "Print the typed answer that a reply holds",
     "functions": "List the built-in functions",
     "grammar": "Print a Lark grammar of valid calls, or of a reply type",
     "serve": "Run the language server on standard input and output",

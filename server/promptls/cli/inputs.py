@@ -63,9 +63,9 @@ class InputReader:
         self._outcome.cannot(str(error.filename), error.strerror or str(error))
 
     def _analyse(self, path: str) -> InputFile | None:
-        name = "<stdin>" if path == STANDARD_INPUT else path
+        name = shown_name(path)
         try:
-            text = _read_text(path)
+            text = read_text(path)
         except OSError as error:
             self._outcome.cannot(name, error.strerror or str(error))
             return None
@@ -112,7 +112,11 @@ def is_folder(path: str) -> bool:
     return path != STANDARD_INPUT and os.path.isdir(path)
 
 
-def _read_text(path: str) -> str:
+def shown_name(path: str) -> str:
+    return "<stdin>" if path == STANDARD_INPUT else path
+
+
+def read_text(path: str) -> str:
     if not path:  # pathlib would take it for the current folder
         raise OSError(errno.ENOENT, "the path is empty")
     if path != STANDARD_INPUT:

@@ -13,7 +13,7 @@ class Outcome:
     def raise_to(self, exit_code: int) -> None:
         self.exit_code = max(self.exit_code, exit_code)
 
-    def cannot(self, place: str, reason: str) -> None:
+    def cannot(self, place: str, reason: str, exit_code: int = USAGE_OR_IO) -> None:
         """Reports, in one line, what could not be done. The run goes on."""
-        self.raise_to(USAGE_OR_IO)
+        self.raise_to(exit_code)
         tell(harmless(f"{place}: error: {reason}"))

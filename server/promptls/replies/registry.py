@@ -24,3 +24,16 @@ def installed_names() -> tuple[str, ...]:
 
 def is_known(name: str) -> bool:
     return name in BUILT_IN_TYPES or name in installed_names()
+
+
+def load(name: str) -> object:
+    """What a package registers under a name. Raises LookupError."""
+    from importlib.metadata import entry_points
+
+    if name not in installed_names():
+        known = ", ".join([*BUILT_IN_TYPES, *installed_names()])
+        raise LookupError(f"unknown reply type {name!r}; the types are {known}")
+    try:
+        return entry_points(group=ENTRY_POINT_GROUP)[name].load()
+    except Exception as error:
+        raise LookupError(f"the verifier {name!r} failed to load: {error!r}") from error

@@ -1,0 +1,39 @@
+"""`promptls verify`."""
+
+from argparse import ArgumentParser, Namespace
+
+from promptls import workspace
+from promptls.cli.inputs import STANDARD_INPUT, read_text, shown_name
+from promptls.cli.outcome import ERRORS_IN_INPUT, Outcome
+from promptls.cli.writers import json_text
+from promptls.replies.registry import BUILT_IN_TYPES
+from promptls.replies.verifiers import as_json, extract, verifier_for
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("path", nargs="?", default=STANDARD_INPUT, metavar="FILE", help="default: stdin")
+    types = f"{', '.join(BUILT_IN_TYPES)}, or an installed verifier"
+    parser.add_argument("--expect", required=True, metavar="TYPE", help=types)
+    parser.add_argument("--pick", choices=["first", "last"], help="which to take of several candidates")
+    parser.add_argument(
+        "--format", choices=["text", "json"], default="text", help="json adds the span and the rule"
+    )
+
+
+def run(arguments: Namespace, outcome: Outcome) -> None:
+    name = shown_name(arguments.path)
+    try:
+        verifier = verifier_for(arguments.expect)
+    except LookupError as error:
+        outcome.cannot("promptls verify", str(error))
+        return
+    try:
+        found = extract(read_text(arguments.path).removeprefix("\ufeff"), verifier, arguments.pick)
+    except workspace.NotText as error:
+        outcome.cannot(f"{name}:{error.line}:{error.column}", str(error))
+    except ValueError as error:
+        outcome.cannot(name, str(error), ERRORS_IN_INPUT)
+    else:
+        value = as_json(found.value)
+        details = {"value": value, "span": found.span, "rule": found.rule}
+        print(json_text(details if arguments.format == "json" else value))

@@ -1,0 +1,57 @@
+"""Bracketed data in prose: JSON, and literal lists. Part of a broken value is never a candidate."""
+
+import json
+import math
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from promptls.replies.base import Span, trimmed_span
+from promptls.replies.candidate import Candidate
+from promptls.syntax.limits import MAX_NESTING
+
+_OPENING = re.compile(r"""\[\s*+(?:["'\[\]{\d.$+−-]|true|false|null)|\{\s*+(?:["'}]|\w++\s*+:)""")
+# A string may lack its closing quote, or a line of quotes would be read again and again.
+_PIECE = re.compile(r""""(?:[^"\\\n]|\\.)*+"?|(?<!\w)'(?:[^'\\\n]|\\.)*+'?|([\[{])|([\]}])""")
+_FENCED = re.compile(r"^```(?:json)?[ \t]*\r?\n([^\n]*)\n```", re.MULTILINE)
+
+
+def bracketed(text: str) -> Iterator[Candidate]:
+    """The outermost brackets that start like data. The value is their source."""
+    end = 0
+    while opening := _OPENING.search(text, end):
+        start, end, depth, flaw = opening.start(), len(text), 0, ""
+        for piece in _PIECE.finditer(text, start):
+            depth += bool(piece[1]) - bool(piece[2])
+            if depth > MAX_NESTING:
+                flaw = f"nests deeper than the limit of {MAX_NESTING}"
+            if not depth:
+                end = piece.end()
+                break
+        yield Candidate(start, end, text[start:end], flaw or ("is never closed" if depth else ""))
+
+
+def _finite(source: str) -> float:
+    if not math.isfinite(number := float(source)):
+        raise ValueError(f"{source} is no JSON number")
+    return number
+
+
+def _parsed(text: str, span: Span) -> Candidate:
+    try:
+        value: Any = json.loads(text[slice(*span)], parse_float=_finite, parse_constant=_finite)
+    except ValueError:
+        return Candidate(*span, None, "is not valid JSON")
+    return Candidate(*span, value)
+
+
+def json_in(text: str) -> list[Candidate]:
+    """A string, number or constant counts only as the whole text, or alone in a code fence."""
+    scalars = [
+        found
+        for span in (trimmed_span(text), *(each.span(1) for each in _FENCED.finditer(text)))
+        if not text[slice(*span)].lstrip().startswith(("[", "{")) and not (found := _parsed(text, span)).flaw
+    ]
+    if scalars and scalars[0][:2] == trimmed_span(text):
+        return scalars[:1]
+    return [each if each.flaw else _parsed(text, each[:2]) for each in bracketed(text)] or scalars

@@ -1,0 +1,155 @@
+"""The verifier of each `expect` type, and `extract`."""
+
+import json
+import re
+from collections.abc import Iterable
+from fractions import Fraction
+from typing import Any
+
+from promptls.replies import registry
+from promptls.replies.base import Extracted, FormatVerifierBase, Pick, ReplyError, Verifier, trimmed_span
+from promptls.replies.brackets import json_in
+from promptls.replies.candidate import Candidate, unless_denied
+from promptls.replies.lists import number_lists_in, string_lists_in
+from promptls.replies.numbers import numbers_in
+from promptls.replies.search import quoted, search
+
+# Before most words, `no`, `true` and `false` describe that word: "no doubt", "a true friend".
+_BOOL = re.compile(
+    r"(?<![a-z-])(?:yes(?![a-z-])|(?:no|true|false)(?![a-z-])(?![ ](?!"
+    r"(?:it|i|he|she|they|we|you|the|this|that|there|because|since|as|but|or|and)\b)\w))",
+    re.IGNORECASE,
+)
+
+
+class _BuiltIn(FormatVerifierBase):
+    _noun: str
+
+    def _candidates(self, text: str) -> Iterable[Candidate]:
+        raise NotImplementedError
+
+    def _typed(self, value: Any) -> Any:
+        """Raises ValueError with what is wrong."""
+        return value
+
+    def _value(self, text: str, candidate: Candidate) -> Any:
+        try:
+            return self._typed(candidate.value)
+        except ValueError as error:
+            raise ReplyError(f"{quoted(text, candidate)} {error}") from None
+
+    def _whole(self, text: str) -> Candidate:
+        first = next(iter(self._candidates(text)), None)
+        if first is None or first.flaw or first[:2] != trimmed_span(text):
+            raise ReplyError(f"the text is not just one {self._noun}")
+        return first
+
+    def verify(self, text: str) -> bool:
+        try:
+            self._value(text, self._whole(text))
+        except ReplyError:
+            return False
+        return True
+
+    def convert(self, text: str) -> Any:
+        return self._value(text, self._whole(text))
+
+    def match(self, text: str) -> Any:
+        try:
+            return self._decide(text, None).value
+        except ReplyError:
+            return None
+
+    def _search(self, text: str, pick: Pick) -> Extracted:
+        has_own_match = type(self).match is not _BuiltIn.match
+        return super()._search(text, pick) if has_own_match else self._decide(text, pick)
+
+    def _decide(self, text: str, pick: Pick) -> Extracted:
+        candidate, rule = search(text, list(self._candidates(text)), self._noun, pick)
+        return Extracted(self._value(text, candidate), candidate[:2], rule)
+
+
+def _integer(value: Fraction) -> int:
+    if value.denominator != 1:
+        raise ValueError("has a fraction, and is never rounded")
+    return value.numerator
+
+
+def _float(value: Fraction) -> float:
+    try:
+        return float(value)
+    except OverflowError:
+        raise ValueError("is too large for a float") from None
+
+
+class FormatVerifierInt(_BuiltIn):
+    cls, _noun = int, "number"
+    _candidates, _typed = staticmethod(numbers_in), staticmethod(_integer)
+
+
+class FormatVerifierFloat(_BuiltIn):
+    cls, _noun = float, "number"
+    _candidates, _typed = staticmethod(numbers_in), staticmethod(_float)
+
+
+class FormatVerifierListInt(_BuiltIn):
+    cls, _noun = list, "list of numbers"
+    _candidates = staticmethod(number_lists_in)
+
+    def _typed(self, value: Any) -> Any:
+        return list(map(_integer, value))
+
+
+class _ListFloat(FormatVerifierListInt):
+    def _typed(self, value: Any) -> Any:
+        return list(map(_float, value))
+
+
+class FormatVerifierHumanReadableList(_BuiltIn):
+    cls, _noun = list, "list"
+    _candidates = staticmethod(string_lists_in)
+
+
+class _Bool(_BuiltIn):
+    cls, _noun = bool, "yes or no"
+
+    def _candidates(self, text: str) -> Iterable[Candidate]:
+        for match in _BOOL.finditer(text):
+            yield unless_denied(text, Candidate(*match.span(), match[0].lower() in ("yes", "true")))
+
+
+class _Json(_BuiltIn):
+    cls, _noun = object, "JSON"
+    _candidates = staticmethod(json_in)
+
+
+_BUILT_IN: dict[str, type[FormatVerifierBase]] = {
+    "int": FormatVerifierInt,
+    "float": FormatVerifierFloat,
+    "bool": _Bool,
+    "list[int]": FormatVerifierListInt,
+    "list[float]": _ListFloat,
+    "list[str]": FormatVerifierHumanReadableList,
+    "json": _Json,
+}
+
+
+def verifier_for(expect: str | Verifier) -> FormatVerifierBase:
+    """Raises LookupError. For a name that a package registers, this runs that package's code."""
+    found = (_BUILT_IN.get(expect) or registry.load(expect)) if isinstance(expect, str) else expect
+    verifier = found() if isinstance(found, type) else found
+    if not isinstance(verifier, FormatVerifierBase):
+        raise LookupError(f"the verifier {expect!r} is no FormatVerifierBase")
+    return verifier
+
+
+def as_json(value: Any) -> Any:
+    """An installed verifier may give any object. One that JSON lacks becomes its text."""
+    return json.loads(json.dumps(value, default=str, skipkeys=True))
+
+
+def extract(text: str, expect: str | Verifier, pick: Pick = None) -> Extracted:
+    """The answer in a reply. Raises ReplyError if there is none, or if several are left and no `pick`."""
+    if pick not in (None, "first", "last"):
+        raise ValueError(f"pick must be 'first', 'last' or None, not {pick!r}")
+    return verifier_for(expect)._extract(text, pick)
