@@ -12,6 +12,8 @@ COMMANDS = {
     "expand": "Print the variants of prompts",
     "render": "Print each variant as a reply, with its ## calls run",
     "tokens": "Print each variant's tokens and their categories",
+    "run": "Send each variant to a model, and report which wording wins",
+    "report": "Score stored replies, or the output of a batch",
     "verify": "Print the typed answer that a reply holds",
     "functions": "List the built-in functions",
     "grammar": "Print a Lark grammar of valid calls, or of a reply type",
@@ -33,7 +35,7 @@ def run_command(command_line: list[str], outcome: Outcome) -> None:
 def _overview() -> ArgumentParser:
     parser = ArgumentParser(
         prog="promptls",
-        description="Check and expand .prompt files.",
+        description="Check, expand and run .prompt files.",
         usage="promptls [-h] [--version] COMMAND ...",
         epilog="`promptls COMMAND --help` lists a command's options.",
         allow_abbrev=False,

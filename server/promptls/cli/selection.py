@@ -1,4 +1,4 @@
-"""The variants of all inputs as one stream, which `--limit` and `--sample` narrow."""
+"""The variants of all inputs as one stream, which `--limit`, `--sample` and `--shard` narrow."""
 
 import sys
 from argparse import ArgumentParser, ArgumentTypeError
@@ -24,9 +24,14 @@ class Sample(NamedTuple):
     seed: int | None
 
 
+class Shard(NamedTuple):
+    number: int  # from 1
+    of: int
+
+
 class _File:
     def __init__(self, path: str, analysis: Analysis) -> None:
-        self.path, self.lines = path, analysis.source.lines
+        self.path, self.lines, self.settings = path, analysis.source.lines, analysis.settings
         self.prompts: list[Prompt] = [analysis.prompt(span) for span in analysis.document.prompts()]
         self.variants = Variants(self.prompts)
 
@@ -34,6 +39,12 @@ class _File:
 def whole_number(text: str) -> int:
     if not text.isdecimal():
         raise ArgumentTypeError(f"expected a whole number, 0 or more, not {text!r}")
+    return int(text)
+
+
+def positive_number(text: str) -> int:
+    if not text.isdecimal() or not int(text):
+        raise ArgumentTypeError(f"expected a whole number, 1 or more, not {text!r}")
     return int(text)
 
 
@@ -46,14 +57,22 @@ class Selection:
     """Errors and warnings go to standard error, and a file with errors has no variants."""
 
     def __init__(
-        self, paths: Sequence[str], outcome: Outcome, limit: int | None, sample: Sample | None = None
+        self,
+        paths: Sequence[str],
+        outcome: Outcome,
+        limit: int | None,
+        sample: Sample | None = None,
+        shard: Shard | None = None,
     ) -> None:
-        self._outcome, self._limit, self._sample = outcome, limit, sample
+        self._outcome, self._limit, self._sample, self._shard = outcome, limit, sample, shard
         inputs = InputReader(outcome, tell_unless_hint).read(paths)
         self._files = [_File(each.path, each.analysis) for each in inputs if not each.has_errors]
         self._firsts = list(accumulate((file.variants.count for file in self._files), initial=0))
         self.total = self._firsts[-1]
-        self.count = min(each for each in (self.total, limit, sample and sample.size) if each is not None)
+        size = min(each for each in (self.total, limit, sample and sample.size) if each is not None)
+        self.count = (size + shard.of - shard.number) // shard.of if shard else size
+        self._places = range(shard.number - 1, size, shard.of) if shard else range(size)
+        self.settings = [file.settings for file in self._files]
         self.shows_paths = len(paths) > 1 or any(map(is_folder, paths))
         # Counts and variant numbers have any length. Until now the limit guarded the reading of input.
         sys.set_int_max_str_digits(0)
@@ -63,7 +82,7 @@ class Selection:
         return all(prompt.is_one_line for file in self._files for prompt in file.prompts)
 
     def texts(self) -> Iterator[str]:
-        if self._sample:
+        if self._sample or self._shard:
             return self.map(lambda _, variant: variant.text)
         return self._stream((file, file.variants.texts()) for file in self._files)
 
@@ -76,10 +95,14 @@ class Selection:
         return self._stream((file, converted(file, indexes)) for file, indexes in self._indexes())
 
     def _indexes(self) -> Iterator[tuple[_File, Iterable[int]]]:
-        if not self._sample:
+        if not (self._sample or self._shard):
             yield from ((file, range(file.variants.count)) for file in self._files)
             return
-        for index in sample_indexes(self.total, self._sample.size, self._sample.seed):
+        indexes: Iterable[int] = self._places
+        if self._sample:
+            drawn = sample_indexes(self.total, self._places.stop, self._sample.seed)
+            indexes = (index for place, index in enumerate(drawn) if place in self._places)
+        for index in indexes:
             number = bisect_right(self._firsts, index) - 1
             yield self._files[number], [index - self._firsts[number]]
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from promptls.extras import needing_extra
 from promptls.guide.bitsets import bitset_of, members_of
-from promptls.guide.errors import needing_extra
 
 if TYPE_CHECKING:
     from numpy import int32

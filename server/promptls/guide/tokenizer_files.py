@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from promptls.guide.errors import needing_extra
+from promptls.extras import needing_extra
 
 _BYTE_TOKEN = re.compile(r"<0x([0-9A-Fa-f]{2})>")
 # Byte-level tokenizers spell a printable byte as itself, and the others as the characters from U+0100 on.

@@ -86,6 +86,8 @@ def complete_setting(analysis: Analysis, position: Position) -> list[Completion]
         )
     if section == "expect":
         return offer(r"^expect:[ \t]+[\"']?([\w\[]*)", reply_types())
+    if section == "answer" and re.search(r"^expect:[ \t]+[\"']?bool\b", others, re.MULTILINE):
+        return offer(r"^answer:[ \t]+[\"']?(\w*)", {"true": "Yes is right.", "false": "No is right."})
     if section == "split":
         return offer(r"^split:[ \t]+(\w*)", {"lines": "Every non-blank line is a prompt."})
     if section == "ignore":

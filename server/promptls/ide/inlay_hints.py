@@ -19,7 +19,7 @@ _MOST_VALUES, _LONGEST_LABEL = 4, 40
 class Hint(NamedTuple):
     position: Position
     label: str
-    kind: Literal["value", "parameter"]
+    kind: Literal["value", "parameter", "rate"]
 
 
 def inlay_hints(analysis: Analysis, span: Range) -> Iterator[Hint]:

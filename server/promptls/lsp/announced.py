@@ -10,4 +10,5 @@ TOKEN_TYPES = [
 ]
 
 PREVIEW, EXPAND, APPLY_ACTION = "promptls.preview", "promptls.expand", "promptls.applyAction"
-COMMANDS = [PREVIEW, EXPAND, APPLY_ACTION]
+RUN, STOP_RUN = "promptls.run", "promptls.stopRun"
+COMMANDS = [PREVIEW, EXPAND, APPLY_ACTION, RUN, STOP_RUN]

@@ -12,14 +12,15 @@ _PATIENCE_SECONDS = 2
 
 
 class Progress:
-    def __init__(self, session: Session, token: int | str | None = None) -> None:
+    def __init__(self, session: Session, token: int | str | None = None, own_token: str = "") -> None:
         self._session, self.token = session, token
+        self._own_token = own_token or str(uuid.uuid4())
         self._percentage = 0
 
     def begin(self, title: str, is_cancellable: bool = False) -> Steps[None]:
         """Without a token from the client, it asks for one, and goes on unseen if it gets none."""
         if self.token is None and self._session.client.get("window.workDoneProgress"):
-            token, deadline = str(uuid.uuid4()), time.monotonic() + _PATIENCE_SECONDS
+            token, deadline = self._own_token, time.monotonic() + _PATIENCE_SECONDS
             answer = self._session.connection.request(
                 types.WINDOW_WORK_DONE_PROGRESS_CREATE, {"token": token}
             )
@@ -32,6 +33,9 @@ class Progress:
         if (percentage := 100 * done // total) > self._percentage:
             self._percentage = percentage
             self._send(types.WorkDoneProgressReport(message=f"{done}/{total}", percentage=percentage))
+
+    def say(self, message: str) -> None:
+        self._send(types.WorkDoneProgressReport(message=message))
 
     def end(self) -> None:
         self._send(types.WorkDoneProgressEnd())

@@ -18,6 +18,7 @@ from promptls.lsp.features import (
     hover,
     navigation,
     preview,
+    running,
     semantic_tokens,
     structure,
     synchronization,
@@ -77,6 +78,7 @@ _AT_ONCE: dict[str, Handler] = {
     types.WORKSPACE_DID_CHANGE_CONFIGURATION: configuration.did_change_configuration,
     types.WORKSPACE_DID_CHANGE_WATCHED_FILES: configuration.did_change_watched_files,
     types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: configuration.did_change_folders,
+    types.WINDOW_WORK_DONE_PROGRESS_CANCEL: running.cancel_progress,
 }
 _NEEDS_THE_WHOLE_FILE = frozenset(
     [*_ONCE_SETTLED, types.CODE_ACTION_RESOLVE, types.WORKSPACE_EXECUTE_COMMAND]

@@ -6,6 +6,7 @@ from typing import Any
 
 from lsprotocol import types
 
+from promptls.ide.pass_rates import Labels, Wording
 from promptls.language.project import Project
 from promptls.lsp.client import Client
 from promptls.lsp.connection import Connection
@@ -13,6 +14,7 @@ from promptls.lsp.lane import Lane, Steps
 from promptls.lsp.open_file import OpenFile, path_of
 from promptls.lsp.preferences import Preferences
 from promptls.lsp.steps import result_of
+from promptls.lsp.worker_process import WorkerProcess
 from promptls.workspace import find_project
 
 
@@ -29,6 +31,8 @@ class Session:
         self.listing_expires = 0.0
         self.workspace_scan: Future[Any] | None = None
         self.published: dict[str, tuple[str, bool]] = {}  # a closed file's stamp, and whether it had any
+        self.runs: dict[str, WorkerProcess] = {}
+        self.pass_rates: dict[tuple[str, str], dict[Wording, Labels]] = {}  # by URI and project config
         self._lanes: dict[str, Lane] = {}
         self._reported_projects: set[tuple[str, str]] = set()
 

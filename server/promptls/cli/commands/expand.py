@@ -1,29 +1,61 @@
 """`promptls expand`."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 from promptls.cli.outcome import Outcome
-from promptls.cli.selection import Sample, Selection, add_selection_arguments, whole_number
+from promptls.cli.selection import (
+    Sample,
+    Selection,
+    Shard,
+    add_selection_arguments,
+    positive_number,
+    whole_number,
+)
+from promptls.cli.streams import tell
 from promptls.cli.writers import write_csv, write_json_lines, write_texts
 from promptls.language.variants import Variant
 
 _COLUMNS = ("id", "prompt", "variant", "text", "choices", "vars")
+_BATCH = "openai-batch"
+
+
+def _shard(text: str) -> Shard:
+    number, _, of = text.partition("/")
+    if not (number.isdecimal() and of.isdecimal() and 1 <= int(number) <= int(of)):
+        raise ArgumentTypeError(f"expected I/N with I from 1 to N, such as 1/4, not {text!r}")
+    return Shard(int(number), int(of))
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--format", choices=["text", "jsonl", "csv"], default="text", help="default: text")
+    parser.add_argument(
+        "--format", choices=["text", "jsonl", "csv", _BATCH], default="text", help="default: text"
+    )
     parser.add_argument("--count", action="store_true", help="print only how many variants there are")
     add_selection_arguments(parser)
     parser.add_argument("--sample", type=whole_number, metavar="N", help="draw N at random, without repeats")
     parser.add_argument("--seed", type=whole_number, metavar="S", help="draw the same sample on every run")
+    parser.add_argument("--shard", type=_shard, metavar="I/N", help="print only the Ith of N equal parts")
+    batch = parser.add_argument_group(f"for {_BATCH}")
+    batch.add_argument("--model", metavar="NAME", help="default: the file's `model`, or the user's")
+    batch.add_argument("--repeat", type=positive_number, metavar="N", help="N requests for each variant")
+
+
+def _usage_error(arguments: Namespace) -> str | None:
+    if arguments.seed is not None and arguments.sample is None:
+        return "--seed needs --sample"
+    if arguments.shard and arguments.sample is not None and arguments.seed is None:
+        return "--shard with --sample needs --seed, so that all shards split one sample"
+    if (arguments.model or arguments.repeat) and arguments.format != _BATCH:
+        return f"--model and --repeat need --format {_BATCH}"
+    return None
 
 
 def run(arguments: Namespace, outcome: Outcome) -> None:
-    if arguments.seed is not None and arguments.sample is None:
-        outcome.cannot("promptls expand", "--seed needs --sample")
+    if complaint := _usage_error(arguments):
+        outcome.cannot("promptls expand", complaint)
         return
     sample = None if arguments.sample is None else Sample(arguments.sample, arguments.seed)
-    selection = Selection(arguments.paths, outcome, arguments.limit, sample)
+    selection = Selection(arguments.paths, outcome, arguments.limit, sample, arguments.shard)
     if outcome.exit_code and not selection.total:
         return  # a count of 0, or a header alone, would pass for a result
 
@@ -31,13 +63,33 @@ def run(arguments: Namespace, outcome: Outcome) -> None:
         return _fields(variant) | ({"path": path} if selection.shows_paths else {})
 
     if arguments.count:
-        print(selection.count)
+        print(selection.count * (arguments.repeat or 1))
+    elif arguments.format == _BATCH:
+        _write_batch(selection, arguments, outcome)
     elif arguments.format == "text":
         write_texts(selection.texts(), selection.is_one_line_each)
     elif arguments.format == "jsonl":
         write_json_lines(selection.map(record))
     else:
         write_csv((*_COLUMNS, "path") if selection.shows_paths else _COLUMNS, selection.map(record))
+
+
+def _write_batch(selection: Selection, arguments: Namespace, outcome: Outcome) -> None:
+    from promptls.runner import batch, choosing, model  # other formats need not wait for these
+
+    try:
+        if len(selection.settings) != 1:
+            raise model.RunError("a batch is made from one prompt file")
+        [settings] = selection.settings
+        if not (name := arguments.model or settings.model or choosing.read_user_settings().get("model")):
+            raise model.RunError("a batch needs a model: pass --model, or set `model` in the front matter")
+    except model.RunError as error:
+        outcome.cannot("promptls expand", str(error))
+        return
+    repeats = arguments.repeat or 1
+    if selection.count * repeats > batch.MAX_BATCH_REQUESTS:
+        tell(f"warning: OpenAI takes {batch.MAX_BATCH_REQUESTS:,} requests in one file at most; see --shard")
+    write_json_lines(batch.input_rows(selection.map(lambda _, variant: variant), settings, name, repeats))
 
 
 def _fields(variant: Variant) -> dict[str, object]:

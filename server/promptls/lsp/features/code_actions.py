@@ -11,7 +11,7 @@ from promptls.ide.expand_matrix import expand_actions
 from promptls.ide.formatting import fix_edits
 from promptls.ide.quick_fixes import quick_fixes
 from promptls.ide.refactorings import refactorings
-from promptls.lsp.announced import ACTION_KINDS, APPLY_ACTION, PREVIEW
+from promptls.lsp.announced import ACTION_KINDS, APPLY_ACTION, PREVIEW, RUN, STOP_RUN
 from promptls.lsp.features.diagnostics import to_diagnostic
 from promptls.lsp.lane import Steps
 from promptls.lsp.open_file import OpenFile
@@ -51,9 +51,9 @@ def code_action(
     offered = [each for each in (yield from collect(file, offers)) if each]
     has_lenses = session.client.get("textDocument.codeLens") is not None
     if not (has_lenses or parameters.context.only) and file.analysis.document.prompt_at(span.start.line):
-        offered.append(
-            types.Command("Preview the variants", command=PREVIEW, arguments=[file.uri, span.start.line])
-        )
+        running = ("Stop the run", STOP_RUN) if file.uri in session.runs else ("Run the variants", RUN)
+        for title, name in ("Preview the variants", PREVIEW), running:
+            offered.append(types.Command(title, command=name, arguments=[file.uri, span.start.line]))
     return offered
 
 

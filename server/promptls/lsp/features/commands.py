@@ -11,8 +11,8 @@ from promptls.ide.actions import Unwritable
 from promptls.ide.expand_matrix import expand_prompt
 from promptls.ide.markup import counted
 from promptls.ide.preview import nearest_prompt
-from promptls.lsp.announced import APPLY_ACTION, EXPAND, PREVIEW
-from promptls.lsp.features import code_actions, preview
+from promptls.lsp.announced import APPLY_ACTION, EXPAND, PREVIEW, RUN, STOP_RUN
+from promptls.lsp.features import code_actions, preview, running
 from promptls.lsp.lane import Steps
 from promptls.lsp.open_file import OpenFile
 from promptls.lsp.session import Session
@@ -24,15 +24,16 @@ MAX_PROMPTS_WITH_LENSES = 2000
 def code_lens(
     session: Session, file: OpenFile, parameters: types.CodeLensParams
 ) -> Steps[list[types.CodeLens]]:
-    return (yield from collect(file, _lenses(file))) if session.preferences.code_lens else []
+    return (yield from collect(file, _lenses(session, file))) if session.preferences.code_lens else []
 
 
-def _lenses(file: OpenFile) -> Iterator[types.CodeLens]:
+def _lenses(session: Session, file: OpenFile) -> Iterator[types.CodeLens]:
     analysis = file.analysis
     for span in islice(analysis.document.prompts(), MAX_PROMPTS_WITH_LENSES):
         start = types.Position(span.first, 0)
         lenses = [(counted(analysis.count_variants(span), "variant"), PREVIEW), ("Preview", PREVIEW)]
         lenses += [("Expand", EXPAND)] * bool(analysis.document.groups_in(span))
+        lenses += [("Stop run", STOP_RUN) if file.uri in session.runs else ("Run", RUN)]
         for title, name in lenses:
             command = types.Command(title, command=name, arguments=[file.uri, span.first])
             yield types.CodeLens(types.Range(start, start), command)
@@ -67,6 +68,8 @@ _HANDLERS: dict[str, Callable[[Session, OpenFile, Any], Any]] = {
     PREVIEW: lambda session, file, line: preview.show(session, file, line_in(line)),
     EXPAND: _expand,
     APPLY_ACTION: _apply_action,
+    RUN: lambda session, file, line: running.start(session, file, line_in(line)),
+    STOP_RUN: lambda session, file, _: running.stop(session, file.uri),
 }
 
 

@@ -1,6 +1,7 @@
 """Follows the editor's settings, the project config and the workspace's folders as they change."""
 
 import os
+from collections.abc import Iterable
 from concurrent.futures import Future
 from functools import partial
 from typing import Any
@@ -76,10 +77,14 @@ def _apply(session: Session, section: Any, announce: bool = True) -> None:
             session.lane(uri).submit(partial(preview.refresh, session, uri))
 
 
-def _refresh(session: Session) -> None:
-    for capability, method in _REFRESHES.items():
+def refresh_views(session: Session, capabilities: Iterable[str] = _REFRESHES) -> None:
+    for capability in capabilities:
         if session.client.get(f"{capability}.refreshSupport"):
-            session.connection.request(method)
+            session.connection.request(_REFRESHES[capability])
+
+
+def _refresh(session: Session) -> None:
+    refresh_views(session)
     workspace_diagnostics.push_soon(session)
 
 

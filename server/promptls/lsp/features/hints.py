@@ -1,9 +1,12 @@
 """Signature help and inlay hints."""
 
+from itertools import chain
+
 from lsprotocol import types
 
 from promptls.ide import inlay_hints as hints
 from promptls.ide import signature_help as signatures
+from promptls.ide.pass_rates import pass_rate_hints
 from promptls.lsp.lane import Steps
 from promptls.lsp.open_file import OpenFile
 from promptls.lsp.session import Session
@@ -37,7 +40,11 @@ def inlay_hints(
     session: Session, file: OpenFile, parameters: types.InlayHintParams
 ) -> Steps[list[types.InlayHint]]:
     positions, preferences = file.positions, session.preferences
-    wanted = {"value": preferences.value_hints, "parameter": preferences.parameter_hints}
+    wanted = {"value": preferences.value_hints, "parameter": preferences.parameter_hints, "rate": True}
+    span, rates = (
+        positions.read_range(parameters.range),
+        session.pass_rates.get((file.uri, file.project.text), {}),
+    )
     items = (
         types.InlayHint(
             positions.write(hint.position),
@@ -46,7 +53,7 @@ def inlay_hints(
             padding_left=hint.kind != "parameter",
             padding_right=hint.kind == "parameter",
         )
-        for hint in hints.inlay_hints(file.analysis, positions.read_range(parameters.range))
+        for hint in chain(hints.inlay_hints(file.analysis, span), pass_rate_hints(file.analysis, span, rates))
         if wanted[hint.kind]
     )
     found = yield from collect(file, items)

@@ -38,6 +38,11 @@ def _name(session: Session, uri: str) -> str:
     return f"{session.previewed.index(uri) + 1}/{stem}.preview"
 
 
+def scratch_path(session: Session, uri: str) -> Path:
+    """A place for a document's own files, which goes when the server ends."""
+    return Path(_folder().name, _name(session, uri))
+
+
 def source_of(session: Session, preview_uri: str) -> str:
     match = _NUMBER.match(preview_uri)
     index = int(match[1]) - 1 if match else -1
@@ -71,7 +76,7 @@ def _update(session: Session, uri: str, is_shown: bool) -> Steps[str]:
         if is_shown:
             session.connection.request(types.WORKSPACE_TEXT_DOCUMENT_CONTENT_REFRESH, {"uri": preview_uri})
         return preview_uri
-    text, path = (yield from _text(session, uri)), Path(_folder().name, _name(session, uri))
+    text, path = (yield from _text(session, uri)), scratch_path(session, uri)
     path.parent.mkdir(exist_ok=True)
     if path.exists():
         path.chmod(stat.S_IRUSR | stat.S_IWUSR)

@@ -1,0 +1,31 @@
+"""`promptls report`."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from promptls.cli.outcome import Outcome
+from promptls.cli.reporting import add_report_arguments, present, read_prompt_file, telling_failures
+from promptls.runner import results
+from promptls.runner.scoring import Judge
+from promptls.runner.stored import stored_report
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("path", metavar="FILE", help="the prompt file")
+    parser.add_argument(
+        "results",
+        nargs="*",
+        type=Path,
+        metavar="RESULTS",
+        help=f"a run's results, or a batch's output (default: NAME{results.SUFFIX})",
+    )
+    parser.add_argument("--model", metavar="NAME", help="whose replies to score (default: the last one's)")
+    add_report_arguments(parser)
+
+
+def run(arguments: Namespace, outcome: Outcome) -> None:
+    with telling_failures(arguments.path, outcome):
+        if file := read_prompt_file(arguments, outcome):
+            paths = arguments.results or [file.beside(results.SUFFIX)]
+            report = stored_report(file, Judge(file, arguments.tolerance), paths, arguments.model)
+            present(report, arguments, outcome)

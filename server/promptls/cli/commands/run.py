@@ -1,0 +1,118 @@
+"""`promptls run`."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from promptls.cli.outcome import Outcome
+from promptls.cli.reporting import (
+    add_report_arguments,
+    non_negative,
+    present,
+    read_prompt_file,
+    telling_failures,
+)
+from promptls.cli.selection import positive_number, whole_number
+from promptls.cli.streams import tell
+from promptls.cli.terminal import harmless
+from promptls.extras import needing_extra
+from promptls.runner import choosing, results
+from promptls.runner.model import Model, RunError
+from promptls.runner.prompt_file import PromptFile
+from promptls.runner.run import MAX_UNCONFIRMED, Run, check_size
+from promptls.runner.scoring import Judge
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("path", metavar="FILE", help="the prompt file, or - for standard input")
+    add("--sample", type=positive_number, metavar="N", help="run only N variants, drawn at random")
+    add("--seed", type=whole_number, metavar="S", help="which sample to draw (default: 0)")
+    add("--repeat", type=positive_number, default=1, metavar="N", help="ask N times for each variant")
+    add(
+        "--yes", "-y", action="store_true", help=f"send more than {MAX_UNCONFIRMED:,} requests without asking"
+    )
+    add(
+        "--results", type=Path, metavar="PATH", help=f"where replies are kept (default: NAME{results.SUFFIX})"
+    )
+    add = parser.add_argument_group("the model").add_argument
+    add("--model", metavar="NAME", help="default: the file's `model`, the user's, or a small local one")
+    add("--base-url", metavar="URL", help="an OpenAI-compatible endpoint (default: $OPENAI_BASE_URL)")
+    add("--api-key", metavar="KEY", help="default: $OPENAI_API_KEY, which other users cannot see")
+    add("--local", action="store_true", help="run in this process, even if an endpoint is set")
+    add("--guided", action="store_true", help="let a local model write only a value of the `expect` type")
+    at_once = f"requests at a time (default: {choosing.DEFAULT_CONCURRENCY})"
+    add("--concurrency", type=positive_number, metavar="N", help=at_once)
+    waiting, trying = "seconds to wait for a response", "further tries of a failed request"
+    default = " (default: %(default)g)"
+    add("--timeout", type=non_negative, default=choosing.DEFAULT_TIMEOUT, metavar="S", help=waiting + default)
+    add("--retries", type=whole_number, default=choosing.DEFAULT_RETRIES, metavar="N", help=trying + default)
+    add_report_arguments(parser)
+
+
+def run(arguments: Namespace, outcome: Outcome) -> None:
+    if complaint := _usage_error(arguments):
+        outcome.cannot("promptls run", complaint)
+        return
+    with telling_failures(arguments.path, outcome):
+        if file := read_prompt_file(arguments, outcome):
+            _run_file(file, arguments, outcome)
+
+
+def _usage_error(arguments: Namespace) -> str | None:
+    complaints = {
+        "--seed needs --sample; a model's seed goes under `config`": (
+            arguments.seed is not None and not arguments.sample
+        ),
+        "--local goes with no --base-url": arguments.local and arguments.base_url,
+        "--timeout must be more than 0, and at most a day": not 0 < arguments.timeout <= 86_400,
+        f"--concurrency is at most {choosing.MAX_CONCURRENCY}": (
+            (arguments.concurrency or 0) > choosing.MAX_CONCURRENCY
+        ),
+        "--results and --html must differ": arguments.results and arguments.results == arguments.html,
+    }
+    return next((complaint for complaint, holds in complaints.items() if holds), None)
+
+
+def _run_file(file: PromptFile, arguments: Namespace, outcome: Outcome) -> None:
+    check_size(min(arguments.sample or file.variants.count, file.variants.count), arguments.repeat)
+    judge = Judge(file, arguments.tolerance)
+    flags = choosing.ModelFlags(*(getattr(arguments, each) for each in choosing.ModelFlags._fields))
+    model = choosing.choose_model(flags, file.settings, file.path.parent)
+    path = arguments.results or file.beside(results.SUFFIX)
+    run = Run(file, model, judge, path)
+    # The sample is seeded by default, or a rerun could not finish it.
+    variants = (
+        file.variants.sample(arguments.sample, arguments.seed or 0) if arguments.sample else file.variants
+    )
+    run.plan(variants, arguments.repeat, arguments.guided)
+    missing = len(run.missing())
+    stored = len(run.requests) - missing
+    tell(harmless(f"{model.name} on {model.place}: {missing:,} to send, {stored:,} already in {path}"))
+    if missing > MAX_UNCONFIRMED and not arguments.yes:
+        _confirm(missing)
+    try:
+        if missing:
+            with telling_failures(arguments.path, outcome):
+                _send(run, model, stored)
+    finally:
+        if (left := len(run.missing())) and path.exists():
+            tell(f"{left:,} of {len(run.requests):,} have no reply yet. The same command sends only those.")
+    if (report := run.report()).verdicts:
+        present(report, arguments, outcome)
+
+
+def _confirm(count: int) -> None:
+    if not (sys.stdin and sys.stdin.isatty()):
+        raise RunError(f"{count:,} requests are more than {MAX_UNCONFIRMED:,}: pass --yes, or --sample N")
+    print(f"Send {count:,} requests? [y/N] ", end="", file=sys.stderr, flush=True)
+    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        raise RunError("nothing was sent")
+
+
+def _send(run: Run, model: Model, stored: int) -> None:
+    model.load()
+    with needing_extra("openai", "The progress bar"):
+        from tqdm import tqdm
+    with tqdm(total=len(run.requests), initial=stored, unit="reply", leave=False, disable=None) as bar:
+        run.send(bar.update)

@@ -1,0 +1,47 @@
+"""The input and output of OpenAI's Batch API, which vLLM's `run-batch` shares."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from promptls.language.settings import Settings
+from promptls.language.variants import Variant
+from promptls.runner import chat
+from promptls.runner.model import Reply
+from promptls.runner.request import Request, Setup, digest, settings_digest
+
+MAX_BATCH_REQUESTS = 50_000  # OpenAI's limit for one file
+
+
+def model_digest(model: str) -> str:
+    return digest(["batch", model])
+
+
+def input_rows(
+    variants: Iterable[Variant], settings: Settings, model: str, repeats: int
+) -> Iterator[dict[str, object]]:
+    setup = Setup(model_digest(model), settings_digest(settings, is_guided=False))
+    for variant in variants:
+        for repeat in range(1, repeats + 1):
+            request = Request(variant, setup, repeat)
+            body = chat.request_body(model, variant.text, request.config(settings), for_openai=True)
+            yield {
+                "custom_id": str(request.name),
+                "method": "POST",
+                "url": "/v1/chat/completions",
+                "body": body,
+            }
+
+
+def read_output_row(row: dict[str, Any]) -> tuple[str, Reply]:
+    """The model's name, if the row has one, and the reply. Raises ValueError."""
+    if "response" not in row and "error" not in row:
+        raise ValueError("this is a batch's input; run it first, and pass its output")
+    response = row["response"] if isinstance(row.get("response"), dict) else {}
+    body, status_code = response.get("body"), response.get("status_code")
+    if row.get("error") or status_code not in (None, 200):
+        reply = chat.failure_in(row.get("error") or body, status_code)
+        return "", reply._replace(detail=chat.brief(reply.detail))
+    try:
+        return str(body.get("model") or "") if isinstance(body, dict) else "", chat.reply_in(body)
+    except ValueError as error:
+        return "", Reply("error", "", str(error))

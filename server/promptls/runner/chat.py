@@ -1,0 +1,45 @@
+"""The bodies of OpenAI's chat completions, which endpoints and batch files share."""
+
+from typing import Any
+
+from promptls.runner.model import Config, Reply, finished_reply
+
+_LONGEST_DETAIL = 300
+
+
+def request_body(model: str, text: str, config: Config, *, for_openai: bool) -> dict[str, Any]:
+    # OpenAI's reasoning models reject the older name, and many other servers ignore the newer.
+    names = {"max_tokens": "max_completion_tokens"} if for_openai else {}
+    settings = {names.get(key, key): value for key, value in config.items()}
+    return {"model": model, "messages": [{"role": "user", "content": text}], **settings}
+
+
+def reply_in(body: Any) -> Reply:
+    """Raises ValueError if this is no chat completion."""
+    try:
+        choice = body["choices"][0]
+        reason, message = choice.get("finish_reason"), choice["message"]
+        text, refusal = message.get("content") or "", message.get("refusal")
+        if isinstance(text, list):
+            text = "".join(part["text"] for part in text if part["type"] == "text")
+    except (AttributeError, LookupError, TypeError):
+        text = None
+    if not isinstance(text, str) or reason in ("error", "abort"):
+        raise ValueError("the response is no finished chat completion")
+    if refusal or reason == "content_filter":
+        return Reply("refused", str(refusal or text))
+    return finished_reply(text, is_truncated=reason == "length")
+
+
+def failure_in(body: Any, status_code: object = None) -> Reply:
+    """Some servers report a filtered prompt as an HTTP error."""
+    error = body.get("error") or body if isinstance(body, dict) else body
+    code, message = (error.get("code"), error.get("message")) if isinstance(error, dict) else (None, None)
+    detail = f"HTTP {status_code}: " * bool(status_code) + str(message or error or "no reason was given")
+    is_refusal = code in ("content_filter", "content_policy_violation")
+    return Reply("refused" if is_refusal else "error", "", detail)
+
+
+def brief(detail: str) -> str:
+    line = " ".join(detail.split())
+    return line if len(line) <= _LONGEST_DETAIL else line[:_LONGEST_DETAIL] + "…"

@@ -1,0 +1,82 @@
+"""Which model runs. A prompt file may name one, but only the user says where requests and the key go."""
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from promptls.language.settings import Settings
+from promptls.replies.registry import BUILT_IN_TYPES
+from promptls.runner.endpoint import OPENAI_URL, Endpoint
+from promptls.runner.local import DEFAULT_MODEL, LocalModel
+from promptls.runner.model import Model, RunError
+
+DEFAULT_CONCURRENCY, MAX_CONCURRENCY = 4, 256
+DEFAULT_TIMEOUT, DEFAULT_RETRIES = 120.0, 5
+_USER_KEYS = ("model", "base_url", "api_key", "concurrency")
+
+
+class ModelFlags(NamedTuple):
+    model: str | None = None
+    base_url: str | None = None
+    api_key: str | None = None
+    local: bool = False
+    guided: bool = False
+    concurrency: int | None = None
+    timeout: float = DEFAULT_TIMEOUT
+    retries: int = DEFAULT_RETRIES
+
+
+def user_settings_path() -> Path:
+    folder = Path(os.environ.get("XDG_CONFIG_HOME", ""))
+    return (folder if folder.is_absolute() else Path.home() / ".config") / "promptls" / "settings.toml"
+
+
+def read_user_settings() -> dict[str, Any]:
+    path = user_settings_path()
+    try:
+        settings = tomllib.loads(path.read_text(encoding="utf-8-sig")) if path.exists() else {}
+    except (OSError, ValueError) as error:
+        raise RunError(f"cannot read {path}: {error}") from None
+    for key, value in settings.items():
+        if key not in _USER_KEYS:
+            raise RunError(f"{path}: unknown key {key!r}; the keys are {', '.join(_USER_KEYS)}")
+        if key == "concurrency" and not (type(value) is int and 1 <= value <= MAX_CONCURRENCY):
+            raise RunError(f"{path}: concurrency must be an integer from 1 to {MAX_CONCURRENCY}")
+        if key != "concurrency" and not isinstance(value, str):
+            raise RunError(f"{path}: {key} must be a string")
+    return settings
+
+
+def choose_model(flags: ModelFlags, settings: Settings, folder: Path) -> Model:
+    """`folder` is the prompt file's, where a model folder that it names is looked for."""
+    user = read_user_settings()
+    name = flags.model or settings.model or user.get("model")
+    url = flags.base_url or os.environ.get("OPENAI_BASE_URL") or user.get("base_url")
+    model_folder = name and os.path.join("" if flags.model else folder, os.path.expanduser(name))
+    is_folder = bool(model_folder and os.path.isdir(model_folder))
+    if flags.local or (not url and (not name or is_folder or "/" in name)):
+        name = model_folder if is_folder else name
+        return LocalModel(name or DEFAULT_MODEL, _guided_type(settings) if flags.guided else None)
+    if flags.guided:
+        raise RunError("--guided needs a local model: add --local")
+    if not name:
+        raise RunError("an endpoint needs a model's name: pass --model, or set `model` in the front matter")
+    # The stored key goes only to the URL that is stored with it.
+    is_stored_url = (url or OPENAI_URL).rstrip("/") == user.get("base_url", OPENAI_URL).rstrip("/")
+    keys = flags.api_key, is_stored_url and user.get("api_key"), os.environ.get("OPENAI_API_KEY")
+    key = next((each.strip() for each in keys if each), None)
+    if not url and not key:
+        raise RunError(
+            f"the model {name} has nowhere to run. Set OPENAI_API_KEY for OpenAI, or OPENAI_BASE_URL for "
+            f"another endpoint (or api_key and base_url in {user_settings_path()}). "
+            "A local model's name is owner/name"
+        )
+    concurrency = flags.concurrency or user.get("concurrency", DEFAULT_CONCURRENCY)
+    return Endpoint(name, url or OPENAI_URL, key, concurrency, flags.timeout, flags.retries)
+
+
+def _guided_type(settings: Settings) -> str:
+    if not settings.expect or settings.expect.text not in BUILT_IN_TYPES:
+        raise RunError(f"--guided needs `expect` to be one of {', '.join(BUILT_IN_TYPES)}")
+    return settings.expect.text

@@ -1,0 +1,110 @@
+"""A `transformers` model in this process. A prompt file may name it, so none of its code or pickles load."""
+
+import json
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from promptls.extras import needing_extra
+from promptls.guide import GrammarLogitsProcessor, Index, Vocabulary, expect_grammar
+from promptls.runner.chat import brief
+from promptls.runner.model import Config, Reply, RunError, finished_reply
+
+DEFAULT_MODEL, DEFAULT_MAX_TOKENS = "HuggingFaceTB/SmolLM2-360M-Instruct", 256
+_MODEL_SUFFIXES = (".safetensors", ".json", ".jinja", ".model")
+
+
+class LocalModel:
+    place, concurrency = "this machine", 1
+
+    def __init__(self, name: str, guided_type: str | None) -> None:
+        self.name, self._guided_type = name, guided_type
+        with needing_extra("local", "A local model"):
+            for package in "torch", "transformers":  # too slow to import for a run with nothing to send
+                if not find_spec(package):
+                    raise ModuleNotFoundError(name=package)
+        with self._loading():
+            self._revision, version = _version(name)
+        self.identity = json.dumps(["local", version, DEFAULT_MAX_TOKENS])
+
+    @contextmanager
+    def _loading(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # these libraries have no common base for what a bad model raises
+            raise RunError(f"cannot load the model {self.name}: {brief(str(error))}") from error
+
+    def load(self) -> None:
+        import torch
+        import transformers
+
+        transformers.logging.set_verbosity_error()
+        if not sys.stderr.isatty():
+            transformers.logging.disable_progress_bar()
+        # Half precision is slow on most CPUs.
+        device, dtype = ("cuda", "auto") if torch.cuda.is_available() else ("cpu", "float32")
+        options = {"revision": self._revision, "trust_remote_code": False}
+        with self._loading():
+            self._tokenizer = transformers.AutoTokenizer.from_pretrained(self.name, **options)
+            self._model = transformers.AutoModelForCausalLM.from_pretrained(
+                self.name, use_safetensors=True, dtype=dtype, **options
+            ).to(device)
+            ends = self._model.generation_config.eos_token_id
+            ends = self._tokenizer.eos_token_id if ends is None else ends
+            self._ends = [ends] if isinstance(ends, int) else list(ends)
+            self._index = None
+            if self._guided_type:
+                vocabulary = Vocabulary.from_tokenizer(self._tokenizer, self._ends)
+                self._index = Index(expect_grammar(self._guided_type), vocabulary)
+
+    def ask(self, text: str, config: Config) -> Reply:
+        import torch
+
+        inputs = self._encoded(text).to(self._model.device)
+        length = inputs["input_ids"].shape[1]
+        context = getattr(self._model.config, "max_position_embeddings", None) or sys.maxsize
+        if not 0 < length < context:
+            return Reply(
+                "error", "", f"the prompt has {length:,} tokens; the model takes 1 to {context - 1:,}"
+            )
+        if "seed" in config:
+            torch.manual_seed(int(config["seed"]) % 2**64)
+        else:
+            torch.seed()
+        temperature = float(config.get("temperature", 0))
+        output = self._model.generate(
+            **inputs,
+            max_new_tokens=min(config.get("max_tokens", DEFAULT_MAX_TOKENS), context - length),
+            eos_token_id=self._ends,
+            pad_token_id=self._ends[0],
+            logits_processor=[GrammarLogitsProcessor(self._index)] if self._index else [],
+            **({"do_sample": True, "temperature": temperature} if temperature else {"do_sample": False}),
+        )[0, length:].tolist()
+        has_ended = output[-1] in self._ends
+        reply = self._tokenizer.decode(output[: len(output) - has_ended], skip_special_tokens=True)
+        return finished_reply(reply, is_truncated=not has_ended)
+
+    def _encoded(self, text: str) -> Any:
+        if not self._tokenizer.chat_template:
+            return self._tokenizer(text, return_tensors="pt")
+        return self._tokenizer.apply_chat_template(
+            [{"role": "user", "content": text}],
+            add_generation_prompt=True,
+            return_dict=True,
+            return_tensors="pt",
+        )
+
+
+def _version(name: str) -> tuple[str | None, object]:
+    """The hub's commit to load, and what tells these weights from others that had the same name."""
+    if (folder := Path(name)).is_dir():
+        files = (each for each in sorted(folder.iterdir()) if each.suffix in _MODEL_SUFFIXES)
+        stamps = [(each.name, each.stat().st_size, each.stat().st_mtime_ns) for each in files]
+        return None, [str(folder.resolve()), stamps]
+    from huggingface_hub import hf_hub_download
+
+    commit = Path(hf_hub_download(name, "config.json")).parent.name
+    return commit, [name, commit]

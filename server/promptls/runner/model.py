@@ -1,0 +1,36 @@
+"""What every way to reach a model shares."""
+
+from collections.abc import Mapping
+from typing import Literal, NamedTuple, Protocol, TypeAlias
+
+Config: TypeAlias = Mapping[str, int | float]
+Status: TypeAlias = Literal["ok", "truncated", "empty", "refused", "error"]
+
+
+class RunError(Exception):
+    """The run cannot start or go on. The message is for the user."""
+
+
+class Reply(NamedTuple):
+    """An `error` is no reply from the model, so a later run asks again."""
+
+    status: Status
+    text: str = ""
+    detail: str = ""
+
+
+def finished_reply(text: str, is_truncated: bool) -> Reply:
+    return Reply("truncated" if is_truncated else "ok" if text.strip() else "empty", text)
+
+
+class Model(Protocol):
+    name: str
+    place: str  # where it runs, for people to read
+    identity: str  # differs whenever the replies may
+    concurrency: int
+
+    def load(self) -> None:
+        """The slow part of getting ready, which a run with nothing to send leaves out."""
+
+    def ask(self, text: str, config: Config) -> Reply:
+        """Raises RunError if no other request could succeed either."""

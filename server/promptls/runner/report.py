@@ -1,0 +1,117 @@
+"""Pass rates, in all and for each alternative, variable value and prompt."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from promptls.runner.prompt_file import PromptFile
+from promptls.runner.rates import Rate
+from promptls.runner.scoring import Verdict
+
+
+@dataclass
+class Table:
+    """The rates to compare. A group's are keyed by the alternative's number, and a file's by the prompt's."""
+
+    kind: Literal["group", "variable", "prompts"]
+    title: str
+    place: tuple[int, int] | None = None
+    rates: dict[Any, Rate] = field(default_factory=dict)
+
+    def add(self, key: object, label: str, verdict: Verdict) -> None:
+        rate = self.rates.setdefault(key, Rate(label))
+        rate.passed += verdict.outcome == "passed"
+        rate.total += 1
+
+    @property
+    def winner(self) -> Rate | None:
+        """The one whose interval lies wholly above all the others."""
+        best, *others = sorted(self.rates.values(), key=lambda each: -each.share)
+        return best if others and all(each.interval[1] < best.interval[0] for each in others) else None
+
+    def as_json(self) -> dict[str, Any]:
+        winner = self.winner
+        rows = [
+            {"label": rate.label, **rate.as_json(), "wins": rate is winner}
+            | ({"alternative": key} if self.place else {})
+            for key, rate in self.rates.items()
+        ]
+        place = dict(zip(("line", "column"), self.place or (), strict=False))
+        return {"kind": self.kind, "title": self.title, **place, "rows": rows}
+
+
+def value_label(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+class Report:
+    """A request that got no reply counts in no rate, since it says nothing about the wording."""
+
+    def __init__(
+        self, file: PromptFile, model: str, verdicts: Iterable[Verdict], notes: Iterable[str]
+    ) -> None:
+        self.file, self.model = file, model
+        self.verdicts = sorted(verdicts, key=lambda v: (v.variant.prompt, v.variant.variant, v.repeat))
+        self.outcomes = Counter(each.outcome for each in self.verdicts)
+        scored = [each for each in self.verdicts if each.outcome != "error"]
+        self.overall = Rate("All", self.outcomes["passed"], len(scored))
+        self.tables = [*_prompts(file, scored), *_groups(scored), *_variables(file, scored)]
+        self.notes = [*notes, *self._cautions(scored)]
+
+    @property
+    def summary(self) -> str:
+        share, count, interval = self.overall.cells
+        others = [f"{number} {name}" for name, number in self.outcomes.most_common() if name != "passed"]
+        passed = f"{count} passed, {share} (95% interval {interval})" if self.overall.total else "No replies"
+        return "; ".join([passed, ", ".join(others)] if others else [passed])
+
+    def _cautions(self, scored: list[Verdict]) -> Iterator[str]:
+        settings = self.file.settings
+        if errors := [each for each in self.verdicts if each.outcome == "error"]:
+            yield f"Requests that failed count in no rate. The first: {errors[0].reason}"
+        if self.outcomes["truncated"]:
+            yield "A truncated reply fails. Raise `max_tokens` under `config`, or ask for a shorter reply."
+        if not settings.answer:
+            holds = f"holds a value of type {settings.expect.text}" if settings.expect else "is complete"
+            yield f"The file has no `answer`, so a reply passes if it {holds}."
+        texts = defaultdict(set)
+        for each in scored:
+            texts[each.variant.id].add(each.reply.text)
+        if len(texts) < len(scored) and all(len(each) == 1 for each in texts.values()):
+            yield "Every repeat gave the same reply, so the intervals are too narrow. Set a `temperature`."
+
+    def as_json(self) -> dict[str, Any]:
+        tables = [each.as_json() for each in self.tables]
+        counts = {**self.overall.as_json(), "outcomes": self.outcomes}
+        return {"model": self.model, **counts, "tables": tables, "notes": self.notes}
+
+
+def _prompts(file: PromptFile, verdicts: list[Verdict]) -> list[Table]:
+    table = Table("prompts", "Prompts")
+    for each in verdicts:
+        table.add(each.variant.prompt, "Line {}: {}".format(*file.first_line(each.variant.prompt)), each)
+    return [table] if len(table.rates) > 1 else []
+
+
+def _groups(verdicts: list[Verdict]) -> list[Table]:
+    tables: dict[tuple[int, int], Table] = {}
+    for each in verdicts:
+        for choice in each.variant.choices:
+            if (place := (choice.line, choice.column)) not in tables:
+                tables[place] = Table("group", f"Line {choice.line}, column {choice.column}", place)
+            tables[place].add(choice.alternative, choice.text, each)
+    for table in tables.values():
+        table.rates = dict(sorted(table.rates.items()))
+    return [tables[place] for place in sorted(tables)]
+
+
+def _variables(file: PromptFile, verdicts: list[Verdict]) -> list[Table]:
+    axes = file.settings.variables
+    tables = {name: Table("variable", f"{{{{{name}}}}}") for name in axes if len(axes[name].values) > 1}
+    for each in verdicts:
+        for name, value in each.variant.vars.items():
+            if name in tables:
+                tables[name].add(json.dumps(value), value_label(value), each)
+    return [each for each in tables.values() if each.rates]
