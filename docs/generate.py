@@ -9,6 +9,8 @@ from promptls.ide import expand_matrix, preview
 from promptls.language import data
 from promptls.language.functions import BUILTINS, MAX_DIGITS, primes
 from promptls.lsp.features import commands, structure
+from promptls.replies import numbers
+from promptls.runner import choosing, prompt_file, run
 from promptls.syntax import limits, quota
 
 _NOTICE = "<!-- Written by docs/generate.py. Change the code, then run it. -->"
@@ -68,6 +70,11 @@ def _limits() -> list[tuple[str, int, str]]:
         ("Characters in a preview", preview.MAX_CHARACTERS, "It lists fewer variants"),
         ("Prompts with a lens, in one file", commands.MAX_PROMPTS_WITH_LENSES, "The rest have none"),
         ("Results of a workspace symbol search", structure.MAX_WORKSPACE_SYMBOLS, "The rest are left out"),
+        ("Characters in a number in a reply", numbers.MAX_NUMBER_LENGTH, "It is no answer"),
+        ("Requests that a run sends without asking", run.MAX_UNCONFIRMED, "It asks, or needs `--yes`"),
+        ("Requests in one run", prompt_file.MAX_REQUESTS, "It is refused: use a sample or a batch"),
+        ("Requests under way at once", choosing.MAX_CONCURRENCY, "The setting is refused"),
+        ("Variants among which `report` finds a moved one", prompt_file.MAX_REQUESTS, "It counts as changed"),
     ]
 
 

@@ -4,7 +4,7 @@ NVIM_PROGRAM ?= nvim
 
 .PHONY: test-nvim
 
-test-nvim: $(VENV)/installed
+test-nvim: $(VENV)/installed-openai
 	@command -v $(NVIM_PROGRAM) >/dev/null || { \
 		echo "test-nvim needs Neovim 0.11 or newer, and '$(NVIM_PROGRAM)' is not on PATH. conda-forge has it as nvim." >&2; \
 		exit 1; }

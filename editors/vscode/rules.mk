@@ -14,7 +14,7 @@ vsix: $(VSCODE)/node_modules/installed $(VENV)/installed
 	cd $(VSCODE_STAGE) && "$(CURDIR)/$(VSCODE_TOOLS)/vsce" package --no-dependencies \
 		--allow-missing-repository --out "$(CURDIR)/dist/promptls.vsix"
 
-test-vscode: vscode-test-programs vsix
+test-vscode: vscode-test-programs vsix $(VENV)/installed-openai
 	PROMPTLS_TEST_BIN="$(abspath $(BIN))" node --test --test-concurrency=1 --test-reporter=spec \
 		$(VSCODE)/build/test/*.test.js
 

@@ -23,8 +23,20 @@ def write(tmp_path, monkeypatch):
 def cli(capsys, monkeypatch):
     """Runs a command line in process, and gives its exit code, output and errors."""
 
-    def run(command_line, stdin=""):
+    def run(command_line, stdin="", is_terminal=False):
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode())))
+        sys.stdin.isatty = lambda: is_terminal
         return main(command_line.split()), *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture
+def sums(write):
+    """Writes a.prompt, which the stand-in answers rightly for a teacher."""
+
+    def sums(body="You are a <teacher|pirate>. Add 3 and 4.[ Please.]", header="expect: int\nanswer: 7"):
+        write("a.prompt", f"---\n{header}\n---\n{body}\n")
+
+    sums()
+    return sums

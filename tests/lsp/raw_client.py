@@ -46,7 +46,7 @@ class RawClient:
     def __init__(self, command=("-m", "promptls", "serve"), log=None):
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": log}
         self.process = subprocess.Popen([sys.executable, *command], **pipes)
-        self.settings = None
+        self.settings = self.choice = None
         self.unread = []
         self.answered = set()
         self._arrivals = queue.Queue()
@@ -100,10 +100,8 @@ class RawClient:
             assert message["id"] is None or message["id"] not in self.answered
             self.answered.add(message["id"])
         elif "id" in message:
-            self.send(
-                id=message["id"],
-                result=[self.settings] if message["method"] == "workspace/configuration" else None,
-            )
+            results = {"workspace/configuration": [self.settings], "window/showMessageRequest": self.choice}
+            self.send(id=message["id"], result=results.get(message["method"]))
         self.unread.append(message)
 
     def answer_to(self, request_id):

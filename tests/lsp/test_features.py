@@ -16,14 +16,23 @@ def run(raw, lens):
     )
 
 
+def lens(raw, title):
+    return [each for each in raw.about("codeLens") if each["command"]["title"] == title][-1]
+
+
 def test_lenses_preview_and_expand(raw):
     raw.start()
     raw.open("plain\n===\n😀 <a|b>")
     lenses = raw.about("codeLens")
     titles = [(each["range"]["start"]["line"], each["command"]["title"]) for each in lenses]
-    assert titles == [(0, "1 variant"), (0, "Preview"), (2, "2 variants"), (2, "Preview"), (2, "Expand")]
+    assert titles == [
+        (0, "1 variant"),
+        (0, "Preview"),
+        (0, "Run"),
+        *((2, each) for each in ("2 variants", "Preview", "Expand", "Run")),
+    ]
 
-    preview = run(raw, lenses[3])
+    preview = run(raw, lenses[4])
     assert raw.message("window/showDocument") == {**preview, "takeFocus": False}
     text = raw.request("workspace/textDocumentContent", preview)["text"]
     assert text == "a.prompt, line 3: 2 variants\n\n── 1 · a\n😀 a\n\n── 2 · b\n😀 b\n"
@@ -35,7 +44,7 @@ def test_lenses_preview_and_expand(raw):
         "a.prompt, line 6: 3 variants"
     )
 
-    run(raw, raw.about("codeLens")[-1])
+    run(raw, lens(raw, "Expand"))
     [edit] = raw.message("workspace/applyEdit")["edit"]["changes"][raw.uri]
     assert edit == {"range": between(5, 0, 10), "newText": "😀 a\n===\n😀 b\n===\n😀 c"}
 
@@ -43,7 +52,7 @@ def test_lenses_preview_and_expand(raw):
 def test_a_lens_that_cannot_expand_says_why(raw):
     raw.start()
     raw.open("[a]")
-    run(raw, raw.about("codeLens")[-1])
+    run(raw, lens(raw, "Expand"))
     assert "empty" in raw.message("window/showMessage")["message"]
 
 
@@ -124,7 +133,8 @@ def test_a_client_without_capabilities_gets_the_plain_forms(raw):
     run(raw, {"command": command})
     assert "\n===\n" in raw.message("workspace/applyEdit")["edit"]["changes"][raw.uri][0]["newText"]
 
-    command = raw.about("codeAction", range=between(0, 0, 0), context={"diagnostics": []})[-1]
+    *_, command, running = raw.about("codeAction", range=between(0, 0, 0), context={"diagnostics": []})
+    assert running["command"] == "promptls.run"
     preview = run(raw, {"command": command})["uri"]
     assert preview in raw.message("window/showMessage")["message"]
     assert "b 3 ##ad" in path_of(preview).read_text(encoding="utf-8")

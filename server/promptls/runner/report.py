@@ -46,6 +46,12 @@ def value_label(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
+def _row_label(value: object) -> str:
+    if isinstance(value, dict) and value:
+        return ", ".join(f"{key}: {value_label(each)}" for key, each in value.items())
+    return value_label(value)
+
+
 class Report:
     """A request that got no reply counts in no rate, since it says nothing about the wording."""
 
@@ -72,15 +78,15 @@ class Report:
         if errors := [each for each in self.verdicts if each.outcome == "error"]:
             yield f"Requests that failed count in no rate. The first: {errors[0].reason}"
         if self.outcomes["truncated"]:
-            yield "A truncated reply fails. Raise `max_tokens` under `config`, or ask for a shorter reply."
+            yield "A truncated reply fails. Raise max_tokens under config, or ask for a shorter reply."
         if not settings.answer:
             holds = f"holds a value of type {settings.expect.text}" if settings.expect else "is complete"
-            yield f"The file has no `answer`, so a reply passes if it {holds}."
+            yield f"The file has no answer to compare with, so a reply passes if it {holds}."
         texts = defaultdict(set)
         for each in scored:
             texts[each.variant.id].add(each.reply.text)
         if len(texts) < len(scored) and all(len(each) == 1 for each in texts.values()):
-            yield "Every repeat gave the same reply, so the intervals are too narrow. Set a `temperature`."
+            yield "Every repeat gave the same reply, so the intervals are too narrow. Set a temperature."
 
     def as_json(self) -> dict[str, Any]:
         tables = [each.as_json() for each in self.tables]
@@ -113,5 +119,5 @@ def _variables(file: PromptFile, verdicts: list[Verdict]) -> list[Table]:
     for each in verdicts:
         for name, value in each.variant.vars.items():
             if name in tables:
-                tables[name].add(json.dumps(value), value_label(value), each)
+                tables[name].add(json.dumps(value), _row_label(value), each)
     return [each for each in tables.values() if each.rates]

@@ -36,7 +36,7 @@ def stored_report(file: PromptFile, judge: Judge, paths: Sequence[Path], model: 
 
     notes = [f"{place} is cut off, and was left out." for place in torn]
     if stale := len(results) - len(current):
-        notes.append(f"Results left out, as the prompt or `config` has changed: {stale:,}.")
+        notes.append(f"Results left out, as the prompt or its config has changed: {stale:,}.")
     if others := len(current) - len(shown):
         notes.append(f"Results left out, as they are from another model or mode: {others:,}. See --model.")
     if (covered := len({variant.id for _, variant in shown})) < file.variants.count:

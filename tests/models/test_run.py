@@ -1,0 +1,81 @@
+"""Runs of a real model: behind `transformers serve`, and in process."""
+
+import json
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from promptls.cli.main import main
+
+MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+EXAMPLE = Path(__file__).parents[2] / "examples/sums.prompt"
+PATIENCE = 180  # only ends a test that would hang
+
+
+@pytest.fixture
+def run(user_settings, tmp_path):
+    def run(prompt, *flags):
+        if isinstance(prompt, str):
+            (path := tmp_path / "a.prompt").write_text(prompt)
+        (results := tmp_path / "results.jsonl").unlink(missing_ok=True)
+        places = ["--results", results, "--html", tmp_path / "report.html"]
+        arguments = ["run", path if isinstance(prompt, str) else prompt, "--model", MODEL, *places, *flags]
+        assert main(list(map(str, arguments))) == 0
+        return [json.loads(line) for line in results.read_text().splitlines()]
+
+    return run
+
+
+@pytest.fixture
+def served():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        host, port = probe.getsockname()
+    program = Path(sys.executable).with_name("transformers")
+    with subprocess.Popen([program, "serve", MODEL, "--host", host, "--port", str(port)]) as server:
+        try:
+            deadline = time.monotonic() + PATIENCE
+            while not _is_listening(host, port):
+                assert server.poll() is None and time.monotonic() < deadline
+                time.sleep(0.5)
+            yield f"http://{host}:{port}/v1"
+        finally:
+            server.kill()
+
+
+def _is_listening(*address):
+    with socket.socket() as probe:
+        return probe.connect_ex(address) == 0
+
+
+def assert_scored(rows):
+    assert len(rows) == 6 and all(each["reply"] for each in rows)
+    assert any(each["outcome"] == "passed" for each in rows)
+
+
+def test_an_example_on_a_real_server(run, served):
+    assert_scored(run(EXAMPLE, "--sample", 6, "--base-url", served))
+    [row] = run("---\nconfig: {max_tokens: 3}\n---\nTell a long story.", "--base-url", served)
+    assert row["status"] == "truncated"
+
+
+def test_an_example_in_process(run):
+    assert_scored(run(EXAMPLE, "--sample", 6))
+
+
+@pytest.mark.parametrize(("expect", "kind"), [("bool", bool), ("int", int)])
+def test_a_guided_reply_is_only_the_value(run, expect, kind):
+    rows = run(f"---\nexpect: {expect}\n---\nTell me about <cats|the sea>.", "--guided")
+    assert [(type(each["value"]), len(each["reply"].split())) for each in rows] == [(kind, 1)] * 2
+
+
+def test_a_seed_fixes_each_repeat(run):
+    prompt = "---\nconfig: {temperature: 1.5, seed: 1, max_tokens: 8}\n---\nTell a long story."
+    first, again = (
+        [(each["status"], each["reply"]) for each in run(prompt, "--repeat", 2)] for _ in range(2)
+    )
+    assert first == again and first[0] != first[1] and first[0][0] == "truncated"

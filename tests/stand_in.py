@@ -1,0 +1,74 @@
+"""An OpenAI-compatible server on loopback that fails on demand. As a program, it prints its URL."""
+
+import json
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+PATIENCE = 60  # only ends a test that would hang
+
+
+def completion(content, reason="stop", **message):
+    choice = {"index": 0, "finish_reason": reason, "message": {"content": content, **message}}
+    return {"object": "chat.completion", "model": "stand-in", "choices": [choice]}
+
+
+def by_wording(text):
+    """Right only for a teacher, and silent for a sloth."""
+    if "sloth" in text:
+        return "hang"
+    return completion("3 + 4 = 7" if "teacher" in text else "It is 8.")
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        server, body = self.server, json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        with server.changed:
+            server.requests.append({**body, "key": self.headers["Authorization"], "at": time.monotonic()})
+            action = server.script.pop(0) if server.script else None
+            server.changed.notify_all()
+        action = action or server.respond(body["messages"][0]["content"])
+        if action == "hang":
+            server.released.wait()
+        elif action in ("broken", "cut"):
+            self._send(200, b'{"choices": [{"mess', {"Content-Length": 500} if action == "broken" else {})
+        elif isinstance(action, tuple):
+            status, error, headers = action
+            self._send(status, json.dumps({"error": error}).encode(), headers)
+        else:
+            self._send(200, json.dumps(action).encode(), {})
+
+    def _send(self, status, body, headers):
+        self.send_response(status)
+        for name, value in {"Content-Type": "application/json", **headers}.items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *_):
+        pass
+
+
+class StandIn(ThreadingHTTPServer):
+    """Each request takes the next action of `script`, or else what `respond` gives for its text."""
+
+    request_queue_size = 64
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}/v1"
+        self.requests, self.script, self.respond = [], [], by_wording
+        self.changed, self.released = threading.Condition(), threading.Event()
+
+    @property
+    def texts(self):
+        return [each["messages"][0]["content"] for each in self.requests]
+
+    def wait_for_requests(self, count):
+        with self.changed:
+            assert self.changed.wait_for(lambda: len(self.requests) >= count, PATIENCE)
+
+
+if __name__ == "__main__":
+    print((server := StandIn()).url, flush=True)
+    server.serve_forever()
