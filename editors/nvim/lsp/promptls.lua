@@ -1,4 +1,5 @@
 -- The defaults that `vim.lsp.config("promptls", ...)` extends.
+local hints = require("promptls.hints")
 local lenses = require("promptls.lenses")
 local preview = require("promptls.preview")
 local server = require("promptls.server")
@@ -31,5 +32,6 @@ return {
     ["window/showDocument"] = preview.on_show_document,
     ["workspace/textDocumentContent/refresh"] = preview.on_refresh,
     ["workspace/codeLens/refresh"] = lenses.on_refresh,
+    ["workspace/inlayHint/refresh"] = hints.on_refresh,
   },
 }

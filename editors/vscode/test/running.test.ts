@@ -3,7 +3,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import * as path from "node:path";
 import { after, before } from "node:test";
-import { PYTHON, REPOSITORY, write } from "./support/files";
+import { PYTHON, REPOSITORY, VIRTUALENV_PYTHON, write } from "./support/files";
 import { Workbench } from "./support/workbench";
 
 const HEADER = "---\nexpect: int\nanswer: 7\n---\n";
@@ -19,7 +19,7 @@ before(async () => {
   const url = String(await once(endpoint.stdout, "data")).trim();
   write(path.join(workbench.server.root, ".config/promptls/settings.toml"), `base_url = "${url}"\nmodel = "stand-in"`);
   // This Python has the `openai` package.
-  workbench.server.setMachineSettings({ "promptls.python.path": PYTHON });
+  workbench.server.setMachineSettings({ "promptls.python.path": VIRTUALENV_PYTHON });
   await workbench.start();
 });
 after(async () => {

@@ -10,7 +10,8 @@ export const REPOSITORY = path.resolve(EXTENSION, "../..");
 export const SCREENSHOTS = path.join(EXTENSION, "build/screenshots");
 
 const VIRTUALENV_BIN = process.env.PROMPTLS_TEST_BIN ?? path.join(REPOSITORY, ".venv/bin");
-export const PYTHON = realpathSync(path.join(VIRTUALENV_BIN, "python"));
+export const VIRTUALENV_PYTHON = path.join(VIRTUALENV_BIN, "python");
+export const PYTHON = realpathSync(VIRTUALENV_PYTHON);
 export const INSTALLED_SERVER = path.join(VIRTUALENV_BIN, "promptls");
 
 export function makeTemporaryFolder(): string {
