@@ -32,6 +32,8 @@ workbench.test("after a run, each alternative shows its pass rate", async () => 
   await editor.locator(".codelens-decoration").getByText("Run", { exact: true }).click();
   await workbench.notification("2/4 passed").waitFor();
   await workbench.waitForText(editor, /teacher.{1,2}100% \(2\/2\).?\|pirate.{1,2}0% \(0\/2\)/);
+  await workbench.waitForText(editor, /without: 50% \(1\/2\)/);
+  await editor.locator(".codelens-decoration").getByText("Run", { exact: true }).waitFor();
 });
 
 workbench.test("the rates go when the prompt changes", async () => {

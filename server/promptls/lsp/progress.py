@@ -35,7 +35,8 @@ class Progress:
             self._send(types.WorkDoneProgressReport(message=f"{done}/{total}", percentage=percentage))
 
     def say(self, message: str) -> None:
-        self._send(types.WorkDoneProgressReport(message=message))
+        # VS Code drops a report that has no percentage.
+        self._send(types.WorkDoneProgressReport(message=message, percentage=self._percentage))
 
     def end(self) -> None:
         self._send(types.WorkDoneProgressEnd())
