@@ -21,6 +21,7 @@ from promptls.syntax.quota import within_quota
 from promptls.syntax.tree import Block
 
 _CHARACTERS_TO_EVALUATE = 200_000  # a very long answer is tried with fewer values
+_SHORT_INTEGER = re.compile(r"-?[0-9]{1,300}")
 _OTHER_SPELLINGS = {"integer": "int", "number": "float", "boolean": "bool", "list": "list[str]"}
 
 
@@ -99,7 +100,9 @@ def _moved(problem: Problem, data: Data, shift: int | None) -> Problem:
 def _can_be(text: str, expect: str) -> bool:
     if expect not in registry.BUILT_IN_TYPES:
         return True  # opening a file runs no installed code
-    from promptls.replies.verifiers import extract  # its patterns take time to compile
+    if expect in ("int", "float") and _SHORT_INTEGER.fullmatch(text):
+        return True  # the commonest kind of answer need not wait for the verifiers to load
+    from promptls.replies.verifiers import extract
 
     try:
         extract(text, expect)
