@@ -1,5 +1,6 @@
 """Checks what the front matter says, beyond its shape: `expect`, `answer` and `ignore`."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
