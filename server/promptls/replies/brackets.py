@@ -10,7 +10,11 @@ from promptls.replies.base import Span, trimmed_span
 from promptls.replies.candidate import Candidate
 from promptls.syntax.limits import MAX_NESTING
 
-_OPENING = re.compile(r"""\[\s*+(?:["'\[\]{\d.$+−-]|true|false|null)|\{\s*+(?:["'}]|\w++\s*+:)""")
+# A bracket that touches a name is an index, as in data["key"].
+_OPENING = re.compile(
+    r"""(?<![A-Za-z0-9])\[\s*+(?:["'“\[\]{\d.$+−-]|\\"|/[/*]|true|false|null)"""
+    r"""|\{\s*+(?:["'“}#]|\\"|/[/*]|\w++\s*+:)"""
+)
 # A string may lack its closing quote, or a line of quotes would be read again and again.
 _PIECE = re.compile(r""""(?:[^"\\\n]|\\.)*+"?|(?<!\w)'(?:[^'\\\n]|\\.)*+'?|([\[{])|([\]}])""")
 _FENCED = re.compile(r"^```(?:json)?[ \t]*\r?\n([^\n]*)\n```", re.MULTILINE)

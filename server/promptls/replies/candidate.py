@@ -1,7 +1,19 @@
 """Something in a reply that may be its answer."""
 
 import re
+from bisect import bisect_left
+from collections.abc import Sequence
+from operator import attrgetter
 from typing import Any, NamedTuple
+
+START = attrgetter("start")
+# What may stand between a marker or an equals sign and its value.
+ORNAMENT = (
+    r"(?:[\s*_`\"'“(:$€£¥₹≈>→⇒]|~(?!~)|=>|<(?:b|i|em|strong)>|\\[(\[$]|\\(?:text|textbf|mathbf)\{"
+    r"|\b(?:USD|EUR|GBP|US|Rs\.?|json)(?![a-z]))"
+)
+# In scripts that write no spaces, a letter that touches a value does not make it part of a word.
+LETTER = r"[^\W\d_¼½¾⅐-⅞²³¹⁰-⁹\u0e00-\u0eff\u2e80-\ud7ff\uf900-\ufaff]"
 
 _NEGATION = re.compile(r"(?:\bnot|n['’]t|\bnever|≠|!=)(?: be| equal(?: to)?)?[ *_$]*\Z", re.IGNORECASE)
 _LOOK_BACK = 30
@@ -14,6 +26,11 @@ class Candidate(NamedTuple):
     end: int
     value: Any
     flaw: str = ""
+
+
+def between(candidates: Sequence[Candidate], start: int, end: int) -> Sequence[Candidate]:
+    """Those that start there."""
+    return candidates[bisect_left(candidates, start, key=START) : bisect_left(candidates, end, key=START)]
 
 
 def follows(pattern: re.Pattern[str], text: str, start: int) -> bool:

@@ -4,23 +4,26 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from operator import attrgetter
 
 from promptls.replies.brackets import bracketed
-from promptls.replies.candidate import Candidate
+from promptls.replies.candidate import START, Candidate, follows
 from promptls.replies.numbers import read_number
 
-_LINE = re.compile(r"^([ \t]*+)(?:(?:([-*+•–])|\**+(\d{1,4})[.):]\**+)[ \t]++)?(\S.*)", re.MULTILINE)
+_LINE = re.compile(
+    r"^(?P<indent>[ \t]*+)(?:(?P<bullet>[-*+•–])[ \t]++(?![-* ]++\r?$)"
+    r"|(?:#{1,6} )?(?P<bold>\*\*)?(?P<number>\d{1,4})(?:[.):](?P<closed>\*\*)?[ \t]++|[.)](?=[^\W\d]{2})))?"
+    r"(?P<content>\S.*)",
+    re.MULTILINE,
+)
 _EMPHASIS = re.compile(r"(\*{1,3}|_{1,3}|`)([^*_`]+)\1")
 _ITEM = re.compile(r"""\s*+(?:"((?:[^"\\]|\\.)*+)"|'((?:[^'\\]|\\.)*+)'|(-?[\d.]++))\s*+(?:,|\Z)""")
 _QUOTE_OR_ESCAPE = re.compile(r'\\.|"')
 _PLAIN = r"[-−]?\d++(?:\.\d++)?"
-_BARE_LIST = re.compile(
-    rf"(?:^|:|\b(?:are|is)\b)[ *]{{0,9}}({_PLAIN}(?:, ?{_PLAIN})++(?:,? and {_PLAIN})?)"
-    rf"[*.!]{{0,3}}[ \r]{{0,9}}$",
-    re.MULTILINE,
-)
-_START = attrgetter("start")
+_COMMA_RUN = re.compile(rf"(?<![\w.]){_PLAIN}(?:,\s{{0,9}}{_PLAIN})++(?:,? and {_PLAIN})?")
+_INTRODUCES = re.compile(r"(?:^|[:{=]|\b(?:are|is))[ *]*\Z", re.MULTILINE)
+_ENDS = re.compile(r"\\?\}|[*.!]{0,3}[ \r]{0,9}$|, (?:so|which)\b", re.MULTILINE)
+_ONE_NUMBER = re.compile(r"\d{1,2},\d{3}")
+_CITATION = re.compile(r"\[\d+\]")
 
 
 @dataclass(slots=True)
@@ -41,8 +44,11 @@ def _bulleted(text: str) -> Iterator[Candidate]:
     """What is nested under an item is no item. Text between two numbered items does not end their list."""
     lists: list[_Bullets] = []
     for line in _LINE.finditer(text):
-        indent, number, content = len(line[1]), int(line[3]) if line[3] else None, line[4].rstrip()
-        end, is_item, last = line.start(4) + len(content), line[2] or line[3], lists[-1] if lists else None
+        indent, number = len(line["indent"]), int(line["number"]) if line["number"] else None
+        content, is_item = line["content"].rstrip(), line["bullet"] or line["number"]
+        end, last = line.start("content") + len(content), lists[-1] if lists else None
+        if line["bold"] and not line["closed"]:
+            content = "**" + content
         is_next = last and last.number is not None and number == last.number + 1
         if last and not last.is_interrupted and indent > last.indent + bool(is_item) and not is_next:
             if not is_item and text.count("\n", last.end, line.start()) == 1:
@@ -56,12 +62,20 @@ def _bulleted(text: str) -> Iterator[Candidate]:
             continue
         is_alike = last and not last.is_interrupted and number == last.number
         if last is None or not (is_next or is_alike):
-            lists.append(last := _Bullets(line.end(1), end, indent, number))
+            lists.append(last := _Bullets(line.end("indent"), end, indent, number))
         last.items.append([content])
         last.end, last.number, last.is_interrupted = end, number, False
-    return (
-        Candidate(each.start, each.end, [_plain(" ".join(item)) for item in each.items]) for each in lists
-    )
+    for each in lists:
+        items = [" ".join(item) for item in each.items]
+        items = _on_one_line(items[0]) if len(items) == 1 and each.number == 1 else items
+        yield Candidate(each.start, each.end, list(map(_plain, items)))
+
+
+def _on_one_line(first_item: str) -> list[str]:
+    """Splits `a 2. b 3. c`."""
+    pieces = re.split(r",? (\d{1,4})[.)] ", first_item)
+    is_counting = all(int(each) == number for number, each in enumerate(pieces[1::2], 2))
+    return pieces[::2] if is_counting else [first_item]
 
 
 def _literals(text: str) -> Iterator[Candidate]:
@@ -86,14 +100,17 @@ def _strings(literal: Candidate) -> Candidate:
 
 def _outermost(candidates: list[Candidate]) -> list[Candidate]:
     kept: list[Candidate] = []
-    for each in sorted(candidates, key=_START):
+    for each in sorted(candidates, key=START):
         if not kept or kept[-1].end <= each.start:
             kept.append(each)
     return kept
 
 
 def string_lists_in(text: str) -> list[Candidate]:
-    literals = [each if each.flaw else _strings(each) for each in _literals(text)]
+    sources = (
+        each for each in _literals(text) if each.value == text.strip() or not _CITATION.fullmatch(each.value)
+    )
+    literals = [each if each.flaw else _strings(each) for each in sources]
     return _outermost([*_bulleted(text), *literals])
 
 
@@ -103,14 +120,25 @@ def _numbers(found: Candidate, items: list[str]) -> Candidate:
     return found._replace(value=values, flaw="is no list of numbers" if None in values else "")
 
 
+def _split(items: str) -> list[str]:
+    """In `1,200, 3,400` only the commas with a space part numbers."""
+    spaced = re.split(r",? and |,\s+", items)
+    if len(spaced) > 1 and all(re.fullmatch(r"[^,]+(?:,\d{3})*", each) for each in spaced):
+        return spaced
+    return re.split(r",? and |,", items) if items else []
+
+
 def number_lists_in(text: str) -> list[Candidate]:
     literals = []
     for each in _literals(text):
         inside = each.value[1:-1].strip().removesuffix(",")
-        literals.append(each if each.flaw else _numbers(each, inside.split(",") if inside else []))
+        literals.append(each if each.flaw else _numbers(each, _split(inside)))
     bullets = [found for each in _bulleted(text) if not (found := _numbers(each, each.value)).flaw]
     bare = [
-        _numbers(Candidate(*each.span(1), None), re.split(r",? and |,", each[1]))
-        for each in _BARE_LIST.finditer(text)
+        _numbers(Candidate(*each.span(), None), _split(each[0]))
+        for each in _COMMA_RUN.finditer(text)
+        if not _ONE_NUMBER.fullmatch(each[0])
+        and _ENDS.match(text, each.end())
+        and (", " in each[0] or follows(_INTRODUCES, text, each.start()))
     ]
     return _outermost([*literals, *bullets, *bare])

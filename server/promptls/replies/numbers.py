@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from fractions import Fraction
 
-from promptls.replies.candidate import Candidate, follows, unless_denied
+from promptls.replies.candidate import LETTER, Candidate, follows, unless_denied
 
 MAX_NUMBER_LENGTH = 1000
 _SCALES = {
@@ -16,35 +16,47 @@ _SCALES = {
     "million": 10**6,
     "crore": 10**7,
     "billion": 10**9,
+    "bn": 10**9,
     "trillion": 10**12,
     "百": 100,
     "千": 10**3,
-    "万": 10**4,
-    "亿": 10**8,
-    "億": 10**8,
+    "천": 10**3,
+    **dict.fromkeys("万萬만", 10**4),
+    **dict.fromkeys("亿億억", 10**8),
 }
-_SHORT_SCALES = {"k": 10**3, "m": 10**6, "b": 10**9, "bn": 10**9}
+_SHORT_SCALES = {"k": 10**3, "m": 10**6, "b": 10**9}
 _SCALE = "|".join(_SCALES)
-_PARTS = "¼½¾⅐-⅞"
-# In scripts that write no spaces, a letter before a digit does not make a name.
-_LETTER = rf"[^\W\d_{_PARTS}\u0e00-\u0eff\u2e80-\ud7ff\uf900-\ufaff]"
-_DIGITS = r"\d++(?:(?:[.,'’_\u00a0\u2009\u202f]|\{,\}|\\,|[ ](?=0\d\d(?!\d)))\d++)*+"
+# These change the number too, in ways that are not read.
+_UNREAD_SCALE = (
+    r"(?i:[mb]il[lh]?(?:i?[oóõã][neo]|iard|jo[ne]|jard)|tausend|quadrillion|(?:mil|mille|mio|mrd|pi|squared|cubed|mod)\b"
+    r"|тыс|млн|млрд|миллион|миллиард|and[ ]a[ ](?:half|third|quarter)\b)"
+)
+_GAP = r"(?:[ \u00a0\u202f~*$-]|\\[ ,;)]|\\text\{){0,5}"
+_SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻"
+_AS_DIGITS = str.maketrans(_SUPERSCRIPTS + "−", "0123456789--")
+_DIGITS = r"\d++(?:(?:[.,'’_\u00a0\u2009\u202f]|\{,\}|\\,|[ ](?=0\d\d(?!\d))|,\\!)\d++)*+"
 _NUMBER = re.compile(
     rf"""
-    (?P<sign>(?<![\d)%])[-−–+]|(?i:minus|negative)[ ])?
+    (?P<sign>(?<![\d)%])[-−–‑－负負+]|(?<=[{{$])[-−][ ]|(?i:minus|negative)[ ])?
     (?P<currency>\\?[$€£¥₹])?
     (?:
-        \\[dt]?frac\{{(?P<top>-?\d++)\}}\{{(?P<bottom>\d++)\}}
-      | (?:(?P<whole>\d++)[ ]?)?(?P<part>[{_PARTS}])
-      | (?:(?P<units>\d++)[ ])?(?P<numerator>\d++)[/⁄](?P<denominator>\d++)(?![.,/]\d)
+        (?:(?P<before>\d++)[ ]?)?
+        \\[dt]?frac[ ]?(?P<top>\d|\{{-?\d++\}})[ ]?(?P<bottom>\d|\{{\d++\}})
+      | (?:(?P<whole>\d++)[ ]?)?(?P<part>[¼½¾⅐-⅞])
+      | (?:(?P<units>\d++)[ ])?(?P<numerator>\d++)(?:[/⁄]|[ ]/[ ])(?P<denominator>\d++)(?![.,/]\d)
       | (?P<digits>{_DIGITS}|(?<![\w.])\.\d++)
         (?:[eE](?P<exponent>[-−+]?\d++)
-          |[ ]?(?:[x×*·]|\\times|\\cdot)[ ]?10\^\{{?(?P<power>[-−+]?\d++)\}}?)?
+          |[ ]?(?:[x×*·]|\\times|\\cdot)[ ]?10
+           (?P<power>\^[-−+]?\d++|\^\{{[-−+]?\d++\}}|[{_SUPERSCRIPTS}]++))?
     )
-    (?P<scales>(?:[ ]?(?i:{_SCALE})(?!{_LETTER}))*+)
-    (?P<short>(?:[kKmMB]|bn)(?!\w))?
-    (?P<tail>(?:(?:[:/^]|\*\*|{_LETTER}{{1,3}})[{{(]?-?{_DIGITS})++|[⁰¹²³⁴-⁹⁻π]|[ ]?\\(?:pi|sqrt)|\^)?
-    | {_LETTER}++(?:(?:[-‑_^]\{{?)?\d++(?:\.\d++)*+{_LETTER}*+)*+  # a word, with any digits of a name
+    (?P<scales>(?:{_GAP}(?i:(?:{_SCALE})s?)(?!{LETTER})|[百千万萬亿億])*+)
+    (?P<short>[kKmMB](?!\w))?
+    (?P<tail>
+        (?:(?:[:/^]|\*\*|{LETTER}{{1,3}})[{{(]?-?{_DIGITS})++ | [{_SUPERSCRIPTS}] | \^(?!\{{?\\circ)
+      | [ ]?(?:[π√]|\\(?:pi|sqrt|[dt]?frac)) | !(?=[}}$]) | [ixyn](?=[}}$.]|\Z) | [xyn]?[ ]?[-+][ ]?[xyn]\b
+      | {_GAP}{_UNREAD_SCALE}
+    )?
+    | (?:{LETTER}++|\}}(?=\^))(?:(?:[-‑_^]\{{?-?)?\d++(?:\.\d++)*+{LETTER}*+)*+  # a word or name
     """,
     re.VERBOSE,
 )
@@ -52,13 +64,23 @@ _GROUPED = re.compile(
     r"(?!0)(\d{1,3}(?:([^\d])\d{3})(?:\2\d{3})*|\d{1,2}(?:,\d\d)+,\d{3})(?:(?!\2)[.,](\d+))?"
 )
 _DECIMAL = re.compile(r"\d*\.\d+|\d+(?:,\d+)?")
-_OPERATOR = re.compile(r"(?:√|\\sqrt\{|sqrt\(|[<>≤≥]=? |\b(?:less|more|fewer|greater) than )\$?\Z")
+_OPERATOR = re.compile(
+    r"""(?:
+        [√±≤≥] | \\(?:sqrt|ln|log|sin|cos|tan|exp|pm|[dt]?frac|[lg]eq?)
+      | \b(?:sqrt|ln|log|sin|cos|tan)\( | \}\{
+      | (?:(?<=[\w):][ ])|(?<=(?<![\w<])[a-z]))[<>]=?
+      | \b(?:(?:less|more|fewer|greater)[ ]than|at[ ](?:least|most)) | (?:\bis|=)[ ][-−]
+      | (?:(?<!\w)[xynπ]|\\?\bpi)(?:[ ]?[-+/])? (?<![xyn]) | (?<![\w*])-\*+
+    )[ {($]{0,2}\Z""",
+    re.VERBOSE,
+)
+_SYMBOL = re.compile(r"(?<!\w)[xynπ]\Z")
 _STEP = re.compile(r"\bstep \Z", re.IGNORECASE)
 _LIST_NUMBER = re.compile(r"^[ \t#*]{0,12}(\d{1,3})[.)][*]{0,2}[ \t]+\S", re.MULTILINE)
 
 
 def _decimal(digits: str) -> Fraction:
-    digits = digits.replace("{,}", ",").replace("\\,", " ")
+    digits = digits.replace("{,}", ",").replace("\\,", " ").replace("\\!", "")
     if digits.count(".") != 1 or not _DECIMAL.fullmatch(digits):
         if grouped := _GROUPED.fullmatch(digits):
             digits = re.sub(r"\D", "", grouped[1]) + f".{grouped[3] or 0}"
@@ -69,12 +91,13 @@ def _decimal(digits: str) -> Fraction:
 
 def _magnitude(match: re.Match[str]) -> Fraction:
     if match["top"]:
-        return Fraction(int(match["top"]), int(match["bottom"]))
+        top, bottom = (int(each.strip("{}")) for each in match.group("top", "bottom"))
+        return int(match["before"] or 0) + Fraction(top, bottom)
     if match["part"]:
         return int(match["whole"] or 0) + Fraction(unicodedata.numeric(match["part"])).limit_denominator(10)
     if match["numerator"]:
         return int(match["units"] or 0) + Fraction(int(match["numerator"]), int(match["denominator"]))
-    exponent = int((match["exponent"] or match["power"] or "0").replace("−", "-"))
+    exponent = int((match["exponent"] or match["power"] or "0").strip("^{}").translate(_AS_DIGITS))
     if abs(exponent) > MAX_NUMBER_LENGTH:
         raise ValueError
     return _decimal(match["digits"]) * Fraction(10) ** exponent
@@ -94,7 +117,7 @@ def _candidate(match: re.Match[str]) -> Candidate:
     for scale in re.findall(_SCALE, match["scales"].lower()):
         value *= _SCALES[scale]
     if short := match["short"]:
-        if match["currency"] or short in ("k", "bn"):
+        if match["currency"] or short == "k":
             value *= _SHORT_SCALES[short.lower()]
         elif short != "m":  # metres; but 5K may be kelvins or thousands
             return unclear
@@ -117,6 +140,6 @@ def numbers_in(text: str) -> Iterator[Candidate]:
         found = _candidate(match)
         if (len(list_numbers) > 1 and found.start in list_numbers) or follows(_STEP, text, found.start):
             found = found._replace(flaw="only numbers a step")
-        elif follows(_OPERATOR, text, found.start):
+        elif follows(_OPERATOR, text, found.start) or (match["sign"] and follows(_SYMBOL, text, found.start)):
             found = found._replace(flaw="is only part of the value")
         yield unless_denied(text, found)

@@ -2,7 +2,7 @@
 
 import re
 
-_TAG = re.compile(r"<(/?)think>", re.IGNORECASE)
+_TAG = re.compile(r"<(/?)think(?:ing)?>", re.IGNORECASE)
 
 
 def without_reasoning(text: str) -> str:

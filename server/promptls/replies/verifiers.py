@@ -9,17 +9,20 @@ from typing import Any
 from promptls.replies import registry
 from promptls.replies.base import Extracted, FormatVerifierBase, Pick, ReplyError, Verifier, trimmed_span
 from promptls.replies.brackets import json_in
-from promptls.replies.candidate import Candidate, unless_denied
+from promptls.replies.candidate import LETTER, Candidate
 from promptls.replies.lists import number_lists_in, string_lists_in
 from promptls.replies.numbers import numbers_in
 from promptls.replies.search import quoted, search
 
 # Before most words, `no`, `true` and `false` describe that word: "no doubt", "a true friend".
 _BOOL = re.compile(
-    r"(?<![a-z-])(?:yes(?![a-z-])|(?:no|true|false)(?![a-z-])(?![ ](?!"
-    r"(?:it|i|he|she|they|we|you|the|this|that|there|because|since|as|but|or|and)\b)\w))",
+    rf"(?<!{LETTER})(?<!-)(?:yes|(?:(?<=is )|(?<=: ))(?:true|false)|(?:no|true|false)(?![ ](?!"
+    rf"(?:it|i|he|she|they|we|you|the|this|that|there|because|since|as|but|or|and)\b)\w))(?!{LETTER}|-)",
     re.IGNORECASE,
 )
+_DOUBT = re.compile(r"(?:not|n['’]t|\bnever|\bwhether|\bif|\bunsure)\b[^,.;:!?\n]*\Z", re.IGNORECASE)
+_IS_ANSWER = re.compile(r"\b(?:so|but|therefore) the answer is\W*\Z", re.IGNORECASE)
+_LONGEST_CLAUSE = 60
 
 
 class _BuiltIn(FormatVerifierBase):
@@ -115,7 +118,9 @@ class _Bool(_BuiltIn):
 
     def _candidates(self, text: str) -> Iterable[Candidate]:
         for match in _BOOL.finditer(text):
-            yield unless_denied(text, Candidate(*match.span(), match[0].lower() in ("yes", "true")))
+            is_doubted = _DOUBT.search(text, max(match.start() - _LONGEST_CLAUSE, 0), match.start())
+            flaw = "is denied or doubted" if is_doubted and not _IS_ANSWER.search(is_doubted[0]) else ""
+            yield Candidate(*match.span(), match[0].lower() in ("yes", "true"), flaw)
 
 
 class _Json(_BuiltIn):
