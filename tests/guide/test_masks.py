@@ -64,3 +64,11 @@ def test_numpy_agrees_with_the_walk_of_the_trie(long_tokens, table_size, random)
             token = random.choice(allowed)
             quick.advance(token)
             plain.advance(token)
+
+
+def test_arguments_of_other_types():
+    assert Vocabulary(["</s>", "b"], np.int64(0)).eos_token_ids == (0,)
+    with pytest.raises(TypeError, match="in the order of their ids"):
+        Vocabulary({"b": 1, "a": 0})
+    with pytest.raises(TypeError, match="and a Vocabulary"):
+        Index('start: "a"', "gpt2")

@@ -102,7 +102,9 @@ class _PatternGraph:
     def _spend(self, steps: int) -> None:
         self._steps += steps
         if self._steps > MOST_STEPS or len(self._successors) > MOST_STATES:
-            raise GrammarError("the pattern needs too many states")
+            raise GrammarError(
+                f"the pattern needs too many states: over {MOST_STATES:,}, or {MOST_STEPS:,} steps"
+            )
 
     def _add_node(self, *successors: int) -> int:
         self._spend(1)

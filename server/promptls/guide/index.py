@@ -36,6 +36,8 @@ class Index:
         memo_bytes: int = DEFAULT_MEMO_BYTES,
         use_numpy: bool = True,
     ) -> None:
+        if not isinstance(grammar, str | Grammar) or not isinstance(vocabulary, Vocabulary):
+            raise TypeError("an Index takes a grammar's text and a Vocabulary")
         self.vocabulary = vocabulary
         self._recognizer = Recognizer(
             grammar_from_lark(grammar, start) if isinstance(grammar, str) else grammar

@@ -142,7 +142,7 @@ class Lexer:
             competitors = tuple(each for each in competitors if self._terminals[each[0]].priority >= priority)
         if competitors not in self._states:
             if len(self._states) > 4 * MOST_STATES:
-                raise GrammarError("the terminals together need too many states")
+                raise GrammarError(f"the terminals together need too many states: over {4 * MOST_STATES:,}")
             self._states[competitors] = LexerState()
             self._unexplored.append((competitors, self._states[competitors]))
         return self._states[competitors]

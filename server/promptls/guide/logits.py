@@ -26,6 +26,9 @@ class _Prefix:
         return self.longer[token_id]
 
 
+_ENDED = _Prefix(None)
+
+
 class GrammarLogitsProcessor:
     """For `model.generate(..., logits_processor=[processor])`, one call at a time.
 
@@ -44,15 +47,14 @@ class GrammarLogitsProcessor:
         import numpy as np
 
         rows = input_ids.tolist()
-        if not self._continues(rows):
+        # Once every row has ended, `generate` stops. So such rows are new prompts that start like the last.
+        if not self._continues(rows) or not any(self._prefix_of(row).matcher for row in rows):
             self._start, self._prompts, self._longest_row = _Prefix(self._index.matcher()), rows, 0
         self._longest_row = max(self._longest_row, len(rows[0]))
         # A model may score more ids than its tokenizer has.
         allowed = np.zeros(scores.shape, np.bool_)
         for flags, row in zip(allowed, rows, strict=True):
-            prefix = self._start
-            for token_id in row[len(self._prompts[0]) :]:
-                prefix = prefix.followed_by(token_id)
+            prefix = self._prefix_of(row)
             if prefix.matcher is None:
                 flags[list(self._index.vocabulary.eos_token_ids)] = True
                 continue
@@ -62,7 +64,17 @@ class GrammarLogitsProcessor:
             if not flags.any():
                 raise ValueError("the vocabulary has no token for what the grammar needs next")
         refused = scores.new_tensor(~allowed, dtype=bool)
-        return scores.masked_fill(refused, float("-inf"))
+        masked = scores.masked_fill(refused, float("-inf"))
+        # Where another rule, such as `min_new_tokens`, bans all that the grammar allows, the grammar wins.
+        return masked.masked_fill(masked.isneginf().all(-1, keepdim=True) & ~refused, 0)
+
+    def _prefix_of(self, row: list[int]) -> _Prefix:
+        prefix = self._start
+        for token_id in row[len(self._prompts[0]) :]:
+            prefix = (
+                _ENDED if token_id in self._index.vocabulary.eos_token_ids else prefix.followed_by(token_id)
+            )
+        return prefix
 
     def _continues(self, rows: list[list[int]]) -> bool:
         if not self._prompts or len(rows[0]) > self._longest_row + 1:

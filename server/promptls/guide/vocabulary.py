@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import json
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from operator import itemgetter
+from operator import index, itemgetter
 from pathlib import Path
 from typing import Any, Self
 
@@ -37,7 +37,10 @@ class Vocabulary:
     """
 
     def __init__(self, tokens: Sequence[str | bytes], eos_token_id: EndTokens = None) -> None:
-        self.eos_token_ids = (eos_token_id,) if isinstance(eos_token_id, int) else tuple(eos_token_id or ())
+        if isinstance(tokens, Mapping | str):
+            raise TypeError("tokens must be a list in the order of their ids; see also from_pretrained")
+        ends = () if eos_token_id is None else eos_token_id
+        self.eos_token_ids = tuple(map(index, ends if isinstance(ends, Iterable) else [ends]))
         encoded = [token.encode() if isinstance(token, str) else token for token in tokens]
         for token_id in self.eos_token_ids:
             if not 0 <= token_id < len(encoded):
