@@ -136,3 +136,17 @@ def test_the_interval_holds_the_rate(passed, failed):
     rate = Rate("", passed, passed + failed)
     assert 0 <= rate.interval[0] <= rate.share <= rate.interval[1] <= 1
     assert (rate.cells[0] == "100%") == (passed > 0 == failed)
+
+
+def test_the_gate_needs_the_files_model_and_every_variant(cli, sums, endpoint):
+    header = "expect: int\nanswer: 7\nmodel: "
+    sums("<teacher|pirate>", header + "old")
+    cli("run a.prompt")
+    cli("run a.prompt --model other")
+    code, output, _ = cli("report a.prompt --fail-under 0.5")
+    assert code == 0 and "old: 1/2 passed" in output
+    sums("<teacher|cook>", header + "old")
+    assert [cli(f"report a.prompt --fail-under 0.9 {each}")[0] for each in ("", "--partial")] == [2, 0]
+    sums("<teacher|pirate>", header + "new")
+    code, output, _ = cli("report a.prompt --fail-under 0.5")
+    assert code == 2 and "no results of the file's model, new" in output

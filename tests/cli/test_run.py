@@ -114,6 +114,7 @@ def test_truncated_empty_and_refused_replies_are_recorded_as_that(cli, sums, end
         ("expect: float\nanswer: $$division(1,3)", "0.333", "--tolerance 0.01", "passed"),
         ("expect: float\nanswer: 1e-9", "5e-9", "", "wrong"),
         ("expect: int\nanswer: 100000000", "100000001", "", "wrong"),
+        ("expect: float\nanswer: 10000000", "10000005", "", "wrong"),
         ("expect: bool\nanswer: false", "No.", "", "passed"),
         ("expect: list[int]\nanswer: [1, 2]", "[2, 1]", "", "wrong"),
         ("expect: list[str]\nanswer: [a, b]", "1. A\n2. B", "", "passed"),

@@ -19,6 +19,7 @@ FAULTS = {
     "no response within 1 s": "hang",
     "the connection broke": "broken",
     "the response is not JSON": "cut",
+    "quota gone": {"error": {"message": "quota gone"}},
     "no finished chat completion": {"choices": []},
 }
 
@@ -83,3 +84,9 @@ def test_a_half_written_line_costs_only_itself(cli, endpoint):
     assert "a.results.jsonl:4 is cut off" in cli("report a.prompt")[1]
     assert "1 to send" in cli("run a.prompt")[2] and "0 to send" in cli("run a.prompt")[2]
     assert json.loads(path.read_text().splitlines()[4])["status"] == "ok"
+
+
+def test_a_very_long_wait_stops_the_run_and_is_named(cli, endpoint):
+    endpoint.script = [(429, {}, {"Retry-After": 3600})]
+    code, _, errors = cli("run a.prompt --concurrency 1 --retries 0")
+    assert code == 2 and "Retry-After: 3600" in errors and len(endpoint.requests) == 1

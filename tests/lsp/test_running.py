@@ -42,7 +42,7 @@ def last_lens(client):
 def test_rates_show_until_the_prompt_changes(editor, endpoint, tmp_path):
     editor.run("<a|b>\n===\n😀 <teacher|pirate>[!]", line=6)
     assert "2/4 passed" in message(editor) and len(endpoint.requests) == 4
-    assert (tmp_path / "a.report.html").exists()
+    assert (tmp_path / "a.2.report.html").exists()
     progress = [each["params"]["value"] for each in editor.unread if each.get("method") == "$/progress"]
     assert any(each.get("cancellable") for each in progress) and "4/4" in json.dumps(progress)
     editor.message("workspace/inlayHint/refresh")

@@ -49,7 +49,6 @@ def add_report_arguments(parser: ArgumentParser) -> None:
     group.add_argument(
         "--tolerance",
         type=non_negative,
-        default=DEFAULT_TOLERANCE,
         metavar="X",
         help=f"how far a float may be off, relative to its size (default: {DEFAULT_TOLERANCE:g})",
     )
@@ -118,7 +117,7 @@ def _lines(report: Report) -> Iterator[str]:
         rows.append([""] * 6)
     yield from aligned(rows)
     yield f"{report.model}: {report.summary}"
-    wordings = [each for each in report.tables if each.kind != "variable"]
+    wordings = [each for each in report.tables if each.kind != "variable" and len(each.rates) > 1]
     if wordings and not any(each.winner for each in wordings):
         yield "No wording clearly wins: the intervals overlap."
     yield from report.notes

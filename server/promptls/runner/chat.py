@@ -16,6 +16,8 @@ def request_body(model: str, text: str, config: Config, *, for_openai: bool) -> 
 
 def reply_in(body: Any) -> Reply:
     """Raises ValueError if this is no chat completion."""
+    if isinstance(body, dict) and body.get("error"):
+        raise ValueError(failure_in(body).detail)
     try:
         choice = body["choices"][0]
         reason, message = choice.get("finish_reason"), choice["message"]

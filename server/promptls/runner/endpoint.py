@@ -4,7 +4,7 @@ import json
 import re
 import time
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 from promptls.extras import needing_extra
 from promptls.runner import chat
@@ -18,6 +18,7 @@ _ENDS_THE_RUN = {
 }
 _SHORTEST_REAL_KEY = 8  # a shorter one, such as `none`, may be a word of a reply
 _PAUSE_SECONDS = 0.5
+_LONGEST_WAIT_SECONDS = 120  # the client waits no longer
 
 
 class Endpoint:
@@ -37,7 +38,8 @@ class Endpoint:
         self.place = parts.netloc.rpartition("@")[2]
         self.identity = json.dumps([parts.scheme, self.place, parts.path.rstrip("/"), parts.query, name])
         self._url, self._key, self._timeout, self._retries = url, key, timeout, retries
-        self._secrets = [each for each in (key, parts.password) if each]
+        query_keys = [value for name, value in parse_qsl(parts.query) if re.search("(?i)key|token|sig", name)]
+        self._secrets = [each for each in (key, parts.password, *query_keys) if each]
 
     def load(self) -> None:
         with needing_extra("openai", "An endpoint"):
@@ -67,6 +69,9 @@ class Endpoint:
             reply = self._without_secrets(chat.failure_in(error.body, error.status_code))
             if reply.status == "error" and (advice := _ENDS_THE_RUN.get(error.status_code)):
                 raise RunError(f"{self.place} answered {reply.detail.rstrip('.')}. {advice}") from None
+            wait = error.response.headers.get("retry-after", "0")
+            if not re.fullmatch(r"\d+(\.\d+)?", wait) or float(wait) > _LONGEST_WAIT_SECONDS:
+                raise RunError(f"{self.place} answered {reply.detail}, and Retry-After: {wait}") from None
             return reply
         except openai.APITimeoutError:
             return Reply("error", "", f"no response within {self._timeout:g} s")

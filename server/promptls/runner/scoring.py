@@ -13,6 +13,7 @@ from promptls.runner.model import Reply, RunError
 from promptls.runner.prompt_file import PromptFile
 
 DEFAULT_TOLERANCE = 1e-6
+_EXACT_UP_TO = 1e15  # an answer is printed with 15 digits
 Outcome = Literal["passed", "wrong", "no answer", "truncated", "empty", "refused", "error"]
 
 
@@ -30,12 +31,15 @@ def _loosely(text: str) -> str:
     return " ".join(text.casefold().split()).strip("*_`\"'").rstrip(".!").strip("*_`\"'")
 
 
-def _is_equal(found: Any, wanted: Any, tolerance: float, spelling: Callable[[str], str]) -> bool:
+def _is_equal(found: Any, wanted: Any, tolerance: float | None, spelling: Callable[[str], str]) -> bool:
     def equal(one: Any, other: Any) -> bool:
         kinds = {type(one), type(other)}
         if float in kinds and kinds <= {int, float}:
+            if tolerance is None and one != other and one % 1 == other % 1 == 0 and abs(other) < _EXACT_UP_TO:
+                return False
+            allowed = DEFAULT_TOLERANCE if tolerance is None else tolerance
             try:
-                return math.isclose(one, other, rel_tol=tolerance, abs_tol=0 if other else tolerance)
+                return math.isclose(one, other, rel_tol=allowed, abs_tol=0 if other else allowed)
             except OverflowError:
                 return False
         if kinds == {list}:
@@ -48,7 +52,7 @@ def _is_equal(found: Any, wanted: Any, tolerance: float, spelling: Callable[[str
 
 
 class Judge:
-    def __init__(self, file: PromptFile, tolerance: float = DEFAULT_TOLERANCE) -> None:
+    def __init__(self, file: PromptFile, tolerance: float | None = None) -> None:
         self._file, self._tolerance = file, tolerance
         self._expect = file.settings.expect and file.settings.expect.text
         try:

@@ -1,7 +1,7 @@
 """Runs one prompt for the editor, in a process that can be killed and that keeps torch out of the server.
 
-It reads one line of JSON with `path`, `text` and `line`, and writes one line for each event. A further line
-of input confirms a large run, and the end of the input ends the process.
+It reads one line of JSON with `path`, `text`, `line` and `has_project`, and writes one line for each event.
+A further line of input confirms a large run, and the end of the input ends the process.
 """
 
 import json
@@ -11,10 +11,12 @@ import threading
 from collections.abc import Callable
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 from promptls.analysis.file import Analysis
 from promptls.extras import MissingExtra
 from promptls.language.diagnostic import PromptError
+from promptls.language.project import Project
 from promptls.language.variants import Variant
 from promptls.runner import page, results
 from promptls.runner.choosing import ModelFlags, choose_model
@@ -25,11 +27,13 @@ from promptls.runner.scoring import Judge
 from promptls.workspace import find_project
 
 
-def _run(path: Path, text: str, line: int, tell: Callable[..., None], confirmed: threading.Event) -> None:
-    file = PromptFile(path, Analysis(text, find_project(path.parent).settings))
+def _run(order: dict[str, Any], tell: Callable[..., None], confirmed: threading.Event) -> None:
+    path, line = Path(order["path"]), order["line"]
+    project = find_project(path.parent) if order["has_project"] else Project()
+    file = PromptFile(path, Analysis(order["text"], project.settings))
     number, prompt = next(each for each in enumerate(file.prompts) if each[1].span.first == line)
     check_size(prompt.count, 1)
-    page.check_target(page_path := file.beside(page.SUFFIX))
+    page.check_target(page_path := file.beside(f".{number + 1}" * (len(file.prompts) > 1) + page.SUFFIX))
     model = choose_model(ModelFlags(), file.settings, path.parent)
     run = Run(file, model, Judge(file), file.beside(results.SUFFIX))
     run.plan((Variant(file.variants, number, index) for index in range(prompt.count)), 1, is_guided=False)
@@ -62,7 +66,7 @@ def main() -> None:
 
     threading.Thread(target=follow_the_server, daemon=True).start()
     try:
-        _run(Path(order["path"]), order["text"], order["line"], tell, confirmed)
+        _run(order, tell, confirmed)
     except (RunError, MissingExtra, PromptError, OSError) as error:
         tell(error=str(error))
 

@@ -19,7 +19,10 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="RESULTS",
         help=f"a run's results, or a batch's output (default: NAME{results.SUFFIX})",
     )
-    parser.add_argument("--model", metavar="NAME", help="whose replies to score (default: the last one's)")
+    parser.add_argument(
+        "--model", metavar="NAME", help="whose replies to score (default: the file's, or the last)"
+    )
+    parser.add_argument("--partial", action="store_true", help="let --fail-under judge a sample")
     add_report_arguments(parser)
 
 
@@ -27,5 +30,8 @@ def run(arguments: Namespace, outcome: Outcome) -> None:
     with telling_failures(arguments.path, outcome):
         if file := read_prompt_file(arguments, outcome):
             paths = arguments.results or [file.beside(results.SUFFIX)]
-            report = stored_report(file, Judge(file, arguments.tolerance), paths, arguments.model)
+            report, is_whole = stored_report(file, Judge(file, arguments.tolerance), paths, arguments.model)
+            if arguments.fail_under is not None and not (is_whole or arguments.partial):
+                reason = "--fail-under needs the model's replies to every variant, or --partial"
+                outcome.cannot(arguments.path, reason)
             present(report, arguments, outcome)

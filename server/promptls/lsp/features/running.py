@@ -28,7 +28,9 @@ def start(session: Session, file: OpenFile, line: int) -> None:
         return
     assert span
     path = path_of(file.uri) or scratch_path(session, file.uri).with_suffix("")
-    worker = session.runs[file.uri] = WorkerProcess(path, analysis.source.text, span.first)
+    worker = session.runs[file.uri] = WorkerProcess(
+        path, analysis.source.text, span.first, bool(file.project.path)
+    )
     rates = session.pass_rates.setdefault((file.uri, file.project.text), {})
     ran = rates, wording(analysis, span), span.first
     session.lane(file.uri).submit(partial(_follow, session, file.uri, worker, *ran))
