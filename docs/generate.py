@@ -5,8 +5,9 @@ from pathlib import Path
 import promptls
 from promptls.analysis import calls
 from promptls.analysis.codes import CODES
+from promptls.guide import automaton
 from promptls.ide import expand_matrix, preview
-from promptls.language import data
+from promptls.language import data, prompt
 from promptls.language.functions import BUILTINS, MAX_DIGITS, primes
 from promptls.lsp.features import commands, structure
 from promptls.replies import numbers
@@ -60,6 +61,7 @@ def _limits() -> list[tuple[str, int, str]]:
         ("Calls on one line", limits.MAX_CALLS_ON_A_LINE, refused),
         ("Lines that one group spans", limits.MAX_GROUP_LINES, "The bracket counts as unclosed"),
         ("Characters that YAML aliases add", data.MAX_ALIAS_GROWTH, refused),
+        ("Characters that variables add to a prompt", prompt.MAX_FILLED_IN, f"{refused}, when expanded"),
         ("Digits in a number or a result", MAX_DIGITS, failed),
         ("Digits in what is tested for primality", primes.PRIMALITY_POWER_OF_TEN, failed),
         ("Digits in what is factored", primes.FACTORING_POWER_OF_TEN, failed),
@@ -70,6 +72,7 @@ def _limits() -> list[tuple[str, int, str]]:
         ("Characters in a preview", preview.MAX_CHARACTERS, "It lists fewer variants"),
         ("Prompts with a lens, in one file", commands.MAX_PROMPTS_WITH_LENSES, "The rest have none"),
         ("Results of a workspace symbol search", structure.MAX_WORKSPACE_SYMBOLS, "The rest are left out"),
+        ("States of one pattern in a guide's grammar", automaton.MOST_STATES, "`GrammarError`"),
         ("Characters in a number in a reply", numbers.MAX_NUMBER_LENGTH, "It is no answer"),
         ("Requests that a run sends without asking", run.MAX_UNCONFIRMED, "It asks, or needs `--yes`"),
         ("Requests in one run", prompt_file.MAX_REQUESTS, "It is refused: use a sample or a batch"),

@@ -93,7 +93,9 @@ def front_matters():
 def prompt_texts(most=14):
     """Whole files, sound and broken, of at most `most` fragments after their front matter."""
     mark = st.sampled_from([""] * 9 + ["\ufeff"])
-    return st.tuples(mark, st.just("") | front_matters(), fragments(most)).map("".join)
+    return st.tuples(
+        mark, st.sampled_from(["", "", "", "\n"]), st.just("") | front_matters(), fragments(most)
+    ).map("".join)
 
 
 @st.composite

@@ -42,6 +42,8 @@ def read_stream(stream: BinaryIO) -> str:
     content = stream.read(MAX_FILE_BYTES + 1)
     if len(content) > MAX_FILE_BYTES:
         raise TooLarge
+    if b"\0" in content[:2]:  # UTF-16 without its mark would decode
+        raise NotText(b"")
     try:
         return content.decode()
     except UnicodeDecodeError as error:
@@ -101,6 +103,12 @@ def _load_project(path: Path) -> Project | None:
     try:
         text = "\n".join(Source(read_file(path)).lines)
     except (OSError, NotText, TooLarge) as error:
+        if (
+            isinstance(error, NotText)
+            and path.name == "pyproject.toml"
+            and b"promptls" not in path.read_bytes()
+        ):
+            return None
         line, column = (error.line, error.column) if isinstance(error, NotText) else (1, 1)
         message = f"Cannot read the config: {error.strerror if isinstance(error, OSError) else error}"
         return Project(

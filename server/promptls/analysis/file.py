@@ -9,7 +9,7 @@ from promptls.analysis.blocks import NO_FACTS, Facts, check_block
 from promptls.analysis.findings import Finding, place
 from promptls.analysis.header import check_header
 from promptls.language.diagnostic import PromptError
-from promptls.language.front_matter import FrontMatter, is_rule, read_front_matter
+from promptls.language.front_matter import MAX_LINES_ABOVE, FrontMatter, is_rule, read_front_matter
 from promptls.language.matrix import axes_named, count_values
 from promptls.language.prompt import Prompt
 from promptls.language.settings import Settings
@@ -109,6 +109,8 @@ class Analysis:
         lines = self.source.lines
         if text := self.front_matter.text:
             return change.start <= text.count("\n")
+        if change.start < MAX_LINES_ABOVE and not lines[0].strip():
+            return True
         return is_rule(lines[0]) and any(map(is_rule, lines[change.start : change.new_end]))
 
     def _edit_body(self, change: Splice) -> None:

@@ -13,8 +13,9 @@ from promptls.language.variables import Axis, field_of
 from promptls.syntax import grammar
 from promptls.syntax.tree import Variable
 
-_BEING_TYPED = re.compile(r"(?<!\\)(?:\\\\)*(?P<open>\{\{[ \t]*)(?P<name>[\w.-]*)\Z")
-_REST = re.compile(r"[\w.-]*([ \t]*\}\}?)?")
+_PATH = rf"(?:{grammar.pattern('NAME_CHARACTER')}|\.)*"
+_BEING_TYPED = re.compile(rf"(?<!\\)(?:\\\\)*(?P<open>\{{\{{[ \t]*)(?P<name>{_PATH})\Z")
+_REST = re.compile(_PATH + r"([ \t]*\}\}?)?")
 _LONGEST_NAME, _MOST_FIELDS = 200, 200
 
 

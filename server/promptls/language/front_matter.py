@@ -9,8 +9,15 @@ from promptls.language.settings import KEYS, Settings, read_settings
 from promptls.syntax import grammar
 from promptls.syntax.problem import Problem, Severity, replace_with
 
+MAX_LINES_ABOVE = 10
 _SECTION = re.compile(r"^(?=[^\s#\]}-])", re.MULTILINE)
 _KEY_WITHOUT_SPACE = re.compile(rf"^({'|'.join(KEYS)}):(?=\S)", re.MULTILINE)
+_WIDE_SPACES = "\u00a0\u2002-\u200a\u202f\u3000"
+_LOOK_ALIKE = re.compile(
+    rf"^(?:([{_WIDE_SPACES}][{_WIDE_SPACES} ]*+)(?=\S+[:：]|- )"
+    rf"|(?:{'|'.join(KEYS)})(?:(： ?)|:([{_WIDE_SPACES}])))",
+    re.MULTILINE,
+)
 _UNQUOTED_TEMPLATE = re.compile(
     r"[ \t]*(?:- +)?(?:[\w-]+:[ \t]+)?((?:\[?\{\{|@@|&&).*?)[ \t]*$", re.MULTILINE
 )
@@ -40,7 +47,7 @@ def closing_line(lines: Sequence[str]) -> int | None:
 def read_front_matter(lines: Sequence[str], defaults: Settings) -> FrontMatter:
     closing = closing_line(lines)
     if closing is None:
-        return FrontMatter(defaults)
+        return _below_blank_lines(lines, defaults)
     text = "\n".join(lines[:closing]) + "\n"
     base = len(lines[0]) + 1
     problems: list[Problem] = []
@@ -51,12 +58,37 @@ def read_front_matter(lines: Sequence[str], defaults: Settings) -> FrontMatter:
         problems.append(_yaml_problem(text, first_error))
         defaults = replace(defaults, broken_keys=broken)
     if mapping.entries is None:
-        return FrontMatter(defaults, text, problems=list(_missing_spaces(text, "warning")))
+        return FrontMatter(defaults, text, problems=[*_missing_spaces(text, "warning"), *_look_alikes(text)])
     settings, bad_values = read_settings(mapping, defaults)
-    misreads = list(_misreads(text, mapping))
+    misreads = [*_misreads(text, mapping), *_look_alikes(text)]
     if (answer := mapping.get("answer")) and _misread(text, answer):
         settings = replace(settings, answer=None, broken_keys=settings.broken_keys | {"answer"})
     return FrontMatter(settings, text, closing + 1, mapping, problems + misreads + bad_values)
+
+
+def _below_blank_lines(lines: Sequence[str], defaults: Settings) -> FrontMatter:
+    """What would be front matter, but for blank lines above it, is text and gets a warning."""
+    top = lines[:MAX_LINES_ABOVE]
+    first = next((number for number, line in enumerate(top[:-1]) if line.strip()), 0)
+    if not (first and is_rule(top[first]) and top[first + 1].partition(":")[0] in KEYS):
+        return FrontMatter(defaults)
+    text = "\n".join(top[: first + 1]) + "\n"
+    start = text.index("---")
+    mend = replace_with("Remove the blank lines", 0, start, "")
+    message = "Front matter must start on the first line, so this is read as text"
+    return FrontMatter(
+        defaults, text, problems=[Problem("front-matter", message, start, start + 3, (mend,), "warning")]
+    )
+
+
+def _look_alikes(text: str) -> Iterator[Problem]:
+    """Pasting and input methods leave these where YAML needs a plain space or colon."""
+    for match in _LOOK_ALIKE.finditer(text):
+        start, end = match.span(match.lastindex or 0)
+        name, plain = ("colon", ": ") if text[start] == "：" else ("space", " " * (end - start))
+        mend = replace_with(f"Use a plain {name}", start, end, plain)
+        message = f"YAML does not read U+{ord(text[start]):04X} as a {name}"
+        yield Problem("front-matter", message, start, end, (mend,), "warning")
 
 
 def _salvage(text: str, base: int, error: DataError) -> tuple[Data, frozenset[str], DataError]:

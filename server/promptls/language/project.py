@@ -7,6 +7,7 @@ from promptls.language.data import Data, DataError, TypedFloat, from_toml
 from promptls.language.diagnostic import Diagnostic, diagnostic_at
 from promptls.language.settings import Settings, read_settings
 from promptls.syntax.document import Placement
+from promptls.syntax.problem import Problem
 
 CONFIG_NAMES = ("promptls.toml", "pyproject.toml")
 _PLACE_IN_MESSAGE = re.compile(r" \(at (?:line (\d+), column (\d+)|end of document)\)")
@@ -58,6 +59,9 @@ def read_project(path: str, text: str) -> Project | None:
         return Project(path=path, text=text, diagnostics=(problem,))
     _place_keys(mapping, text, max(text.find("tool.promptls"), 0) if is_pyproject else 0)
     settings, problems = read_settings(mapping, Settings())
+    if not is_pyproject and (tool := mapping.get("tool")) and tool.get("promptls"):
+        message = "`[tool.promptls]` belongs in pyproject.toml. Here the keys stand at the top level"
+        problems.append(Problem("front-matter", message, tool.start, tool.end, (), "warning"))
     placement = Placement(0, text)
     diagnostics = (
         diagnostic_at(

@@ -1,6 +1,7 @@
 """One prompt of a file, ready to be expanded."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
@@ -14,6 +15,7 @@ from promptls.syntax.document import Document, Placement, PromptSpan
 from promptls.syntax.scanner import Kind
 from promptls.syntax.tree import Block, Call, Group, Node, Text, Variable, count_variants, walk
 
+MAX_FILLED_IN = 32_000_000
 _LEADING_BLANK_LINES = re.compile(r"(?:[ \t]*\n)*")
 # One batch of texts holds at most this many variants, and about this many characters.
 _BATCH_VARIANTS, _BATCH_CHARACTERS = 1000, 1_000_000
@@ -60,8 +62,26 @@ class Prompt:
 
     def evaluator(self, index: int) -> Evaluator:
         """Variables vary slowest."""
+        self._check_size()
         values, choices = divmod(index, self.matrix_count)
         return Evaluator(self.settings, nth_picks(self.groups, choices), nth_values(self.axes, values))
+
+    def _check_size(self) -> None:
+        if self._filled_in > MAX_FILLED_IN:
+            span = Placement(self.span.first, "").range(0, 0)
+            message = f"Variables add more than the limit of {MAX_FILLED_IN:,} characters to this prompt"
+            raise PromptError([diagnostic_at(span, "limit-exceeded", "error", message)])
+
+    @cached_property
+    def _filled_in(self) -> int:
+        """At most this many characters of a variant come from variables."""
+        nodes = walk(self.nodes) if self.axes else ()
+        uses = Counter((node.name, node.fields) for node in nodes if isinstance(node, Variable))
+        return sum(
+            times * max((data.size for each in axis.values if (data := field_of(each, fields))), default=0)
+            for (name, fields), times in uses.items()
+            if (axis := self.settings.variables.get(name))
+        )
 
     def text(self, evaluator: Evaluator) -> str:
         try:
@@ -91,6 +111,7 @@ class Prompt:
 
     def text_batches(self) -> Iterator[Sequence[str]]:
         """Every variant's text, in order and in bounded memory."""
+        self._check_size()
         most = self._batch_size()
         for value in range(count_values(self.axes)):
             batcher = Batcher(self.settings, nth_values(self.axes, value), most)
