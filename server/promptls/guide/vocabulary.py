@@ -64,7 +64,13 @@ class Vocabulary:
     @classmethod
     def from_tokenizer(cls, tokenizer: Any, eos_token_id: EndTokens = None) -> Self:
         """From a loaded tokenizer of `transformers` or of `tokenizers`, with the tokens added to it."""
-        description = json.loads(getattr(tokenizer, "backend_tokenizer", tokenizer).to_str())
+        backend = getattr(tokenizer, "backend_tokenizer", tokenizer)
+        if not hasattr(backend, "to_str"):
+            raise TypeError(
+                f"cannot read the tokens of a {type(tokenizer).__name__}: pass a tokenizers.Tokenizer "
+                "or a fast tokenizer of transformers, or use from_pretrained"
+            )
+        description = json.loads(backend.to_str())
         if eos_token_id is None:
             eos_token_id = getattr(tokenizer, "eos_token_id", None)
         return cls(tokenizer_files.token_bytes(description), eos_token_id)
