@@ -57,7 +57,11 @@ def _limits() -> list[tuple[str, int, str]]:
     return [
         ("A file's size, in MiB", limits.MAX_FILE_BYTES >> 20, refused),
         ("Nesting of groups, calls, lists or YAML", limits.MAX_NESTING, refused),
-        ("Brackets, bars and other marks on one line", limits.MAX_MARKS_ON_A_LINE, refused),
+        (
+            "Brackets, bars, arguments, commas and other marks on one line",
+            limits.MAX_MARKS_ON_A_LINE,
+            refused,
+        ),
         ("Calls on one line", limits.MAX_CALLS_ON_A_LINE, refused),
         ("Lines that one group spans", limits.MAX_GROUP_LINES, "The bracket counts as unclosed"),
         ("Characters that YAML aliases add", data.MAX_ALIAS_GROWTH, refused),

@@ -15,11 +15,18 @@ def test_every_way_through_the_product_copes(name):
         list(WAYS[way](content) or ())
 
 
+def test_the_calls_of_a_line_share_its_limit():
+    call = "$$sum([" + "1," * 35_000 + "1])"
+    assert promptls.check(call) == []
+    [refusal] = promptls.check(f"{call} {call}")
+    assert (refusal.code, refusal.column) == ("limit-exceeded", len(call) + 2)
+
+
 @pytest.mark.parametrize(
     ("name", "limit"),
     [
         *((f"nested-{each}", "200") for each in ("choices", "optionals", "calls", "lists", "yaml")),
-        ("line-repeats", "120,000"),
+        *((f"line-{each}", "120,000") for each in ("repeats", "list", "spaced-list", "open-list")),
         ("line-calls", "20,000"),
         ("yaml-aliases", "1,000,000"),
         ("yaml-merges", "1,000,000"),

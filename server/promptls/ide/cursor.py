@@ -111,7 +111,7 @@ def trees(analysis: Analysis, first: int = 0, last: int | None = None) -> Iterat
 def read_call_until(text: str, start: int, end: int, delimiters: Delimiters) -> BrokenCall | None:
     """The call that opens at `start`, read as if the line stopped at `end`. None if it has closed by then."""
     opener = grammar.regex("CALL_OPEN").match(text, start, end)
-    call = parse_call(opener, delimiters, lambda _: None)[0] if opener else None
+    call = parse_call(opener, delimiters, lambda _: None).call if opener else None
     return call if isinstance(call, BrokenCall) else None
 
 

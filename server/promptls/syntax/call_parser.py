@@ -1,7 +1,9 @@
 """Parses one call, and recovers from a broken one so that the rest of its line is still read."""
 
 import re
+import sys
 from collections.abc import Callable
+from typing import NamedTuple
 
 from lark.exceptions import UnexpectedToken
 
@@ -19,6 +21,16 @@ _BEFORE_ARGUMENT = frozenset([*CLOSER_OF, "COMMA", "BAR"])
 _STRAY = re.compile(r"[^\s,()\[\]]+|.")
 
 
+class TooManyTokens(Exception):
+    pass
+
+
+class ParsedCall(NamedTuple):
+    call: Call | BrokenCall
+    problem: Problem | None
+    token_count: int
+
+
 def too_deep(start: int, end: int) -> Problem:
     return Problem("limit-exceeded", f"Nesting is deeper than the limit of {MAX_NESTING} levels", start, end)
 
@@ -33,7 +45,7 @@ class _Reader:
         self.open: list[CallToken] = []
         self.extra_spaces: list[Replacement] = []
 
-    def read(self) -> bool:
+    def read(self, max_tokens: int = sys.maxsize) -> bool:
         """Whether the closer was reached. If not, `offset` is where the error is."""
         patterns = patterns_for(self.delimiters)
         source, end, tokens, open_brackets, feed = (
@@ -65,6 +77,8 @@ class _Reader:
             except UnexpectedToken:
                 return False
             tokens.append(token)
+            if len(tokens) > max_tokens:
+                raise TooManyTokens
             self.offset = stop
             if terminal in CLOSER_OF:
                 open_brackets.append(token)
@@ -129,18 +143,21 @@ def _syntax_problem(reader: _Reader, is_closed: bool, end: int) -> Problem:
 
 
 def parse_call(
-    opener: re.Match[str], delimiters: Delimiters, closer_of: Callable[[int], int | None]
-) -> tuple[Call | BrokenCall, Problem | None]:
+    opener: re.Match[str],
+    delimiters: Delimiters,
+    closer_of: Callable[[int], int | None],
+    max_tokens: int = sys.maxsize,
+) -> ParsedCall:
     """`closer_of` finds the `)` that balances a `(`: a broken call is taken to end there."""
     source, start, end = opener.string, opener.start(), opener.endpos
     reader = _Reader("call", source, start, end, delimiters)
-    if reader.read():
+    if reader.read(max_tokens):
         problem = None
         if spaces := reader.extra_spaces:
             mend = Mend("Remove the spaces", tuple(spaces), is_safe=True)
             message = "A call needs no space here"
             problem = Problem("spacing", message, spaces[0].start, spaces[-1].end, (mend,))
-        return reader.parse.finish(), problem
+        return ParsedCall(reader.parse.finish(), problem, len(reader.tokens))
     closer = closer_of(opener.end() - 1)
     is_closed = closer is not None and closer >= reader.offset
     stop = closer + 1 if closer is not None and is_closed else reader.offset
@@ -151,7 +168,8 @@ def parse_call(
         problem = _syntax_problem(reader, is_closed, stop)
     variables = [variable_from(each) for each in grammar.regex("VARIABLE").finditer(source, start, stop)]
     text = source[start:stop]
-    return BrokenCall(start, stop, variables, (), 0, text, reader.tokens, reader.offset, is_closed), problem
+    call = BrokenCall(start, stop, variables, (), 0, text, reader.tokens, reader.offset, is_closed)
+    return ParsedCall(call, problem, len(reader.tokens))
 
 
 def parse_list(source: str, start: int) -> tuple[ListArgument | None, int]:

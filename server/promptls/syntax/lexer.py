@@ -5,13 +5,14 @@ from bisect import bisect_left
 from functools import cache, cached_property
 
 from promptls.syntax import grammar
-from promptls.syntax.call_parser import parse_call
+from promptls.syntax.call_parser import TooManyTokens, parse_call
 from promptls.syntax.dialect import DEFAULT_DELIMITERS, Dialect, patterns_for
 from promptls.syntax.limits import MAX_CALLS_ON_A_LINE, MAX_MARKS_ON_A_LINE
 from promptls.syntax.literals import shared, variable_from
 from promptls.syntax.problem import Problem
 from promptls.syntax.tree import ProseToken, Text, Token
 
+_MARKS = f"{MAX_MARKS_ON_A_LINE:,} brackets, bars, arguments, commas and other marks"
 _PARENTHESIS = re.compile(r"[()]")
 _DOLLARS = re.compile(r"\$\$(?!\$)")
 _TABLE_ROW = re.compile(r"[ \t]*\|.*\|[ \t]*")
@@ -38,35 +39,44 @@ class LineLexer:
         self.problems: list[Problem] = []
         self._done = start
         self._math_close = -1
+        self._marks_left = MAX_MARKS_ON_A_LINE
 
     def read_prose(self) -> list[ProseToken]:
         source, end, tokens = self.source, self.end, self.tokens
         find_mark, match_prose = self.patterns.mark.search, self.patterns.prose.match
-        offset, marks, calls = self.start, 0, 0
+        offset, calls = self.start, 0
         while mark := find_mark(source, offset, end):
             offset = mark.start()
             if offset == self._math_close:
                 offset = self._add(Token("MATH_CLOSE", offset, offset + 2, source))
             elif not (match := match_prose(source, offset, end)):
                 offset += 1
-            elif (marks := marks + 1) > MAX_MARKS_ON_A_LINE:
-                return self._refuse(match, f"{MAX_MARKS_ON_A_LINE:,} brackets, bars and other marks")
+            elif not self._marks_left:
+                return self._refuse(match, _MARKS)
             elif (terminal := match.lastgroup or "") == "CALL_OPEN":
                 if (calls := calls + 1) > MAX_CALLS_ON_A_LINE:
                     return self._refuse(match, f"{MAX_CALLS_ON_A_LINE:,} calls")
-                offset = self._call(match)
-            elif terminal == "VARIABLE":
-                offset = self._add(variable_from(match))
-            elif terminal == "BACKSLASHES":
-                offset = self._backslashes(match, self._escapable_end(match))
-            elif terminal == "BACKTICKS":
-                offset = self._code_span(match)
-            elif terminal == "PLAIN_ANGLE" or (terminal == "BAR" and self._is_cell_border(offset)):
-                offset += 1
+                try:
+                    offset = self._call(match)
+                except TooManyTokens:
+                    return self._refuse(match, _MARKS)
             else:
-                offset = self._add(Token(terminal, offset, match.end(), source))
+                self._marks_left -= 1
+                offset = self._mark(terminal, match)
         self._flush(end)
         return tokens
+
+    def _mark(self, terminal: str, match: re.Match[str]) -> int:
+        start = match.start()
+        if terminal == "VARIABLE":
+            return self._add(variable_from(match))
+        if terminal == "BACKSLASHES":
+            return self._backslashes(match, self._escapable_end(match))
+        if terminal == "BACKTICKS":
+            return self._code_span(match)
+        if terminal == "PLAIN_ANGLE" or (terminal == "BAR" and self._is_cell_border(start)):
+            return start + 1
+        return self._add(Token(terminal, start, match.end(), self.source))
 
     def read_code(self, start: int, end: int) -> list[ProseToken]:
         self._flush(start)
@@ -107,7 +117,10 @@ class LineLexer:
         if math_close is not None:
             self._math_close = math_close
             return self._add(Token("MATH_OPEN", opener.start(), opener.start() + 2, self.source))
-        call, problem = parse_call(opener, self.dialect.delimiters, self._closer_of)
+        call, problem, token_count = parse_call(
+            opener, self.dialect.delimiters, self._closer_of, self._marks_left
+        )
+        self._marks_left -= token_count
         if problem:
             self.problems.append(problem)
         return self._add(call)
