@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from promptls.replies.base import Pick, ReplyError
 from promptls.replies.candidate import ORNAMENT, Candidate, between, follows
 from promptls.replies.markers import AnsweredOtherwise, marked_candidates
+from promptls.syntax.problem import quote
 
 Found = tuple[Candidate, str]  # with the rule that found it
 
@@ -18,7 +19,7 @@ _CHECK = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _BECAUSE = re.compile(r"(?:\bbecause|, since)\b(?:(?!\bso\b|\. )[^\n]){0,80}\Z")
-_MOST_LISTED, _LONGEST_QUOTE, _LONGEST_REASON = 8, 40, 90
+_MOST_LISTED, _LONGEST_REASON = 8, 90
 
 
 def search(text: str, candidates: Sequence[Candidate], noun: str, pick: Pick) -> Found:
@@ -38,8 +39,7 @@ def search(text: str, candidates: Sequence[Candidate], noun: str, pick: Pick) ->
 
 
 def quoted(text: str, candidate: Candidate) -> str:
-    source = " ".join(text[candidate.start : candidate.end].split())
-    return f"`{source[:_LONGEST_QUOTE]}{'…' * (len(source) > _LONGEST_QUOTE)}`"
+    return quote(" ".join(text[candidate.start : candidate.end].split()))
 
 
 def _identity(candidate: Candidate) -> object:
