@@ -217,11 +217,14 @@ class Analysis:
     def prompt(self, span: PromptSpan) -> Prompt:
         return Prompt(self.document, span, self.settings, self.header.answer)
 
+    def prompts(self) -> list[Prompt]:
+        return [self.prompt(span) for span in self.document.prompts()]
+
     def variants(self) -> Variants:
         """Raises PromptError if the file has errors."""
         if errors := self.errors():
             raise PromptError([each.diagnostic for each in errors])
-        return Variants([self.prompt(span) for span in self.document.prompts()])
+        return Variants(self.prompts())
 
 
 def _marks_of_what_changed(old: Settings, new: Settings) -> re.Pattern[str] | None:

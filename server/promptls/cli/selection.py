@@ -13,7 +13,6 @@ from promptls.cli.notices import Notice
 from promptls.cli.outcome import ERRORS_IN_INPUT, Outcome
 from promptls.cli.streams import tell
 from promptls.language.diagnostic import PromptError
-from promptls.language.prompt import Prompt
 from promptls.language.variants import Variant, Variants, sample_indexes
 
 Item = TypeVar("Item")
@@ -32,7 +31,7 @@ class Shard(NamedTuple):
 class _File:
     def __init__(self, path: str, analysis: Analysis) -> None:
         self.path, self.lines, self.settings = path, analysis.source.lines, analysis.settings
-        self.prompts: list[Prompt] = [analysis.prompt(span) for span in analysis.document.prompts()]
+        self.prompts = analysis.prompts()
         self.variants = Variants(self.prompts)
 
 

@@ -18,7 +18,7 @@ class PromptFile:
 
     def __init__(self, path: Path, analysis: Analysis) -> None:
         self.path, self.settings = path, analysis.settings
-        self.prompts = [analysis.prompt(span) for span in analysis.document.prompts()]
+        self.prompts = analysis.prompts()
         self.variants = Variants(self.prompts)
         self._lines = analysis.source.lines
 
