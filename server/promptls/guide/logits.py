@@ -26,9 +26,6 @@ class _Prefix:
         return self.longer[token_id]
 
 
-_ENDED = _Prefix(None)
-
-
 class GrammarLogitsProcessor:
     """For `model.generate(..., logits_processor=[processor])`, one call at a time.
 
@@ -47,20 +44,19 @@ class GrammarLogitsProcessor:
         import numpy as np
 
         rows = input_ids.tolist()
+        matchers = list(map(self._matcher_after, rows)) if self._continues(rows) else []
         # Once every row has ended, `generate` stops. So such rows are new prompts that start like the last.
-        if not self._continues(rows) or not any(self._prefix_of(row).matcher for row in rows):
+        if not any(matchers):
             self._start, self._prompts, self._longest_row = _Prefix(self._index.matcher()), rows, 0
+            matchers = [self._start.matcher] * len(rows)
         self._longest_row = max(self._longest_row, len(rows[0]))
         # A model may score more ids than its tokenizer has.
         allowed = np.zeros(scores.shape, np.bool_)
-        for flags, row in zip(allowed, rows, strict=True):
-            prefix = self._prefix_of(row)
-            if prefix.matcher is None:
+        for flags, matcher in zip(allowed, matchers, strict=True):
+            if matcher is None:
                 flags[list(self._index.vocabulary.eos_token_ids)] = True
                 continue
-            flags[:] = np.unpackbits(
-                prefix.matcher.mask().view(np.uint8), count=len(flags), bitorder="little"
-            )
+            flags[:] = np.unpackbits(matcher.mask().view(np.uint8), count=len(flags), bitorder="little")
             if not flags.any():
                 raise ValueError("the vocabulary has no token for what the grammar needs next")
         refused = scores.new_tensor(~allowed, dtype=bool)
@@ -68,13 +64,14 @@ class GrammarLogitsProcessor:
         # Where another rule, such as `min_new_tokens`, bans all that the grammar allows, the grammar wins.
         return masked.masked_fill(masked.isneginf().all(-1, keepdim=True) & ~refused, 0)
 
-    def _prefix_of(self, row: list[int]) -> _Prefix:
+    def _matcher_after(self, row: list[int]) -> Matcher | None:
+        """None for a row that has ended, or left the grammar."""
         prefix = self._start
         for token_id in row[len(self._prompts[0]) :]:
-            prefix = (
-                _ENDED if token_id in self._index.vocabulary.eos_token_ids else prefix.followed_by(token_id)
-            )
-        return prefix
+            if token_id in self._index.vocabulary.eos_token_ids:
+                return None
+            prefix = prefix.followed_by(token_id)
+        return prefix.matcher
 
     def _continues(self, rows: list[list[int]]) -> bool:
         if not self._prompts or len(rows[0]) > self._longest_row + 1:
