@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any, TypeVar
 
 from promptls.syntax.limits import MAX_NESTING
@@ -104,6 +104,17 @@ def too_deep(offset: int) -> DataError:
 
 class TypedFloat(str):
     """A float of TOML or JSON, as it was typed."""
+
+
+def members_of(value: object) -> Mapping[str, Any] | None:
+    """The fields of a mapping, a dataclass or a pydantic model. None for any other value."""
+    if isinstance(value, Mapping):
+        return value
+    kind = type(value)
+    if hasattr(kind, "__dataclass_fields__"):
+        return {each.name: getattr(value, each.name) for each in fields(kind)}
+    names = getattr(kind, "model_fields", None)
+    return {name: getattr(value, name) for name in names} if isinstance(names, dict) else None
 
 
 def from_text(text: str) -> Data:

@@ -14,6 +14,7 @@ from promptls.language.fragments import NO_FRAGMENTS, Fragments
 from promptls.language.functions import BUILTINS
 from promptls.language.tables.table import Table
 from promptls.language.types.sent_names import sent_names
+from promptls.language.types.shapes import Type
 from promptls.language.types.signature import Function
 from promptls.language.variables import Axis, Json, ListedValues, Origin
 from promptls.syntax.dialect import DEFAULT_DELIMITERS, Delimiters, Dialect, choose_delimiters
@@ -52,6 +53,9 @@ class Settings:
     data: Mapping[str, Declaration] = field(default_factory=dict)
     include: Mapping[str, Declaration] = field(default_factory=dict)
     inputs: Mapping[str, Declaration] = field(default_factory=dict)
+    has_input: bool = False  # Dotprompt's `input`, which makes `{{{x}}}` a variable
+    input_type: Type | None = None  # of `input.schema`: an object, whose properties are among `inputs`
+    guided: bool | None = None  # None: only the schema of an object is
     # Keys that look like part of a request and are not sent, such as `config.topK`.
     unsent_keys: tuple[str, ...] = ()
     # Names are not reported as unknown while the key that would declare them has an error.
@@ -83,6 +87,13 @@ class Settings:
         if spelling in self.declared:
             return spelling
         return next((name for name, sent in self.sent_names.items() if sent == spelling), None)
+
+    @cached_property
+    def optional_inputs(self) -> frozenset[str]:
+        """Those that the schema names and does not require. They may have no value at all."""
+        shapes = self.input_type.shapes if self.input_type else ()
+        named = frozenset(name for shape in shapes for name in shape.properties)
+        return named.difference(*(shape.required for shape in shapes))
 
     @property
     def model(self) -> str | None:
