@@ -7,6 +7,7 @@ from importlib.util import find_spec
 from benchmarks.table import Row
 from benchmarks.timing import Plan, milliseconds
 from promptls.analysis.file import Analysis
+from promptls.language.expansion.variants import typed_messages
 from promptls.runner.local import LocalModel
 from promptls.runner.model import Question
 
@@ -30,7 +31,7 @@ def batches(_: Plan) -> Iterator[Row]:
         analysis = Analysis(source)
         model = LocalModel(_MODEL, analysis.settings if mode == "guided" else None)
         model.load()
-        questions = [Question(each.messages, analysis.settings.config) for each in analysis.variants()]
+        questions = [Question(typed_messages(each), analysis.settings.config) for each in analysis.variants()]
         _ask(model, [questions[:1]])
         together = milliseconds(partial(_ask, model, [questions]))
         alone = milliseconds(partial(_ask, model, [[each] for each in questions]))

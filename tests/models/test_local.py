@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from huggingface_hub import hf_hub_download
 
+from promptls.language.messages import Message
 from promptls.runner.local import LocalModel
 from promptls.runner.model import Question
 from tests.models.serving import MODEL
@@ -26,9 +27,7 @@ def model():
 
 
 def replies(model, texts, **config):
-    questions = [
-        Question([{"role": "user", "content": each}], {"max_tokens": 14, **config}) for each in texts
-    ]
+    questions = [Question([Message("user", each)], {"max_tokens": 14, **config}) for each in texts]
     return [reply[:2] for _, reply in sorted(model.ask(questions), key=lambda each: each[0])]
 
 

@@ -24,7 +24,7 @@ def show_requests(path: Path, experiment: Experiment, workloads: Sequence[Worklo
                 continue
             print(harmless(f"--- {name} {json_text(config) if config else ''}".rstrip()))
             for message, text in zip(messages, texts, strict=True):
-                print("\n".join(map(harmless, f"▸ {message['role']}\n{text}".split("\n"))))
+                print("\n".join(map(harmless, f"▸ {message.role}\n{text}".split("\n"))))
         # A search's later rounds are taken to be like its next.
         total_tokens += rough_tokens(characters * workload.to_send / count) if count else 0
         shown += count

@@ -1,9 +1,7 @@
-"""Chat messages: their roles, and how a prompt's text is cut into them."""
+"""Chat messages, in no protocol's spelling. `language/protocols/` adds that."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, TypeAlias
-
-Message: TypeAlias = dict[str, Any]  # as OpenAI's chat completions take it
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, TypeAlias
 
 ROLES = {
     "system": "Instructions that hold for the whole conversation.",
@@ -16,56 +14,96 @@ ROLES = {
 ROLE_NAMED = {**{name: name for name in ROLES}, "model": "assistant"}
 
 
-def checked_messages(value: object) -> list[Message]:
-    """A history's messages, trimmed as a prompt's own are. Raises ValueError."""
-    if not isinstance(value, list | tuple):
-        raise ValueError("it is no list of `{role, content}`")
-    messages = []
-    for number, item in enumerate(value, 1):
-        if not isinstance(item, dict | Mapping) or not isinstance(item.get("content") or "", str):
-            raise ValueError(f"item {number} has no text as its `content`")
-        if not isinstance(item.get("content"), str) and not calls_in(item):
-            raise ValueError(f"item {number} has no text as its `content`")
-        role = item.get("role")
-        if not isinstance(role, str) or role not in ROLE_NAMED:
-            raise ValueError(f"the `role` of item {number} is not one of {', '.join(ROLES)}")
-        content = item.get("content") and item["content"].strip()
-        if content or len(item) > 2:
-            messages.append({**item, "role": ROLE_NAMED[role], "content": content})
-    return messages
+class Image(NamedTuple):
+    """An image in a message. A history's `url` is as it was written, until `with_images` resolves it."""
+
+    url: str  # `https:` or `data:`
+    path: str | None = None  # as it is shown, if the image came from a file
+
+    @property
+    def is_inline(self) -> bool:
+        """Whether the URL holds the image itself."""
+        return self.url[:5].lower() == "data:"
+
+    @property
+    def label(self) -> str:
+        """A short name, for people to read."""
+        if self.path or not self.is_inline:
+            return self.path or self.url
+        return self.url[:40].partition(",")[0] + ",…"
 
 
-def history_text(messages: list[Message]) -> str:
-    return "\n".join(f'{{{{role "{each["role"]}"}}}}\n{each["content"] or ""}' for each in messages)
+Part: TypeAlias = str | Image
 
 
-def calls_in(message: Mapping[str, Any]) -> list[Mapping[str, Any]]:
-    """Its `tool_calls`, each with a `function`. A history may hold anything under that key."""
-    calls = message.get("tool_calls")
-    return (
-        [each for each in calls if isinstance(each, dict) and isinstance(each.get("function"), dict)]
-        if isinstance(calls, list)
-        else []
-    )
+class MadeCall(NamedTuple):
+    """A call that the assistant made earlier in the conversation."""
+
+    id: str
+    name: str
+    arguments: object  # JSON text, though a history may give the value itself
+
+
+class Message(NamedTuple):
+    """One turn of a conversation."""
+
+    role: str
+    content: str | tuple[Part, ...]
+    calls: tuple[MadeCall, ...] = ()
+    answers: str | None = None  # the id of the call whose result this is
+    as_given: Mapping[str, Any] | None = None  # a history's item, which may hold keys that we do not know
+
+    @property
+    def parts(self) -> tuple[Part, ...]:
+        """The content, whether it is one text or has parts."""
+        return (self.content,) if isinstance(self.content, str) else self.content
+
+
+def images_in(messages: Sequence[Message]) -> Iterator[Image]:
+    """In order, with repeats."""
+    for message in messages:
+        if not isinstance(message.content, str):
+            yield from (part for part in message.content if isinstance(part, Image))
+
+
+def with_images(messages: Sequence[Message], resolve: Callable[[str], Image]) -> list[Message]:
+    """The messages with what `resolve` makes of each image's URL. It raises to refuse one."""
+    resolved = []
+    for message in messages:
+        if not isinstance(message.content, str):
+            parts = (resolve(part.url) if isinstance(part, Image) else part for part in message.content)
+            message = message._replace(content=tuple(parts))
+        resolved.append(message)
+    return resolved
+
+
+def history_text(messages: Sequence[Message]) -> str:
+    """A history as a variant's text shows it, with markers."""
+    lines = []
+    for message in messages:
+        lines.append(f'{{{{role "{message.role}"}}}}')
+        for part in message.parts:
+            lines.append(part if isinstance(part, str) else f'{{{{media url="{part.path or part.url}"}}}}')
+    return "\n".join(lines)
 
 
 def content_with_calls(message: Message) -> str:
     """For people to read."""
-    functions = (each["function"] for each in calls_in(message))
-    lines = [message["content"], *(f"→ {each.get('name')} {each.get('arguments')}" for each in functions)]
-    return "\n".join(filter(None, lines))
+    parts = (part if isinstance(part, str) else f"[image: {part.label}]" for part in message.parts)
+    calls = (f"→ {call.name} {call.arguments}" for call in message.calls)
+    return "\n".join(filter(None, [*parts, *calls]))
 
 
 def unlinked(messages: Sequence[Message]) -> str | None:
     """What a server would refuse: a result that answers no call, or a call that is passed over."""
     awaited = 0
     for number, message in enumerate(messages, 1):
-        if message["role"] == "tool":
-            if "tool_call_id" not in message:
+        if message.role == "tool":
+            if message.answers is None:
                 return f"message {number} is a tool's result, but no call before it awaits one"
             awaited -= 1
         elif awaited > 0:
             return f"message {number} comes before each call has its result in a `tool` message"
         else:
-            awaited = len(calls_in(message))
+            awaited = len(message.calls)
     return None

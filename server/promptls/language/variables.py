@@ -8,7 +8,8 @@ from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 from promptls.language.data import Data
-from promptls.language.messages import Message, checked_messages
+from promptls.language.messages import Message
+from promptls.language.protocols.openai import checked_messages
 from promptls.language.types.results import FAULTY, Types, types_of
 from promptls.language.types.shapes import Json as Json
 from promptls.language.types.signature import Value

@@ -21,6 +21,7 @@ from promptls.language.expansion.naming import Choice, Naming, lineages
 from promptls.language.expansion.sequences import LazySequence
 from promptls.language.expansion.variants import Variants, values_of
 from promptls.language.messages import Message
+from promptls.language.protocols.openai import OpenAIMessage, encoded_messages
 from promptls.language.requests import format_for_expect, sent_config
 from promptls.language.variables import Json
 from promptls.loading.template import Template
@@ -41,7 +42,11 @@ def load(path: str | os.PathLike[str]) -> Prompt:
 def _request(settings: Settings, messages: list[Message]) -> dict[str, Any]:
     model = {"model": settings.model} if settings.model else {}
     by_expect = {"response_format": found} if (found := format_for_expect(settings)) else {}
-    return {**model, "messages": messages, **as_arguments(deepcopy(by_expect | sent_config(settings)))}
+    return {
+        **model,
+        "messages": encoded_messages(messages),
+        **as_arguments(deepcopy(by_expect | sent_config(settings))),
+    }
 
 
 class Prompt:
@@ -65,9 +70,9 @@ class Prompt:
             raise error
         return analysis
 
-    def messages(self, /, **values: object) -> list[Message]:
+    def messages(self, /, **values: object) -> list[OpenAIMessage]:
         """Raises ValueError if there are several wordings, or a name lacks a value or is not used."""
-        return self._only_template.messages(values)
+        return encoded_messages(self._only_template.messages(values))
 
     def request(self, /, **values: object) -> dict[str, Any]:
         """The arguments of the `openai` client's `chat.completions.create`."""
@@ -135,8 +140,8 @@ class Wording:
     def vars(self) -> dict[str, Json]:
         return values_of(self._prompt.wording_axes, self._indexes)
 
-    def messages(self, /, **values: object) -> list[Message]:
-        return self._template.messages(values)
+    def messages(self, /, **values: object) -> list[OpenAIMessage]:
+        return encoded_messages(self._template.messages(values))
 
     def request(self, /, **values: object) -> dict[str, Any]:
         return _request(self._prompt.settings, self._template.messages(values))

@@ -1,7 +1,6 @@
 """One wording, made ready to be filled many times."""
 
 from collections.abc import Mapping
-from copy import deepcopy
 from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
@@ -12,7 +11,8 @@ from promptls.language.expansion.chat import NewMessage, Segment, leaves, messag
 from promptls.language.expansion.evaluation import CallFailed, Evaluator
 from promptls.language.expansion.matrix import Picks
 from promptls.language.expansion.prompt import Prompt
-from promptls.language.messages import Message, checked_messages
+from promptls.language.messages import Message
+from promptls.language.protocols.openai import checked_messages
 from promptls.language.spelling import did_you_mean, nearest
 from promptls.language.tables.table import DataTable, TableValues
 from promptls.language.variables import field_of, json_value
@@ -83,8 +83,7 @@ class Template:
         if variable.name not in given:
             if blank.own is None:
                 raise self._no_value(variable.name)
-            # The caller may change the messages that it gets.
-            return deepcopy(blank.own) if isinstance(blank.own, list) else blank.own
+            return blank.own
         value = given[variable.name]
         if variable.fields or not isinstance(variable, History):
             data = _field(variable, given)

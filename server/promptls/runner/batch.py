@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from promptls.language.config.settings import Settings
-from promptls.language.expansion.variants import Variant
+from promptls.language.expansion.variants import Variant, typed_messages
 from promptls.runner import chat
 from promptls.runner.model import Reply
 from promptls.runner.request import (
@@ -30,7 +30,7 @@ def input_rows(
     setup = Setup(model_digest(model), settings_digest(settings, is_guided=False))
     for variant in variants:
         for repeat in range(1, repeats + 1):
-            messages = variant.messages
+            messages = typed_messages(variant)
             body = chat.request_body(model, messages, config_for(settings, repeat), for_openai=True)
             key = Key(messages_digest(messages), setup, repeat)
             yield {

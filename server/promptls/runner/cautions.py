@@ -9,7 +9,7 @@ from promptls.language.config.sampling import our_name_for
 from promptls.language.config.settings import Settings
 from promptls.language.expansion.prompt import Prompt
 from promptls.language.expansion.resolving import Part
-from promptls.language.expansion.variants import Variant, Variants
+from promptls.language.expansion.variants import Variant, Variants, typed_messages
 from promptls.language.messages import unlinked
 from promptls.language.requests import sent_config
 from promptls.runner.chat import brief
@@ -102,7 +102,7 @@ def _unlinked_calls(prompts: Sequence[Prompt]) -> Iterator[str]:
         flaws = (
             f"in variant {each.variant} of prompt {each.prompt}, {flaw}"
             for each in tried
-            if (flaw := unlinked(each.messages))
+            if (flaw := unlinked(typed_messages(each)))
         )
         yield from (f"{each}. Most servers refuse that" for each in islice(flaws, 1))
 

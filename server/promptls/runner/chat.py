@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from promptls.language.messages import Message
+from promptls.language.protocols.openai import encoded_messages
 from promptls.language.requests import ToolCall
 from promptls.runner.model import Config, Reply, finished_reply
 
@@ -31,7 +32,7 @@ def request_body(
     if "max_completion_tokens" in config:
         config = {key: value for key, value in config.items() if key != "max_tokens"}
     settings = {names.get(key, key): value for key, value in config.items()}
-    return {"model": model, "messages": list(messages), **settings}
+    return {"model": model, "messages": encoded_messages(messages), **settings}
 
 
 def reply_in(body: Any) -> Reply:

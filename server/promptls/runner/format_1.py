@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+from promptls.language.messages import Message
 from promptls.replies.registry import BUILT_IN_TYPES
 from promptls.runner.model import Config
 from promptls.runner.request import (
@@ -35,7 +36,7 @@ class OldName(NamedTuple):
         _, setup, repeat = self.key
         for guided_type in (None, *BUILT_IN_TYPES):
             if any(digest([each, guided_type]) == setup.settings for each in _spellings(config)):
-                sent = messages_digest([{"role": "user", "content": text}])
+                sent = messages_digest([Message("user", text)])
                 key = Key(sent, Setup(setup.model, config_digest(config, guided_type)), repeat)
                 return RequestName(key, self.prompt, self.variant)
         return None

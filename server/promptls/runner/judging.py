@@ -28,11 +28,11 @@ def _quoted(value: object) -> str:
 
 
 def judge_messages(question: str, prompt: Sequence[Message], reply: Reply) -> list[Message]:
-    shown = [{"role": each["role"], "content": content_with_calls(each)} for each in prompt]
+    shown = [{"role": each.role, "content": content_with_calls(each)} for each in prompt]
     calls = (f"{name}({arguments})" for name, arguments in reply.tool_calls)
     text = "\n".join([without_reasoning(reply.text).strip(), *calls]).strip()
     asked = f"Prompt: {_quoted(shown)}\n\nReply: {_quoted(text)}\n\nQuestion: {question}\nYes or no?"
-    return [{"role": "system", "content": _INSTRUCTIONS}, {"role": "user", "content": asked}]
+    return [Message("system", _INSTRUCTIONS), Message("user", asked)]
 
 
 def says_yes(verdict: Reply | None) -> bool:

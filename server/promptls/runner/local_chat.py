@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-from promptls.language.messages import Message, calls_in
+from promptls.language.messages import Message
+from promptls.language.protocols.openai import OpenAIMessage, calls_in, encoded_messages
 from promptls.language.types.phrases import json_text
 from promptls.language.types.signature import name_as_written
 from promptls.syntax.sigils import Sigil
@@ -21,7 +22,10 @@ _PROBE_NAME = "promptls_probe"
 def prompt_text(tokenizer: Any, messages: Sequence[Message], tools: Tools, is_guided: bool) -> str:
     """Raises jinja2's TemplateError. A guided call is written our way, so the model is shown that way."""
     # Templates know no `developer`, and many would drop such a message in silence.
-    known = [{**each, "role": "system"} if each["role"] == "developer" else each for each in messages]
+    known = [
+        {**each, "role": "system"} if each["role"] == "developer" else each
+        for each in encoded_messages(messages)
+    ]
     has_calls = bool(tools) or any(map(calls_in, known))
     is_native = has_calls and not (is_guided and tools) and _takes_tools(tokenizer)
     if has_calls:
@@ -55,13 +59,13 @@ def _arguments(call: Mapping[str, Any]) -> Any:
     return arguments
 
 
-def _with_parsed_arguments(message: Message) -> Message:
+def _with_parsed_arguments(message: OpenAIMessage) -> OpenAIMessage:
     """Templates take a call's arguments as a mapping."""
     calls = [
         {**each, "function": {**each["function"], "arguments": _arguments(each)}}
         for each in calls_in(message)
     ]
-    return {**message, "content": message["content"] or "", "tool_calls": calls} if calls else message
+    return {**message, "content": message.get("content") or "", "tool_calls": calls} if calls else message
 
 
 def _written(call: Mapping[str, Any]) -> str:
@@ -71,11 +75,11 @@ def _written(call: Mapping[str, Any]) -> str:
     return f"{Sigil.EXECUTE}{call['function'].get('name')}({listed})"
 
 
-def _in_words(messages: Sequence[Message], tools: Tools) -> list[Message]:
+def _in_words(messages: Sequence[OpenAIMessage], tools: Tools) -> list[OpenAIMessage]:
     plain = [
         {
             "role": "user" if each["role"] == "tool" else each["role"],
-            "content": "\n".join(filter(None, [each["content"], *map(_written, calls_in(each))])),
+            "content": "\n".join(filter(None, [each.get("content"), *map(_written, calls_in(each))])),
         }
         for each in messages
     ]

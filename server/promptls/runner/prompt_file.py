@@ -11,8 +11,9 @@ from promptls.language.config.settings import Settings
 from promptls.language.expansion.criteria import Criteria
 from promptls.language.expansion.evaluation import CallFailed, Evaluator
 from promptls.language.expansion.prompt import Prompt
-from promptls.language.expansion.variants import Variant, Variants, values_of
+from promptls.language.expansion.variants import Variant, Variants, typed_messages, values_of
 from promptls.language.files import PROMPT_SUFFIX, is_prompt_file
+from promptls.language.messages import Message
 from promptls.replies.calls import CallReader, FoundCall
 from promptls.replies.checks import FilledCheck, filled
 from promptls.replies.right_calls import right_calls
@@ -94,7 +95,7 @@ class PromptFile:
         variant = self._numbered(name)
         return (
             [Spot(name.prompt, name.variant)]
-            if variant and messages_digest(variant.messages) == name.key.messages
+            if variant and messages_digest(typed_messages(variant)) == name.key.messages
             else []
         )
 
@@ -116,11 +117,11 @@ class PromptFile:
         found = defaultdict(list)
         for number, prompt in enumerate(self.prompts, 1):
             if prompt.has_markers:
-                sent = (self.variant(Spot(number, index + 1)).messages for index in range(prompt.count))
-            else:  # which is many times quicker
                 sent = (
-                    [{"role": "user", "content": text}] for batch in prompt.text_batches() for text in batch
+                    typed_messages(self.variant(Spot(number, index + 1))) for index in range(prompt.count)
                 )
+            else:  # which is many times quicker
+                sent = ([Message("user", text)] for batch in prompt.text_batches() for text in batch)
             for variant, messages in enumerate(sent, 1):
                 found[messages_digest(messages)].append(Spot(number, variant))
         return found

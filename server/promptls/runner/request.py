@@ -9,6 +9,7 @@ from typing import NamedTuple, Self
 
 from promptls.language.config.settings import Settings
 from promptls.language.messages import Message
+from promptls.language.protocols.openai import encoded_messages
 from promptls.language.requests import sent_config
 from promptls.runner.model import Config
 
@@ -21,7 +22,8 @@ def digest(value: object, length: int = 12) -> str:
 
 
 def messages_digest(messages: Sequence[Message]) -> str:
-    return digest(messages, 20)
+    """Of OpenAI's spelling, whichever protocol sends them, since stored names have it."""
+    return digest(encoded_messages(messages), 20)
 
 
 def config_digest(config: Config, guided_type: object) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime
 
 from promptls.language.expansion.naming import choice_as_json
-from promptls.language.expansion.variants import Variant
+from promptls.language.expansion.variants import Variant, typed_messages
 from promptls.language.messages import Message
 from promptls.runner import cautions
 from promptls.runner.judging import JUDGE_CONFIG, is_readable
@@ -56,7 +56,7 @@ class Run:
         firsts = []
         for variant in variants:
             self._scorer.check_criteria(variant)
-            if not (messages := variant.messages):
+            if not (messages := typed_messages(variant)):
                 raise RunError(
                     f"variant {variant.variant} of prompt {variant.prompt} has only empty messages"
                 )
@@ -103,7 +103,9 @@ class Run:
         ]
 
     def question(self, name: RequestName) -> Question:
-        return Question(self._file.variant(name).messages, config_for(self._file.settings, name.key.repeat))
+        return Question(
+            typed_messages(self._file.variant(name)), config_for(self._file.settings, name.key.repeat)
+        )
 
     def send(self, on_reply: Callable[[], object], names: Sequence[RequestName], search: str = "") -> None:
         """The store must be open for writing."""

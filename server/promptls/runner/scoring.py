@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 from promptls.language.config.checks import JUDGE
+from promptls.language.expansion.variants import typed_messages
 from promptls.language.messages import Message
 from promptls.replies.base import Extracted, ReplyError, trimmed_span
 from promptls.replies.calls import CallReader, span_of
@@ -89,7 +90,7 @@ class Scorer:
         """The messages of each `judge` check."""
         if reply.status != "ok" or not self._file.settings.judge_count:
             return []
-        prompt = self._file.variant(place).messages
+        prompt = typed_messages(self._file.variant(place))
         return [
             judge_messages(each.wanted, prompt, reply)
             for each in self._file.checks(place)

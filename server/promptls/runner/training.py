@@ -3,8 +3,9 @@
 from typing import Any
 
 from promptls.language.expansion.chat import Chat
-from promptls.language.expansion.variants import Variant
+from promptls.language.expansion.variants import Variant, typed_messages
 from promptls.language.messages import Message, unlinked
+from promptls.language.protocols.openai import encoded_messages
 from promptls.language.requests import ToolCall, tool_definitions
 from promptls.replies.calls import CallReader
 from promptls.runner.prompt_file import PromptFile
@@ -20,14 +21,14 @@ class TrainingRows:
 
     def row(self, variant: Variant) -> dict[str, Any]:
         """Raises RunError."""
-        messages = variant.messages
-        if messages and messages[-1]["role"] != "assistant":
+        messages = typed_messages(variant)
+        if messages and messages[-1].role != "assistant":
             messages = self._with_answer(variant, messages)
-        has_reply = any(each["role"] == "assistant" for each in messages)
+        has_reply = any(each.role == "assistant" for each in messages)
         if flaw := unlinked(messages) or (None if has_reply else "it has no assistant message to learn from"):
             first, count = self.flaws.get(flaw, (variant, 0))
             self.flaws[flaw] = first, count + 1
-        return {"messages": messages, **self._tools}
+        return {"messages": encoded_messages(messages), **self._tools}
 
     def _with_answer(self, variant: Variant, messages: list[Message]) -> list[Message]:
         """The right reply is the last message. A call with a placeholder is no example."""

@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeAlias
 
 from promptls.language.expansion.evaluation import Evaluator
 from promptls.language.expansion.matrix import Picks
-from promptls.language.messages import ROLE_NAMED, Message, calls_in
+from promptls.language.messages import ROLE_NAMED, Image, MadeCall, Message, Part
 from promptls.language.requests import ToolCall
 from promptls.language.variables import history_in
 from promptls.syntax.sigils import Sigil
@@ -24,8 +24,8 @@ class WrittenCall(NamedTuple):
     call: ToolCall
 
 
-# Text, a call, the start of a message, or the messages of a history.
-Segment: TypeAlias = str | WrittenCall | NewMessage | list[Message]
+# Text, an image, a call, the start of a message, or the messages of a history.
+Segment: TypeAlias = str | Image | WrittenCall | NewMessage | list[Message]
 
 
 def leaves(nodes: Iterable[Node], picks: Picks) -> Iterator[Node | NewMessage]:
@@ -64,27 +64,36 @@ def is_for_a_tool(call: Call, evaluator: Evaluator) -> bool:
 
 
 def messages_of(segments: Iterable[Segment]) -> list[Message]:
-    chat, role, text, is_cut = Chat(), "user", "", False
-    calls: list[ToolCall] = []
+    """With no marker, history or image, that is one user message, even if it is empty."""
+    chat = Chat()
+    role, text, is_cut = "user", "", False
+    earlier_parts: tuple[Part, ...] = ()  # of the open message, up to its last image
+    calls: tuple[ToolCall, ...] = ()
     for segment in segments:
         if isinstance(segment, str):
             text += segment
-        elif isinstance(segment, WrittenCall):
-            if role == "assistant":
-                calls.append(segment.call)
-            else:
-                text += segment.text
-        else:
-            chat.add(role, text.strip(), calls)
-            text, calls, is_cut = "", [], True
-            if isinstance(segment, list):
-                chat.splice(segment)
-            else:
+        elif isinstance(segment, (NewMessage, list)):
+            if text or earlier_parts or calls or role == "tool":
+                chat.add(role, _with_text(earlier_parts, text) if earlier_parts else text.strip(), calls)
+            text, earlier_parts, calls, is_cut = "", (), (), True
+            if isinstance(segment, NewMessage):
                 role = segment.role
-    if not is_cut:
-        return [{"role": role, "content": trim(text)}]
-    chat.add(role, text.strip(), calls)
+            else:
+                chat.splice(segment)
+        elif isinstance(segment, Image):
+            earlier_parts, text = (*_with_text(earlier_parts, text), segment), ""
+        elif role == "assistant":
+            calls += (segment.call,)
+        else:
+            text += segment.text
+    if not is_cut and not earlier_parts:
+        return [Message(role, trim(text))]
+    chat.add(role, _with_text(earlier_parts, text) if earlier_parts else text.strip(), calls)
     return chat.messages
+
+
+def _with_text(parts: tuple[Part, ...], text: str) -> tuple[Part, ...]:
+    return (*parts, trimmed) if (trimmed := text.strip()) else parts
 
 
 class Chat:
@@ -94,26 +103,24 @@ class Chat:
         self.messages = list(messages)
         self._unanswered: list[str] = []
 
-    def add(self, role: str, content: str, calls: Sequence[ToolCall]) -> None:
+    def add(self, role: str, content: str | tuple[Part, ...], calls: Sequence[ToolCall]) -> None:
         """An empty message is dropped, unless it is a tool's result."""
         if calls:
-            self._unanswered = self._new_ids(len(calls))
-            made = [
-                {"id": call_id, "type": "function", "function": call._asdict()}
-                for call_id, call in zip(self._unanswered, calls, strict=True)
-            ]
-            self.messages.append({"role": role, "content": content or None, "tool_calls": made})
+            ids = self._unanswered = self._new_ids(len(calls))
+            made = (MadeCall(call_id, *call) for call_id, call in zip(ids, calls, strict=True))
+            self.messages.append(Message(role, content, tuple(made)))
         elif role == "tool" and self._unanswered:
-            self.messages.append({"role": role, "content": content, "tool_call_id": self._unanswered.pop(0)})
+            self.messages.append(Message(role, content, answers=self._unanswered.pop(0)))
         elif content:
-            self.messages.append({"role": role, "content": content})
+            self.messages.append(Message(role, content))
             self._unanswered = []
 
     def splice(self, history: list[Message]) -> None:
+        """A history links its own calls."""
         self.messages += history
         self._unanswered = []
 
     def _new_ids(self, count: int) -> list[str]:
         """Nine letters and digits, which is all that Mistral takes."""
-        earlier = sum(len(calls_in(each)) for each in self.messages)
+        earlier = sum(len(message.calls) for message in self.messages)
         return [f"call{number:05}" for number in range(earlier + 1, earlier + count + 1)]

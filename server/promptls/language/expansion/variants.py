@@ -16,6 +16,7 @@ from promptls.language.expansion.naming import Lineage, Naming, Taken, lineages
 from promptls.language.expansion.prompt import Prompt
 from promptls.language.expansion.sequences import LazySequence
 from promptls.language.messages import Message, content_with_calls
+from promptls.language.protocols.openai import OpenAIMessage, encoded_messages
 from promptls.language.variables import Axis, Json, json_value
 from promptls.syntax.text import trim
 from promptls.syntax.tree import Call
@@ -44,10 +45,13 @@ class Variant:
         return values_of(self._prompt.axes, self._evaluator.indexes)
 
     @property
-    def messages(self) -> list[Message]:
+    def messages(self) -> list[OpenAIMessage]:
         """What is sent. With no role marker, one user message that equals `text`."""
+        return encoded_messages(self._typed_messages())
+
+    def _typed_messages(self) -> list[Message]:
         if not self._prompt.has_markers:
-            return [{"role": "user", "content": self.text}]
+            return [Message("user", self.text)]
         found = leaves(self._prompt.nodes, self._evaluator.picks)
         try:
             return messages_of(segment_of(each, self._evaluator) for each in found)
@@ -176,9 +180,14 @@ class VariantsOfCases(Variants):
         return map(self.__getitem__, sample_indexes(self.count, size, seed))
 
 
+def typed_messages(variant: Variant) -> list[Message]:
+    """`variant.messages` in no protocol's spelling. A function, to stay out of the public class."""
+    return variant._typed_messages()
+
+
 def transcript(variant: Variant) -> str:
     """For people to read: its messages under their roles, or its text if it has no markers."""
-    messages = variant.messages
-    if messages == [{"role": "user", "content": variant.text}]:
+    messages = typed_messages(variant)
+    if messages == [Message("user", variant.text)]:
         return variant.text
-    return "\n".join(f"▸ {each['role']}\n{content_with_calls(each)}" for each in messages)
+    return "\n".join(f"▸ {each.role}\n{content_with_calls(each)}" for each in messages)
