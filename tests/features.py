@@ -4,7 +4,6 @@ from contextlib import suppress
 from itertools import pairwise
 
 from promptls.ide import names
-from promptls.ide.actions import Unwritable
 from promptls.ide.completion import complete
 from promptls.ide.definitions import definitions, links
 from promptls.ide.expand_matrix import expand_actions
@@ -20,6 +19,7 @@ from promptls.ide.selection_ranges import selection_ranges
 from promptls.ide.semantic_tokens import semantic_tokens
 from promptls.ide.signature_help import signature_help
 from promptls.ide.symbols import symbols
+from promptls.rewriting.outcomes import Unwritable
 from promptls.syntax.text import Position, Range, line_range
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from promptls.analysis import file
 from promptls.analysis.file import Analysis
-from promptls.ide.promises import tried
+from promptls.rewriting.promises import tried
 from promptls.syntax import scanner
 from promptls.syntax.limits import MAX_GROUP_LINES
 from promptls.syntax.text import Edit, Source, line_range

@@ -2,7 +2,6 @@
 
 import pytest
 
-from promptls.ide.actions import Unwritable
 from promptls.ide.completion import complete
 from promptls.ide.definitions import definitions, links
 from promptls.ide.expand_matrix import expand_actions
@@ -14,6 +13,7 @@ from promptls.ide.quick_fixes import quick_fixes
 from promptls.ide.refactorings import refactorings
 from promptls.ide.rename import rename_everywhere
 from promptls.ide.symbols import symbols
+from promptls.rewriting.outcomes import Unwritable
 from promptls.syntax.text import Edit, Position, Range, Source, apply_edits
 from tests.features import run_every_feature
 

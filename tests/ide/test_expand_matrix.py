@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 import promptls
 from promptls.analysis.file import Analysis
-from promptls.ide.actions import Unwritable
 from promptls.ide.expand_matrix import expand_actions
+from promptls.rewriting.outcomes import Unwritable
 from promptls.syntax.text import Position, apply_edits
 from tests.cursors import MARK, with_cursor
 

@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 
 import promptls
 from promptls.analysis.file import Analysis
-from promptls.ide.actions import Unwritable
 from promptls.ide.formatting import fix_edits, format_edits
 from promptls.ide.refactorings import refactorings
+from promptls.rewriting.outcomes import Unwritable
 from promptls.syntax.text import apply_edits
 from tests.features import run_every_feature
 from tests.strategies import edits, fragments, prompt_texts

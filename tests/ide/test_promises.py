@@ -10,12 +10,12 @@ from hypothesis import strategies as st
 
 import promptls
 from promptls.analysis.file import Analysis
-from promptls.ide.actions import Unwritable
 from promptls.ide.formatting import fix_edits, format_edits
 from promptls.ide.names import Name
 from promptls.ide.quick_fixes import quick_fixes
 from promptls.ide.refactorings import refactorings
 from promptls.ide.rename import rename_everywhere
+from promptls.rewriting.outcomes import Unwritable
 from promptls.syntax.document import Placement
 from promptls.syntax.text import apply_edits, line_range
 from tests.projects import Project

@@ -1,7 +1,7 @@
 import pytest
 
-from promptls.ide.actions import Unwritable
 from promptls.ide.refactorings import refactorings
+from promptls.rewriting.outcomes import Unwritable
 from promptls.syntax.text import apply_edits
 from tests.cursors import MARK, with_selection
 

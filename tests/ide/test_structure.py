@@ -4,13 +4,13 @@ import pytest
 
 import promptls
 from promptls.analysis.file import Analysis
-from promptls.ide.actions import Unwritable
 from promptls.ide.folding import folds
 from promptls.ide.names import highlights, name_at
 from promptls.ide.preview import preview
 from promptls.ide.rename import rename
 from promptls.ide.selection_ranges import selection_ranges
 from promptls.ide.symbols import symbols
+from promptls.rewriting.outcomes import Unwritable
 from promptls.syntax.text import apply_edits
 from tests.cursors import MARK, with_cursor
 

@@ -7,7 +7,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import promptls
-from promptls.ide.actions import Unwritable
 from promptls.ide.completion import complete
 from promptls.ide.definitions import definitions, links
 from promptls.ide.hover import hover
@@ -15,6 +14,7 @@ from promptls.ide.names import name_at
 from promptls.ide.quick_fixes import quick_fixes
 from promptls.ide.rename import check_renameable, rename, rename_everywhere
 from promptls.ide.signature_help import signature_help
+from promptls.rewriting.outcomes import Unwritable
 from promptls.syntax.text import Edit, apply_edits
 from tests.cursors import MARK, with_cursor, with_selection
 from tests.features import run_every_feature

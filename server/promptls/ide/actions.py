@@ -2,22 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache
-from pathlib import Path
 from typing import Literal, NamedTuple
 
 from promptls.analysis.placed import PlacedProblem
+from promptls.rewriting.outcomes import NewFile
 from promptls.syntax.text import Edit
 
 ActionKind = Literal["quickfix", "refactor.rewrite", "refactor.extract", "refactor.inline", "source.fixAll"]
-
-
-class Unwritable(Exception):
-    """The result cannot be written as source. The message tells the author why."""
-
-
-class NewFile(NamedTuple):
-    path: Path
-    text: str
 
 
 class Action(NamedTuple):

@@ -4,13 +4,14 @@ from the one at the cursor. Variables and calls stay as they are, so `answer` st
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from promptls.analysis.file import Analysis
-from promptls.ide.actions import Action, Unwritable
+from promptls.ide.actions import Action
 from promptls.ide.cursor import cursor_at
 from promptls.ide.markup import count_text, counted
-from promptls.ide.rewriting import prompt_pieces, write_pieces
 from promptls.language.config.front_matter import is_rule, read_front_matter
 from promptls.language.expansion.matrix import Picks, nth_picks
 from promptls.language.expansion.variants import sample_indexes
+from promptls.rewriting.outcomes import Unwritable
+from promptls.rewriting.pieces import prompt_pieces, write_pieces
 from promptls.syntax.dialect import patterns_for
 from promptls.syntax.document import PromptSpan
 from promptls.syntax.scanner import Kind

@@ -9,9 +9,10 @@ from promptls.analysis.far_closers import far_delimiters
 from promptls.analysis.file import Analysis
 from promptls.analysis.fragments import file_for
 from promptls.analysis.placed import PlacedProblem
-from promptls.ide.actions import Action, NewFile, Unwritable, action_with_files
-from promptls.ide.front_matter_edits import set_entries, with_declaration
-from promptls.ide.promises import is_costly, require_same_meaning, tried
+from promptls.ide.actions import Action, action_with_files
+from promptls.rewriting.front_matter_edits import set_entries, with_declaration
+from promptls.rewriting.outcomes import NewFile, Unwritable
+from promptls.rewriting.promises import is_costly, require_same_meaning, tried
 from promptls.syntax.document import Placement
 from promptls.syntax.scanner import Kind
 from promptls.syntax.text import Edit, Range

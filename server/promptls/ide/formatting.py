@@ -6,8 +6,8 @@ from itertools import groupby
 from promptls.analysis.file import Analysis
 from promptls.analysis.placed import PlacedProblem
 from promptls.analysis.silencing import not_silenced
-from promptls.ide.differences import smallest_edit
 from promptls.language.expansion.meaning import meaning_of_criteria, meaning_of_nodes
+from promptls.rewriting.differences import smallest_edit
 from promptls.syntax.parser import parse_lines
 from promptls.syntax.text import Edit, Range, apply_edits
 from promptls.syntax.tree import Block

@@ -12,15 +12,16 @@ from pathlib import Path
 from textwrap import dedent
 
 from promptls.analysis.file import Analysis
-from promptls.ide.actions import Action, NewFile, Unwritable, action_with_files
-from promptls.ide.differences import smallest_edit
-from promptls.ide.front_matter_edits import remove_entry, set_entry
-from promptls.ide.promises import tried
+from promptls.ide.actions import Action, action_with_files
 from promptls.language.data import Data
 from promptls.language.files import BadFile, File
 from promptls.language.tables.reading import read_table
 from promptls.language.tables.table import DataTable, Table
 from promptls.language.variables import argument_value, json_value
+from promptls.rewriting.differences import smallest_edit
+from promptls.rewriting.front_matter_edits import remove_entry, set_entry
+from promptls.rewriting.outcomes import NewFile, Unwritable
+from promptls.rewriting.promises import tried
 from promptls.syntax.document import Placement
 from promptls.syntax.text import Edit, Position, apply_edits
 from promptls.syntax.tree import Text, Variable, walk

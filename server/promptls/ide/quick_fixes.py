@@ -9,8 +9,8 @@ from promptls.analysis.placed import PlacedProblem
 from promptls.ide.actions import Action
 from promptls.ide.extract_fragment import extract_paragraphs
 from promptls.ide.formatting import harmless_spacing
-from promptls.ide.front_matter_edits import remove_entry, set_entry
 from promptls.ide.markup import counted
+from promptls.rewriting.front_matter_edits import remove_entry, set_entry
 from promptls.syntax.scanner import Kind
 from promptls.syntax.text import Edit, Position, Range
 from promptls.syntax.tree import Group, walk

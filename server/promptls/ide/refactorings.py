@@ -9,21 +9,22 @@ from itertools import count
 
 from promptls.analysis.calls import CallChecker
 from promptls.analysis.file import Analysis
-from promptls.ide.actions import Action, ActionKind, Unwritable
+from promptls.ide.actions import Action, ActionKind
 from promptls.ide.cursor import Cursor, cursor_at
-from promptls.ide.differences import smallest_edit
-from promptls.ide.escaping import escape
 from promptls.ide.expand_matrix import group_at
 from promptls.ide.extract_fragment import extract_fragment
-from promptls.ide.front_matter_edits import set_entry, with_declaration
 from promptls.ide.markup import shortened
 from promptls.ide.move_table import move_table
-from promptls.ide.promises import is_costly, require_same_texts, tried, tried_in_prompt
-from promptls.ide.rewriting import Piece, PieceKind, prompt_pieces, write_pieces
 from promptls.language.expansion.evaluation import CallFailed, combinations
 from promptls.language.expansion.meaning import meaning_of_nodes
 from promptls.language.expansion.prompt import Prompt
 from promptls.language.types.values import show, show_as_argument
+from promptls.rewriting.differences import smallest_edit
+from promptls.rewriting.escaping import escape
+from promptls.rewriting.front_matter_edits import set_entry, with_declaration
+from promptls.rewriting.outcomes import Unwritable
+from promptls.rewriting.pieces import Piece, PieceKind, prompt_pieces, write_pieces
+from promptls.rewriting.promises import is_costly, require_same_texts, tried, tried_in_prompt
 from promptls.syntax import grammar
 from promptls.syntax.document import Placement, PromptSpan
 from promptls.syntax.scanner import Kind

@@ -9,17 +9,17 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from promptls.analysis.file import Analysis
-from promptls.ide.actions import Unwritable
 from promptls.ide.cursor import trees
 from promptls.ide.definitions import project_of
 from promptls.ide.names import Name, occurrences, occurrences_in_config
-from promptls.ide.promises import require_no_new_errors, require_same_meaning, tried
 from promptls.ide.scope import prompts_of, scope_of
 from promptls.ide.symbols import NameKind
 from promptls.language.config.settings import Settings
 from promptls.language.expansion.meaning import Renamed
 from promptls.language.types.tools import TOOL_NAME_RULE
 from promptls.language.variables import Origin
+from promptls.rewriting.outcomes import Unwritable
+from promptls.rewriting.promises import require_no_new_errors, require_same_meaning, tried
 from promptls.syntax import grammar
 from promptls.syntax.problem import quote
 from promptls.syntax.sigils import Sigil

@@ -10,13 +10,13 @@ from lsprotocol import types
 
 from promptls.analysis.file import Analysis
 from promptls.ide.definitions import project_of
-from promptls.ide.differences import smallest_edit
 from promptls.language.config.linking import Surroundings
 from promptls.language.config.project import Project
 from promptls.lsp.changes import read_change
 from promptls.lsp.findings import Findings
 from promptls.lsp.positions import Positions
 from promptls.lsp.uris import path_of
+from promptls.rewriting.differences import smallest_edit
 from promptls.syntax.text import BYTE_ORDER_MARK, Edit, Source
 from promptls.workspace.reader import Dependencies, ProjectReader
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from lsprotocol import types
 
-from promptls.ide.actions import NewFile
 from promptls.lsp.open_file import OpenFile
 from promptls.lsp.positions import Positions
 from promptls.lsp.session import Session
+from promptls.rewriting.outcomes import NewFile
 from promptls.syntax.text import Edit, Range, Source
 from promptls.workspace.files import Files, real_path
 

@@ -11,8 +11,8 @@ from promptls.cli.reporting import telling_failures
 from promptls.cli.selection import tell_unless_hint
 from promptls.cli.streams import tell
 from promptls.cli.terminal import harmless
-from promptls.ide.actions import Unwritable
-from promptls.ide.pinning import pinned_source
+from promptls.rewriting.outcomes import Unwritable
+from promptls.rewriting.pinning import pinned_source
 from promptls.runner import results
 from promptls.runner.model import RunError
 from promptls.runner.prompt_file import MAX_REQUESTS, PromptFile

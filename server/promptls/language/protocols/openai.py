@@ -111,10 +111,10 @@ def _decoded_message(item: object, number: int) -> Message:
 def _trimmed_part(part: Any, number: int) -> dict[str, Any] | None:
     """None for an empty text."""
     match part:
-        case {"type": "text", "text": str(text), **rest}:
-            return {"type": "text", "text": text.strip(), **rest} if text.strip() else None
-        case {"type": "image_url", "image_url": {"url": str(url), **details}, **rest}:
-            return {"type": "image_url", "image_url": {"url": url, **details}, **rest}
+        case {"type": "text", "text": str(text)}:
+            return {**part, "text": text.strip()} if text.strip() else None
+        case {"type": "image_url", "image_url": {"url": str()} as image}:
+            return {**part, "image_url": dict(image)}
     raise ValueError(
         f"item {number} has no text as its `content`, and a part of it is neither "
         "`{type: text, text}` nor `{type: image_url, image_url: {url}}`"

@@ -6,7 +6,7 @@ from typing import Any
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
-from promptls.ide.actions import Action, Unwritable
+from promptls.ide.actions import Action
 from promptls.ide.expand_matrix import expand_actions
 from promptls.ide.formatting import fix_edits
 from promptls.ide.quick_fixes import quick_fixes
@@ -20,6 +20,7 @@ from promptls.lsp.lane import Steps
 from promptls.lsp.open_file import OpenFile
 from promptls.lsp.session import Session
 from promptls.lsp.steps import ContentModified, collect, request_failed
+from promptls.rewriting.outcomes import Unwritable
 from promptls.syntax.text import Position, Range
 
 _CAPABILITY = "textDocument.codeAction"

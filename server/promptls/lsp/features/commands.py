@@ -7,7 +7,6 @@ from typing import Any
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
-from promptls.ide.actions import Unwritable
 from promptls.ide.expand_matrix import expand_prompt
 from promptls.ide.markup import variants_text
 from promptls.ide.preview import nearest_prompt
@@ -17,6 +16,7 @@ from promptls.lsp.lane import Steps
 from promptls.lsp.open_file import OpenFile
 from promptls.lsp.session import Session
 from promptls.lsp.steps import collect
+from promptls.rewriting.outcomes import Unwritable
 
 MAX_PROMPTS_WITH_LENSES = 2000
 

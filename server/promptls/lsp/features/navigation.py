@@ -9,7 +9,6 @@ from lsprotocol import types
 
 from promptls.ide import definitions, names
 from promptls.ide import rename as renaming
-from promptls.ide.actions import Unwritable
 from promptls.ide.names import Occurrence
 from promptls.ide.scope import may_reach_other_files, scope_of
 from promptls.lsp import other_files
@@ -17,6 +16,7 @@ from promptls.lsp.lane import Lane, Steps
 from promptls.lsp.open_file import OpenFile
 from promptls.lsp.session import Session
 from promptls.lsp.steps import request_failed, result_of
+from promptls.rewriting.outcomes import Unwritable
 from promptls.syntax.text import Range
 from promptls.workspace.analyses import Analyses
 

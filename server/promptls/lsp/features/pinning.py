@@ -5,10 +5,10 @@ from functools import partial
 
 from promptls.analysis.file import Analysis
 from promptls.ide.actions import Action
-from promptls.ide.pinning import pinned_source
 from promptls.lsp.features.stored_results import best_in
 from promptls.lsp.findings import Best
 from promptls.lsp.open_file import OpenFile
+from promptls.rewriting.pinning import pinned_source
 from promptls.syntax.text import Edit, Position, Range, Source
 
 

@@ -6,13 +6,13 @@ from typing import Any
 
 from lsprotocol import types
 
-from promptls.ide.differences import common_ends
 from promptls.ide.semantic_tokens import semantic_tokens
 from promptls.lsp.announced import TOKEN_TYPES
 from promptls.lsp.lane import Steps
 from promptls.lsp.open_file import OpenFile
 from promptls.lsp.session import Session
 from promptls.lsp.steps import for_each
+from promptls.rewriting.differences import common_ends
 
 _INDEX = {name: index for index, name in enumerate(TOKEN_TYPES)}
 _FIELDS = 5  # integers for each token

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from promptls.analysis.file import Analysis
 from promptls.analysis.placed import PlacedProblem
-from promptls.ide.actions import NewFile, Unwritable
 from promptls.language.config.front_matter import is_rule, read_front_matter
 from promptls.language.config.linking import Surroundings
 from promptls.language.config.settings import Settings
 from promptls.language.diagnostic import PromptError
 from promptls.language.expansion.meaning import Renamed, meaning_of
 from promptls.language.expansion.prompt import Prompt
+from promptls.rewriting.outcomes import NewFile, Unwritable
 from promptls.syntax.document import PromptSpan
 from promptls.syntax.quota import MAX_FAULTY_LINES
 from promptls.syntax.scanner import Kind

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 
 from promptls.analysis.file import Analysis
-from promptls.ide.actions import Unwritable
-from promptls.ide.differences import smallest_edit
 from promptls.language.config.front_matter import read_front_matter
 from promptls.language.data import Data
+from promptls.rewriting.differences import smallest_edit
+from promptls.rewriting.outcomes import Unwritable
 from promptls.syntax.document import Placement
 from promptls.syntax.text import Edit, Range, Source, apply_edits
 

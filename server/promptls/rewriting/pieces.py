@@ -9,12 +9,12 @@ from enum import Enum
 from itertools import groupby
 from typing import NamedTuple
 
-from promptls.ide.actions import Unwritable
-from promptls.ide.escaping import escape
 from promptls.language.config.settings import Settings
 from promptls.language.expansion.evaluation import CallFailed, Evaluator
 from promptls.language.expansion.matrix import variable_names
 from promptls.language.messages import ROLE_NAMED
+from promptls.rewriting.escaping import escape
+from promptls.rewriting.outcomes import Unwritable
 from promptls.syntax.dialect import Dialect
 from promptls.syntax.document import Document, PromptSpan
 from promptls.syntax.reuse import NOTHING_PARSED, ParsedLines

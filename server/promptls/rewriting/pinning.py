@@ -4,15 +4,15 @@ import json
 from collections.abc import Iterator, Mapping
 
 from promptls.analysis.file import Analysis
-from promptls.ide.actions import Unwritable
-from promptls.ide.front_matter_edits import remove_entry, set_entry
-from promptls.ide.promises import require_no_new_errors
-from promptls.ide.rewriting import Piece, PieceKind, prompt_pieces, write_pieces
 from promptls.language.config.settings import Settings
 from promptls.language.data import Data
 from promptls.language.expansion.matrix import Picks, nth_picks, nth_values, reached_groups
 from promptls.language.expansion.prompt import Prompt
 from promptls.language.expansion.resolving import count_fragment_variants
+from promptls.rewriting.front_matter_edits import remove_entry, set_entry
+from promptls.rewriting.outcomes import Unwritable
+from promptls.rewriting.pieces import Piece, PieceKind, prompt_pieces, write_pieces
+from promptls.rewriting.promises import require_no_new_errors
 from promptls.syntax.document import Document, Placement, PromptSpan
 from promptls.syntax.text import Edit, Position, Range, apply_edits
 from promptls.syntax.tree import FragmentUse, Group, Node
