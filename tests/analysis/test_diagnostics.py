@@ -51,7 +51,7 @@ MISTAKES = [
     ("Answer yes|no.", "looks-literal", "|", "Answer yes\\|no."),
     ("---\nvars:\n  x: 1\n  ---\nHi", "front-matter", "---", "---\nvars:\n  x: 1\n---\nHi"),
     ("%% mine\n---\nexpect: int\n---\na", "front-matter", "---", front("# mine\nexpect: int")),
-    ("# mine\n\n---\nexpect: int\n---\na", "front-matter", "---", front("# mine\nexpect: int")),
+    ("// mine\n\n---\nexpect: int\n---\na", "front-matter", "---", front("# mine\nexpect: int")),
     (front("expect: int\n%% mine"), "front-matter", "%%", front("expect: int\n# mine")),
     (front("vars: {x: !include a.txt}\nother: !mine 1", "{{x}}"), "front-matter", "!include", None),
     (front("vars: {x: 1, y: 'a {{x}} {{z}}'}", "{{x}}{{y}}"), "undefined-variable", "{{x}}", None),

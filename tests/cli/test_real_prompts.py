@@ -131,7 +131,7 @@ def test_rows_and_fields_of_a_later_release_are_left_alone(cli, write, sent):
 
 
 def test_a_run_warns_before_it_pays(cli, write, endpoint):
-    header = "temperature: 1\nsystem: Be kind\nconfig: {maxOutputTokens: 9, base_url: x}"
+    header = "temperature: 1\nsystem: Be kind\nconfig: {maxNewTokens: 9, base_url: x}"
     write(
         "a.prompt",
         f"---\n{header}\n---\nHi {{{{name}}}} `{{{{code}}}} {{{{#each}}}}`\n{{{{#if a}}}}b{{{{/if}}}}",

@@ -11,8 +11,12 @@ RELEASED = json.loads(Path(__file__).with_name("version-1.json").read_text())
 
 
 @pytest.mark.parametrize("name", RELEASED["samples"])
-def test_a_file_keeps_its_ids_texts_and_tokens(name):
-    old, new = RELEASED["samples"][name], surface.sample_output(surface.SAMPLES / name)
+def test_a_file_keeps_its_ids_texts_and_tokens(name, tmp_path):
+    path = surface.SAMPLES / name
+    if name == "dotprompt.prompt":  # a correction: its `input` was ignored, and now declares `name`
+        text, path = path.read_text().replace("\ninput:", "\nignored:"), tmp_path / name
+        path.write_text(text)
+    old, new = RELEASED["samples"][name], surface.sample_output(path)
     assert [{field: row[field] for field in old["rows"][0]} for row in new["rows"]] == old["rows"]
     assert {**new, "rows": None} == {**old, "rows": None}
 

@@ -88,6 +88,12 @@ CODES = {
         "answer to one name, or fragments include each other. The message names the place in that file.",
         "---\ncases: questions.csv\n---\n{{question}}",
     ),
+    "bad-input": Code(
+        "error",
+        "A row of `cases`, a default or another value of an input does not fit `input.schema`. "
+        "The message names the first such row, and the path in its value.",
+        "---\ninput: {schema: {age: integer}}\ncases: [{age: ten}]\n---\n{{age}}",
+    ),
     "bad-message": Code(
         "error",
         "The value for `{{messages name}}` is no list of `{role, content}`. It is a warning for a value "
@@ -125,6 +131,12 @@ CODES = {
         "hint",
         "A `{{> name}}` stays text, though `_name.prompt` lies beside the file or `include` has a like name.",
         "",
+    ),
+    "registered-schema": Code(
+        "hint",
+        "A type is none of Picoschema's, so it is taken as a schema that the application registers in code. "
+        "Any value fits it.",
+        "---\ninput: {schema: {dish: Recipe}}\n---\n{{dish}}",
     ),
     "spacing": Code(
         "hint", "A call has a space other than one after a comma between its arguments.", "##sum([1, 2])"

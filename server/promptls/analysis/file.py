@@ -19,7 +19,13 @@ from promptls.analysis.header import check_header
 from promptls.analysis.placed import PlacedProblem, place
 from promptls.analysis.silencing import not_silenced
 from promptls.analysis.yaml_quotes import with_yaml_quotes
-from promptls.language.config.front_matter import MAX_LINES_ABOVE, FrontMatter, is_rule, read_front_matter
+from promptls.language.config.front_matter import (
+    MAX_LINES_ABOVE,
+    FrontMatter,
+    is_rule,
+    opening_line,
+    read_front_matter,
+)
 from promptls.language.config.linking import Surroundings, link
 from promptls.language.config.settings import Settings
 from promptls.language.config.yaml_pieces import PieceReader
@@ -180,7 +186,11 @@ class Analysis:
             return False
         if change.start < MAX_LINES_ABOVE and any(map(is_rule, lines[:MAX_LINES_ABOVE])):
             return True
-        return is_rule(lines[0]) and any("---" in each for each in lines[change.start : change.new_end])
+        opening = opening_line(lines)
+        if opening is None:
+            return False
+        is_near = change.start < opening + MAX_LINES_ABOVE
+        return is_near or any("---" in each for each in lines[change.start : change.new_end])
 
     def _edit_body(self, change: Splice) -> None:
         self.document.note(change)
@@ -312,7 +322,8 @@ class Analysis:
         if settings is self.defaults or settings.broken_keys & {"include"}:
             return  # a fragment that cannot be read may use any of them
         variables = [axis.key for axis in settings.variables.values() if axis.key and len(axis.values)]
-        variables += [each.key for each in settings.inputs.values() if not each.config]
+        listed = (each for name, each in settings.inputs.items() if name not in settings.typed_inputs)
+        variables += [each.key for each in listed if not each.config]
         fragments = [each.key for each in settings.include.values() if not each.config]
         for keys, find_used in (variables, self.used_variables), (fragments, self.used_fragments):
             used = set(find_used()) if keys else set()
@@ -368,7 +379,8 @@ def _marks_of_what_changed(old: Settings, new: Settings) -> re.Pattern[str] | No
         ]
         headers = settings.table and settings.table.headers
         declared = list(settings.inputs), list(settings.data), list(settings.include), settings.cases is None
-        return settings.broken_keys, variables, headers, declared, settings.dialect.declares_every_name
+        typed = settings.has_input, settings.input_type, settings.has_open_inputs
+        return settings.broken_keys, variables, headers, declared, typed, settings.dialect.declares_every_name
 
     marks = [r"\{\{"] if in_braces(old) != in_braces(new) else []
     if old.declared != new.declared or ("functions" in old.broken_keys) != ("functions" in new.broken_keys):

@@ -8,7 +8,7 @@ from promptls.analysis.file import Analysis
 from promptls.ide.completion_item import Completion, ItemKind
 from promptls.ide.markup import Page
 from promptls.language.config.expect import ONE_OF, label_text
-from promptls.language.config.front_matter import is_rule
+from promptls.language.config.front_matter import is_rule, opening_line
 from promptls.language.config.keys import JSON_SUFFIXES, KEYS
 from promptls.language.config.sampling import TOOL_CHOICE, TOOL_MODES
 from promptls.language.types.declared import TYPE_NAMES
@@ -36,12 +36,14 @@ def reply_types() -> dict[str, str]:
 def _front_matter_lines(analysis: Analysis, number: int) -> list[str] | None:
     """Its lines, if this is one of them. Its closing rule may be yet to come."""
     lines = analysis.source.lines
-    closing = analysis.front_matter.text.count("\n")
+    opening, closing = opening_line(lines), analysis.front_matter.text.count("\n")
+    if opening is None:
+        return None
     if closing and closing < len(lines) and is_rule(lines[closing]):
-        return lines[:closing] if 0 < number < closing else None
-    is_begun = is_rule(lines[0]) and 0 < number < _LONGEST_UNCLOSED
+        return lines[:closing] if opening < number < closing else None
+    is_begun = 0 < number - opening < _LONGEST_UNCLOSED
     is_yaml = is_begun and all(
-        each[:1] in (" ", "#", "-") or _TOP_KEY.match(each) for each in lines[1:number]
+        each[:1] in (" ", "#", "-") or _TOP_KEY.match(each) for each in lines[opening + 1 : number]
     )
     return lines[: number + 1] if is_yaml else None
 

@@ -7,7 +7,7 @@ from promptls.analysis.file import Analysis
 from promptls.ide.actions import Action
 from promptls.ide.cursor import cursor_at
 from promptls.ide.markup import count_text, counted
-from promptls.language.config.front_matter import is_rule, read_front_matter
+from promptls.language.config.front_matter import read_front_matter
 from promptls.language.expansion.matrix import Picks, nth_picks
 from promptls.language.expansion.variants import sample_indexes
 from promptls.rewriting.outcomes import Unwritable
@@ -106,9 +106,7 @@ def replace_prompt(analysis: Analysis, span: PromptSpan, every: Iterable[Picks])
     )
     if not document.body_start:
         after = [*lines[: span.first], *text.split("\n"), *lines[span.last + 1 :]]
-        if after[0].startswith(BYTE_ORDER_MARK) or (
-            is_rule(after[0]) and read_front_matter(after, analysis.defaults).body_start
-        ):
+        if after[0].startswith(BYTE_ORDER_MARK) or read_front_matter(after, analysis.defaults).body_start:
             if span.first:
                 raise Unwritable("A `---` in the result would turn the start of the file into front matter")
             text = "===\n" + text

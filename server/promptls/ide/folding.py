@@ -24,7 +24,7 @@ def folds(analysis: Analysis) -> Iterator[Fold]:
 def _candidates(analysis: Analysis) -> Iterator[Fold]:
     document, front_matter = analysis.document, analysis.front_matter
     if front_matter.mapping:
-        yield Fold(0, front_matter.body_start - 1)
+        yield Fold(front_matter.opening, front_matter.body_start - 1)
         placement = Placement(0, front_matter.text)
         for key, value in front_matter.mapping.entries or ():
             end = key.start + len(front_matter.text[key.start : value.end].rstrip())

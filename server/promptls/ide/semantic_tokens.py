@@ -153,7 +153,9 @@ def _front_matter(analysis: Analysis) -> Iterator[Colour]:
     front_matter, last = analysis.front_matter, analysis.front_matter.body_start - 1
     if front_matter.mapping is None:
         return
-    colours = [Colour(0, 0, 3, "comment"), Colour(last, 0, 3, "comment")]
+    colours = [Colour(front_matter.opening, 0, 3, "comment"), Colour(last, 0, 3, "comment")]
+    above = enumerate(analysis.source.lines[: front_matter.opening])
+    colours += [Colour(number, 0, len(line), "comment") for number, line in above if line.startswith("#")]
     colours += _by_line(_keys(front_matter.mapping, "property"), 0, front_matter.text)
     colours += [each for cursor in trees(analysis, 0, last) for each in _answer(cursor, analysis.settings)]
     done = (0, 0)

@@ -110,7 +110,7 @@ def members_of(value: object) -> Mapping[str, Any] | None:
     """The fields of a mapping, a dataclass or a pydantic model. None for any other value."""
     if isinstance(value, Mapping):
         return value
-    kind = type(value)
+    kind: Any = type(value)
     if hasattr(kind, "__dataclass_fields__"):
         return {each.name: getattr(value, each.name) for each in fields(kind)}
     names = getattr(kind, "model_fields", None)

@@ -118,9 +118,13 @@ def _without_entry(analysis: Analysis, section: str, name: str) -> Analysis:
         entries = (outer[0].text == section and outer[1].entries) or ()
         for entry in entries:
             if entry[0].text == name:
-                return _edited(
+                edited = _edited(
                     analysis, remove_entry(front_matter.text, *(outer if len(entries) == 1 else entry))
                 )
+                if edited.front_matter.body_start:
+                    return edited
+                # Below comments, only one of our keys makes it front matter.
+                return _edited(analysis, remove_entry(front_matter.text, *entry))
     return analysis
 
 
@@ -132,5 +136,5 @@ def _with_model(analysis: Analysis, model: str) -> Analysis:
             return _edited(
                 analysis, Edit(Placement(0, text).range(key.start, len(text[: value.end].rstrip())), line)
             )
-    place = Position(1 if mapping else 0, 0)
+    place = Position(analysis.front_matter.opening + 1 if mapping else 0, 0)
     return _edited(analysis, Edit(Range(place, place), f"{line}\n" if mapping else f"---\n{line}\n---\n"))

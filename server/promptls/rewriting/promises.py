@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from promptls.analysis.file import Analysis
 from promptls.analysis.placed import PlacedProblem
-from promptls.language.config.front_matter import is_rule, read_front_matter
+from promptls.language.config.front_matter import opening_line, read_front_matter
 from promptls.language.config.linking import Surroundings
 from promptls.language.config.settings import Settings
 from promptls.language.diagnostic import PromptError
@@ -61,9 +61,8 @@ def tried_in_prompt(analysis: Analysis, span: PromptSpan, edit: Edit) -> Trial:
 
 
 def _gains_front_matter(analysis: Analysis, edit: Edit) -> bool:
-    if analysis.front_matter.body_start or not (
-        edit.range.start.line == 0 or is_rule(analysis.source.lines[0])
-    ):
+    above = analysis.source.lines[: edit.range.start.line]
+    if analysis.front_matter.body_start or opening_line([*above, "---"]) is None:
         return False
     source = analysis.source.copy()
     source.replace(edit)

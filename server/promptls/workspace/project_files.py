@@ -23,6 +23,7 @@ from promptls.workspace.reader import ProjectReader, reader_for
 Item = TypeVar("Item")
 UNREADABLE = (OSError, NotText, TooLarge)
 MAX_INCLUDERS = 20  # that an open fragment learns from
+_RULE_BELOW_COMMENTS = re.compile(rb"(?:\xef\xbb\xbf)?(?:(?:#[^\r\n]*+|[ \t]*+)[\r\n])++---")
 _NAMING_KEYS = re.compile(rb"cases|data|include|functions|schema")
 _ORDERS_PER_FILE = 1_000_000
 
@@ -100,7 +101,8 @@ class Survey:
 def _named_in(file: File, reader: ProjectReader, project: Project) -> Named:
     settings = project.settings
     has_rule = file.content.removeprefix(b"\xef\xbb\xbf").startswith(b"---")
-    if not (settings.paths or (has_rule and _NAMING_KEYS.search(file.content))):
+    is_rule_lower = not has_rule and _RULE_BELOW_COMMENTS.match(file.content)
+    if not (settings.paths or is_rule_lower or (has_rule and _NAMING_KEYS.search(file.content))):
         return Named(may_be_fragment=not has_rule)
     text = file.text
     front_matter = read_front_matter(text.split("\n"), settings)

@@ -22,6 +22,7 @@ class Expect(NamedTuple):
     labels: Sequence[Json] = ()
     schema: Json = None  # also None until its file is read
     type: Type = ANY  # the schema's
+    is_from_output: bool = False  # Dotprompt's key
 
     @property
     def is_mapping(self) -> bool:

@@ -26,39 +26,48 @@ OUTDENT = "Remove the indentation"
 _SECTION = re.compile(r"^(?=[^\s#\]}-])", re.MULTILINE)
 _COMMENT = re.compile(r"[ \t]*+(?:%%|#+|//|<!--)(.*)")
 _KEY = re.compile(r"[\w-]++:(?!\S)")
+_OUR_KEY = re.compile(rf"""\b(?:{"|".join(KEYS)})["']?[ \t]*:""")
 
 
 @dataclass(frozen=True)
 class FrontMatter:
     settings: Settings
-    text: str = ""  # from the opening rule to before the closing one, even where it is not front matter
+    text: str = ""  # from the file's start to before the closing rule, even where it is not front matter
     body_start: int = 0
     mapping: Data | None = None
     problems: Sequence[Problem] = ()
+    opening: int = 0  # the line of the opening rule
 
 
 def is_rule(line: str) -> bool:
     return line.startswith("---") and bool(grammar.regex("FRONT_MATTER_RULE").match(line))
 
 
-def closing_line(lines: Sequence[str]) -> int | None:
-    if not is_rule(lines[0]):
-        return None
-    return next((number for number in range(1, len(lines)) if is_rule(lines[number])), None)
+def opening_line(lines: Sequence[str]) -> int | None:
+    """Of the rule that may open front matter. Only `#` lines and blank ones stand above it."""
+    for number, line in enumerate(lines):
+        if not line.startswith("#") and line.strip(" \t"):
+            return number if is_rule(line) else None
+    return None
 
 
 def read_front_matter(
     lines: Sequence[str], defaults: Settings, reader: PieceReader | None = None
 ) -> FrontMatter:
     """With the `reader` of an earlier call, only the entries that have changed are read again."""
-    closing = closing_line(lines)
+    opening = opening_line(lines)
+    if opening is None:
+        return _below_other_lines(lines, defaults)
+    closing = next((number for number in range(opening + 1, len(lines)) if is_rule(lines[number])), None)
     if closing is None:
-        return (
-            _with_indented_rule(lines, defaults) if is_rule(lines[0]) else _below_other_lines(lines, defaults)
-        )
+        return _with_indented_rule(lines, opening, defaults)
     text = "\n".join(lines[:closing]) + "\n"
-    base, reader = len(lines[0]) + 1, reader or PieceReader()
+    base, reader = sum(len(line) + 1 for line in lines[: opening + 1]), reader or PieceReader()
+    as_text = FrontMatter(defaults, text, opening=opening)
+    if opening and not _OUR_KEY.search(text, base):
+        return as_text
     problems: list[Problem] = []
+    broken: frozenset[str] = frozenset()
     try:
         found = reader.read(text[base:], base)
         mapping = found.data or Data(base, base, entries=[])
@@ -67,6 +76,8 @@ def read_front_matter(
         mapping, broken, first_error = _salvage(text, base, error, reader)
         problems.append(yaml_problem(text, first_error))
         defaults = replace(defaults, broken_keys=broken)
+    if opening and not (broken or any(map(mapping.get, KEYS))):
+        return as_text  # a heading above a rule
     if mapping.entries is None:
         return FrontMatter(defaults, text, problems=[*missing_spaces(text, "warning"), *look_alikes(text)])
     settings, bad_values = read_settings(mapping, defaults)
@@ -76,7 +87,7 @@ def read_front_matter(
     if unquoted := [each for each in values_of_checks(mapping) if misread(text, each)]:
         settings = replace(settings, checks=(), broken_keys=settings.broken_keys | {"checks"})
         bad_values = [each for each in bad_values if each.start not in {value.start for value in unquoted}]
-    return FrontMatter(settings, text, closing + 1, mapping, problems + bad_values)
+    return FrontMatter(settings, text, closing + 1, mapping, problems + bad_values, opening)
 
 
 def has_front_matter(file: File) -> bool:
@@ -84,12 +95,12 @@ def has_front_matter(file: File) -> bool:
     return read_front_matter(file.text.split("\n"), Settings()).body_start > 0
 
 
-def _with_indented_rule(lines: Sequence[str], defaults: Settings) -> FrontMatter:
+def _with_indented_rule(lines: Sequence[str], opening: int, defaults: Settings) -> FrontMatter:
     """An editor's indentation keeps a `---` from closing the front matter, which is then text."""
-    closing = next(
-        (number for number, line in enumerate(lines) if number and is_rule(line.lstrip(" \t"))), None
-    )
-    if closing is None or not any(_KEY.match(line) for line in lines[1 : min(closing, MAX_LINES_ABOVE)]):
+    below = range(opening + 1, len(lines))
+    closing = next((number for number in below if is_rule(lines[number].lstrip(" \t"))), None)
+    first_lines = lines[opening + 1 : min(closing or 0, opening + MAX_LINES_ABOVE)]
+    if closing is None or not any(map((_OUR_KEY if opening else _KEY).match, first_lines)):
         return FrontMatter(defaults)
     text = "\n".join(lines[: closing + 1]) + "\n"
     line_start, start = len(text) - len(lines[closing]) - 1, text.rindex("---")
@@ -101,7 +112,7 @@ def _with_indented_rule(lines: Sequence[str], defaults: Settings) -> FrontMatter
 
 
 def _below_other_lines(lines: Sequence[str], defaults: Settings) -> FrontMatter:
-    """What would be front matter, but for blank lines or comments above it, is text and gets a warning."""
+    """What would be front matter, but for another kind of comment above it, is text and gets a warning."""
     top = lines[:MAX_LINES_ABOVE]
     first = next(
         (number for number, line in enumerate(top[:-1]) if line.strip() and not _COMMENT.match(line)), 0
@@ -121,7 +132,7 @@ def _below_other_lines(lines: Sequence[str], defaults: Settings) -> FrontMatter:
         fix = replace_with(
             "Move the comment into the front matter", 0, len(text), "---\n" + "".join(comments)
         )
-    message = "Front matter must start on the first line, so this is read as text"
+    message = "Only `#` comments and blank lines may stand above front matter, so this is read as text"
     return FrontMatter(
         defaults, text, problems=[Problem("front-matter", message, start, start + 3, (fix,), "warning")]
     )

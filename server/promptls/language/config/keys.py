@@ -1,9 +1,19 @@
 """The one table of keys. Reading, completion, hover and docs/settings.md all derive from it."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from promptls.language.config.checks import CHECK_KINDS
+from promptls.language.config.dotprompt_keys import (
+    DEFAULT,
+    FORMAT,
+    NO_INPUT,
+    clear_output,
+    read_guided,
+    read_input,
+    read_output,
+)
 from promptls.language.config.expect import ONE_OF, SCHEMA
 from promptls.language.config.sampling import SAMPLING_KEYS, our_name_for
 from promptls.language.config.settings import Settings
@@ -73,6 +83,18 @@ KEYS = {
         cleared={"inputs": {}},
         is_checked_strictly=False,
     ),
+    "input": Key(
+        "The inputs with their types and defaults, as in Dotprompt.",
+        "{schema: {question: string}}",
+        read_input,
+        is_mapping=True,
+        cleared=NO_INPUT,
+        inner_keys={
+            SCHEMA: InnerKey("The inputs and their types, in Picoschema or JSON Schema."),
+            DEFAULT: InnerKey("Values for the inputs that are not given."),
+        },
+        is_checked_strictly=False,
+    ),
     "matrix": Key(
         "The delimiters of choices and optionals.",
         "{optional_brackets: null}",
@@ -116,6 +138,28 @@ KEYS = {
             ),
         },
     ),
+    "output": Key(
+        "What the reply holds, as in Dotprompt. Beside `expect`, it is ignored.",
+        "{schema: {reply: string}}",
+        read_output,
+        is_mapping=True,
+        inner_keys={
+            SCHEMA: InnerKey("The reply holds JSON of this schema, in Picoschema or JSON Schema."),
+            FORMAT: InnerKey(
+                "With `json`, the reply holds JSON.",
+                {"json": "The reply holds JSON.", "text": "The reply is any text."},
+            ),
+        },
+        is_checked_strictly=False,
+    ),
+    "guided": Key(
+        "Whether the request holds the reply to `expect`. Unset, only the schema of an object is guided.",
+        "true",
+        read_guided,
+        cleared={"guided": None},
+        values={"true": "The request holds the reply to `expect`.", "false": "The model replies freely."},
+        is_checked_strictly=False,
+    ),
     "answer": Key(
         "The right reply. It may hold variables and calls.",
         "$$add(3,4)",
@@ -148,35 +192,46 @@ KEYS = {
     "ignore": Key("Codes of the warnings and hints to silence.", "[spacing]", ValuesReader.ignore),
 }
 # Other tools put these parts of a request into the front matter.
-_PARTS_OF_A_REQUEST = ("system", "systemprompt", "messages", "tools", "responseformat", "output")
+_PARTS_OF_A_REQUEST = ("system", "systemprompt", "messages", "tools", "responseformat")
 
 
 def read_settings(
     mapping: Data, defaults: Settings, config_file: File | None = None
 ) -> tuple[Settings, list[Problem]]:
     """Other tools' keys are left alone."""
-    reader = ValuesReader(defaults, config_file)
-    absent = [name for name in KEYS if not mapping.get(name)]
+    reader = ValuesReader(_with_listed_inputs_only(defaults), config_file, list(filter(mapping.get, KEYS)))
+    absent = [name for name in KEYS if name not in reader.keys]
     seen: set[str] = set()
     for name, value in mapping.entries or ():
         key = KEYS.get(name.text)
         if key is None:
-            _note_foreign_key(reader, name, value, absent)
+            _note_foreign_key(reader, name, absent)
             continue
         if name.text in seen:
             severity: Severity = "error" if key.is_checked_strictly else "warning"
             reader.report(name, f"`{name.text}` is given twice", severity=severity)
         seen.add(name.text)
-        if value.is_null:
+        if value.is_null and name.text == "output":
+            clear_output(reader)
+        elif value.is_null:
             reader.set(**key.cleared)
+        elif name.text == "input" and value.entries is None:
+            reader.unknown_key(name, absent)  # it is likely a misspelt `inputs`
         else:
             key.read(reader, value)
+    if typed_inputs := reader.settings.typed_inputs:
+        reader.set(inputs={**typed_inputs, **reader.settings.inputs})
     return reader.settings, reader.problems
 
 
-def _note_foreign_key(reader: ValuesReader, name: Data, value: Data, absent: list[str]) -> None:
+def _with_listed_inputs_only(settings: Settings) -> Settings:
+    """Those of `input` are added again at the end, so that each of the two keys replaces only its own."""
+    typed = settings.typed_inputs
+    listed = {name: each for name, each in settings.inputs.items() if each is not typed.get(name)}
+    return replace(settings, inputs=listed) if typed else settings
+
+
+def _note_foreign_key(reader: ValuesReader, name: Data, absent: list[str]) -> None:
     if our_name_for(name.text) or name.text.lower().replace("_", "") in _PARTS_OF_A_REQUEST:
         reader.set(unsent_keys=(*reader.settings.unsent_keys, name.text))
-    is_dotprompts_input = name.text == "input" and value.entries is not None
-    if not is_dotprompts_input:
-        reader.unknown_key(name, absent)
+    reader.unknown_key(name, absent)

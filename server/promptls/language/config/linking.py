@@ -170,6 +170,11 @@ def link(settings: Settings, surroundings: Surroundings) -> tuple[Settings, list
         expect=linker.expect(),
         takes_any_input=surroundings.is_for_application,
     )
+    if settings.typed_inputs:
+        from promptls.language.config.input_linking import with_typed_inputs  # most files need not wait
+
+        linked, misfits = with_typed_inputs(linked, surroundings.given)
+        linker.problems += [LinkProblem(*each) for each in misfits]
     if surroundings.given:
         linked = linked.with_values(surroundings.given)
     fragments = linker.fragments(linked)

@@ -94,6 +94,7 @@ SAMPLING_KEYS = {
         lambda data: _text(data) or _mapping(data),
     ),
 }
+DOTPROMPT_NAMES = {"maxOutputTokens": "max_tokens", "topK": "top_k", "topP": "top_p", "stopSequences": "stop"}
 # Other tools' names, in lower case and without `_`.
 _OTHER_NAMES = {
     "maxoutputtokens": "max_tokens",

@@ -1,10 +1,10 @@
 """What the front matter and the project config say. `keys` reads it, and `linking` adds the named files."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from promptls.language.config.checks import JUDGE, Check
 from promptls.language.config.expect import Expect
@@ -14,11 +14,14 @@ from promptls.language.fragments import NO_FRAGMENTS, Fragments
 from promptls.language.functions import BUILTINS
 from promptls.language.tables.table import Table
 from promptls.language.types.sent_names import sent_names
-from promptls.language.types.shapes import Type
+from promptls.language.types.shapes import Kind, Type
 from promptls.language.types.signature import Function
 from promptls.language.variables import Axis, Json, ListedValues, Origin
 from promptls.syntax.dialect import DEFAULT_DELIMITERS, Delimiters, Dialect, choose_delimiters
 from promptls.syntax.tree import History, Variable
+
+if TYPE_CHECKING:
+    from promptls.language.config.input_keys import FieldPath, InputKey
 
 
 class Declaration(NamedTuple):
@@ -52,11 +55,15 @@ class Settings:
     cases: Declaration | None = None
     data: Mapping[str, Declaration] = field(default_factory=dict)
     include: Mapping[str, Declaration] = field(default_factory=dict)
-    inputs: Mapping[str, Declaration] = field(default_factory=dict)
+    inputs: Mapping[str, Declaration] = field(default_factory=dict)  # of `inputs` and of `input`
     has_input: bool = False  # Dotprompt's `input`, which makes `{{{x}}}` a variable
     input_type: Type | None = None  # of `input.schema`: an object, whose properties are among `inputs`
+    input_schema: Declaration | None = None
+    schema_inputs: Mapping[str, Declaration] = field(default_factory=dict)  # the names in the schema
+    input_defaults: Mapping[str, Declaration] = field(default_factory=dict)
+    has_open_inputs: bool = False  # the schema is a registered name or has `(*)`: any name may be an input
     guided: bool | None = None  # None: only the schema of an object is
-    # Keys that look like part of a request and are not sent, such as `config.topK`.
+    # Keys that look like part of a request and are not sent, such as `config.safetySettings`.
     unsent_keys: tuple[str, ...] = ()
     # Names are not reported as unknown while the key that would declare them has an error.
     broken_keys: frozenset[str] = frozenset()
@@ -93,7 +100,26 @@ class Settings:
         """Those that the schema names and does not require. They may have no value at all."""
         shapes = self.input_type.shapes if self.input_type else ()
         named = frozenset(name for shape in shapes for name in shape.properties)
-        return named.difference(*(shape.required for shape in shapes))
+        objects = (shape for shape in shapes if shape.kind is Kind.OBJECT)
+        return frozenset(name for shape in objects for name in named.difference(shape.required))
+
+    @cached_property
+    def typed_inputs(self) -> Mapping[str, Declaration]:
+        """Those that `input` names, in its schema or under `default`. They may go unused."""
+        unnamed = {name: each for name, each in self.input_defaults.items() if name not in self.schema_inputs}
+        return {**self.schema_inputs, **unnamed}
+
+    @cached_property
+    def input_types(self) -> Mapping[str, Type]:
+        """Of each input that the schema names."""
+        return {name: self.input_type.inner(name) for name in self.schema_inputs} if self.input_type else {}
+
+    @cached_property
+    def input_keys(self) -> "Mapping[FieldPath, Sequence[InputKey]]":
+        """Where each input and each field is named, as under `("docs", None, "title")`."""
+        from promptls.language.config.input_keys import find_input_keys  # only an editor needs it
+
+        return find_input_keys(self.input_schema, self.input_defaults)
 
     @property
     def model(self) -> str | None:
@@ -157,10 +183,19 @@ class Settings:
         """Each of these variables gets one value, in place of any that it has."""
         variables = dict(self.variables)
         for order, (name, data) in enumerate(given.items()):
-            values, old = ListedValues([data]), variables.get(name)
+            value = self._as_input(name, data) if name in self.typed_inputs else data
+            if value is None:
+                variables.pop(name, None)
+                continue
+            values, old = ListedValues([value]), variables.get(name)
             # It keeps its origin if that makes it part of the wording, so that the wording keeps its id.
             is_wording = old is not None and old.origin in (Origin.VARS, Origin.DATA)
             variables[name] = (
                 old._replace(values=values) if old and is_wording else Axis(name, values, Origin.INPUT, order)
             )
         return replace(self, variables=variables)
+
+    def _as_input(self, name: str, data: Data) -> Data | None:
+        from promptls.language.config.input_linking import input_named  # only a file with `input` needs it
+
+        return input_named(name, self).value_from(data) if data.is_untyped else data

@@ -9,7 +9,13 @@ from typing import Any
 
 from promptls.language.config.checks import CHECK_KINDS, Check
 from promptls.language.config.expect import ONE_OF, SCHEMA, SCHEMA_KEYWORDS, Expect
-from promptls.language.config.sampling import SAMPLING_KEYS, TOOL_CHOICE, our_name_for, tools_named_by
+from promptls.language.config.sampling import (
+    DOTPROMPT_NAMES,
+    SAMPLING_KEYS,
+    TOOL_CHOICE,
+    our_name_for,
+    tools_named_by,
+)
 from promptls.language.config.settings import Declaration, Settings
 from promptls.language.data import Data
 from promptls.language.files import File
@@ -76,8 +82,9 @@ def near_miss(key: str, known: Collection[str]) -> list[str]:
 class ValuesReader:
     """`config_file` is the project config that is being read, or None for a front matter."""
 
-    def __init__(self, defaults: Settings, config_file: File | None) -> None:
+    def __init__(self, defaults: Settings, config_file: File | None, keys: Collection[str]) -> None:
         self.settings, self.config_file = defaults, config_file
+        self.keys = keys  # all that stand at the top level
         self.problems: list[Problem] = []
 
     def set(self, **changes: Any) -> None:
@@ -270,14 +277,17 @@ class ValuesReader:
     def config(self, data: Data) -> None:
         config = dict(self.settings.config)
         for key, value in self.entries("config", data, "temperature: 0"):
-            known = SAMPLING_KEYS.get(key.text)
+            name = DOTPROMPT_NAMES.get(key.text, key.text)
+            known = SAMPLING_KEYS.get(name)
             if known is None:
                 self._unsent(key)
+            elif name != key.text and data.get(name):
+                self.report(key, f"`{key.text}` is ignored, since `{name}` is given too", severity="warning")
             elif value.is_null:
-                config.pop(key.text, None)
+                config.pop(name, None)
             elif (converted := known.convert(value)) is not None:
-                config[key.text] = converted
-            elif known.is_checked_strictly:
+                config[name] = converted
+            elif known.is_checked_strictly and name == key.text:
                 self.report(value, f"`{key.text}` must be {known.wanted}")
             else:
                 self.ignore_key(key.text, value, known.wanted)

@@ -254,10 +254,17 @@ class DelimitedTable(Table):
     def distinct_cells(self, column: int) -> Iterable[Data]:
         return map(_as_data, {row[column] for row in self.rows if column < len(row)})
 
+    def python_values(self, column: int) -> list[str]:
+        return list({_trimmed(row[column]) for row in self.rows if column < len(row)})
+
     def longest(self, column: int) -> int:
         return max((len(row[column]) for row in self.rows if column < len(row)), default=0)
 
 
 def _as_data(cell: str) -> Data:
+    return from_text(_trimmed(cell))
+
+
+def _trimmed(cell: str) -> str:
     """A spreadsheet does not show spaces at a cell's edges. Text of several lines keeps its indentation."""
-    return from_text(cell if "\n" in cell else cell.strip(" \t"))
+    return cell if "\n" in cell else cell.strip(" \t")

@@ -32,6 +32,13 @@ def plain_json_in(text: str) -> Json:
     return value
 
 
+def json_in_cell(text: str) -> Any:
+    """Its floats keep their spelling. Raises BadFile."""
+    value = _decoded(text, 1)
+    _check_depth([value])
+    return value
+
+
 def _decoded(text: str, first_line: int, decoder: json.JSONDecoder = _DECODER) -> Any:
     try:
         return decoder.decode(text)
@@ -102,6 +109,10 @@ class JsonTable(Table):
     def first_lacking(self, column: int) -> int | None:
         header = self.headers[column]
         return next((index for index, row in enumerate(self.rows) if header not in row), None)
+
+    def python_values(self, column: int) -> list[Any]:
+        header = self.headers[column]
+        return [row[header] for row in self.rows if header in row]
 
     def longest(self, column: int) -> int:
         header = self.headers[column]

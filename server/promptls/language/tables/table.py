@@ -44,6 +44,10 @@ class Table(ABC):
     def distinct_cells(self, column: int) -> Iterable[Data]:
         return filter(None, (self.cell(row, column) for row in range(len(self.rows))))
 
+    def python_values(self, column: int) -> Sequence[object] | None:
+        """The cells that a column has, for a quick check of them all. None if only their Data tells."""
+        return None
+
     def longest(self, column: int) -> int:
         return max((each.size for each in self.distinct_cells(column)), default=0)
 
