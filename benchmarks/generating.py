@@ -8,8 +8,8 @@ from benchmarks.table import Row
 from benchmarks.timing import Plan, milliseconds
 from promptls.analysis.file import Analysis
 from promptls.language.expansion.variants import typed_messages
+from promptls.language.requests import Request, request_for
 from promptls.runner.local import LocalModel
-from promptls.runner.model import Question
 
 _MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 _SUMS = "<3|14|25|36> times <2|7|11|19>"
@@ -19,7 +19,7 @@ _SOURCES = {
 }
 
 
-def _ask(model: LocalModel, batches: Sequence[Sequence[Question]]) -> None:
+def _ask(model: LocalModel, batches: Sequence[Sequence[Request]]) -> None:
     for batch in batches:
         list(model.ask(batch))
 
@@ -31,10 +31,11 @@ def batches(_: Plan) -> Iterator[Row]:
         analysis = Analysis(source)
         model = LocalModel(_MODEL, analysis.settings if mode == "guided" else None)
         model.load()
-        questions = [Question(typed_messages(each), analysis.settings.config) for each in analysis.variants()]
-        _ask(model, [questions[:1]])
-        together = milliseconds(partial(_ask, model, [questions]))
-        alone = milliseconds(partial(_ask, model, [[each] for each in questions]))
-        yield Row(
-            f"Local replies, {mode}", f"{len(questions)} replies", together, alone, "one at a time", 0.2
-        )
+        requests = [
+            request_for(analysis.settings, typed_messages(each), mode == "guided")
+            for each in analysis.variants()
+        ]
+        _ask(model, [requests[:1]])
+        together = milliseconds(partial(_ask, model, [requests]))
+        alone = milliseconds(partial(_ask, model, [[each] for each in requests]))
+        yield Row(f"Local replies, {mode}", f"{len(requests)} replies", together, alone, "one at a time", 0.2)

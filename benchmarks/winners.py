@@ -20,7 +20,7 @@ from benchmarks.simulated import (
 from benchmarks.table import Row
 from benchmarks.timing import Plan
 from promptls.analysis.file import Analysis
-from promptls.runner.model import Reply
+from promptls.language.reply import Reply
 from promptls.runner.prompt_file import PromptFile
 from promptls.runner.rates import Rate
 from promptls.runner.reports.report import Report

@@ -8,8 +8,8 @@ import pytest
 from huggingface_hub import hf_hub_download
 
 from promptls.language.messages import Message
+from promptls.language.requests import Request
 from promptls.runner.local import LocalModel
-from promptls.runner.model import Question
 from tests.models.serving import MODEL
 
 TEXTS = ["Say hi.", "Count from one to thirty, in words, with commas between them.", "What is a cat?"]
@@ -27,7 +27,7 @@ def model():
 
 
 def replies(model, texts, **config):
-    questions = [Question([Message("user", each)], {"max_tokens": 14, **config}) for each in texts]
+    questions = [Request([Message("user", each)], {"max_tokens": 14, **config}) for each in texts]
     return [reply[:2] for _, reply in sorted(model.ask(questions), key=lambda each: each[0])]
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from promptls.cli.terminal import harmless
 from promptls.cli.writers import json_text
 from promptls.language.messages import content_with_calls
-from promptls.runner.chat import request_body
+from promptls.language.protocols.openai import encoded_settings, request_body
 from promptls.runner.experiment import Experiment, Workload
 from promptls.runner.reports.ranking import rough_tokens
 
@@ -15,12 +15,13 @@ def show_requests(path: Path, experiment: Experiment, workloads: Sequence[Worklo
     bodies, total_tokens, shown = [], 0, 0
     for workload in workloads:
         name, count, characters = workload.run.model.name, 0, 0
-        for messages, config in experiment.questions(workload.run):
+        for request in experiment.requests(workload.run):
+            messages, config = request.messages, encoded_settings(request)
             texts = list(map(content_with_calls, messages))
             count += 1
             characters += sum(map(len, texts)) + len(json_text(config["tools"]) if "tools" in config else "")
             if as_json:
-                bodies.append(request_body(name, messages, config, for_openai=False))
+                bodies.append(request_body(request, name))
                 continue
             print(harmless(f"--- {name} {json_text(config) if config else ''}".rstrip()))
             for message, text in zip(messages, texts, strict=True):

@@ -18,6 +18,9 @@ from promptls.language.expansion.variants import Variant, Variants, VariantsOfCa
 
 Item = TypeVar("Item")
 
+GUIDED_HELP = "whether the model may write only what `expect` asks for (default: the file's `guided`)"
+STORED_GUIDED_HELP = "go by the guided replies, or by the others (default: those of the last run)"
+
 
 class Sample(NamedTuple):
     size: int

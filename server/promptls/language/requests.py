@@ -1,12 +1,17 @@
-"""What a prompt's settings put into a request, beside its messages."""
+"""The one request. Runs, batches, training rows and `load` make it here, and a protocol spells it."""
 
 import json
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, TypeAlias
 
+from promptls.language.config.sampling import TOOL_CHOICE
 from promptls.language.config.settings import Settings
-from promptls.language.types.shapes import ANY, Json, Kind
+from promptls.language.guidance import Guidance, guidance_for
+from promptls.language.messages import Message
+from promptls.language.types.shapes import Json
 from promptls.language.types.signature import Function
+
+Config: TypeAlias = Mapping[str, Any]  # by the names in SAMPLING_KEYS
 
 _SCHEMA_OF: dict[str, dict[str, Json]] = {
     "integer": {"type": "integer"},
@@ -17,14 +22,55 @@ _SCHEMA_OF: dict[str, dict[str, Json]] = {
     "list": {"type": "array", "items": {}},
     "numbers": {"type": "array", "items": {"type": "number"}},
 }
-# OpenAI refuses a strict schema with any other.
-_STRICT_KEYWORDS = frozenset(
-    [
-        *("type", "properties", "required", "additionalProperties", "items", "enum", "const", "anyOf"),
-        *("$ref", "$defs", "definitions", "description", "title", "minItems", "maxItems", "pattern"),
-        *("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"),
+
+
+class Tool(NamedTuple):
+    """A declared function, by the name that is sent."""
+
+    name: str
+    description: str | None
+    parameters: Mapping[str, Any]  # a JSON Schema
+    is_strict: bool
+
+
+class Request(NamedTuple):
+    """All that a model is asked, in no protocol's spelling."""
+
+    messages: Sequence[Message]
+    config: Config
+    tools: Sequence[Tool] | None = None  # None unless a call is expected
+    chosen_tool: str | None = None  # the one that `config.tool_choice` names, which then leaves `config`
+    guidance: Guidance | None = None
+
+    def without(self, names: Sequence[str]) -> "Request":
+        """With these settings left out."""
+        config = {name: value for name, value in self.config.items() if name not in names}
+        return self._replace(config=config, chosen_tool=None if TOOL_CHOICE in names else self.chosen_tool)
+
+
+def request_for(settings: Settings, messages: Sequence[Message], guided: bool | None = None) -> Request:
+    """`guided` overrides the file's key. Raises ValueError if the reply cannot be guided."""
+    config, guidance = dict(settings.config), guidance_for(settings, guided)
+    if not (settings.expect and settings.expect.is_call):
+        config.pop(TOOL_CHOICE, None)  # a server refuses it without tools
+        return Request(messages, config, guidance=guidance)
+    choice, chosen_tool = config.get(TOOL_CHOICE), None
+    if isinstance(choice, str) and (name := settings.declared_name(choice)):
+        chosen_tool = settings.sent_names[name]
+        del config[TOOL_CHOICE]
+    elif isinstance(choice, dict):
+        config[TOOL_CHOICE] = _with_sent_names(choice, settings)
+    return Request(messages, config, declared_tools(settings), chosen_tool, guidance)
+
+
+def declared_tools(settings: Settings) -> list[Tool]:
+    """In the order of their declarations."""
+    return [
+        Tool(
+            settings.sent_names[name], function.description, _parameters_schema(function), function.is_strict
+        )
+        for name, function in settings.declared.items()
     ]
-)
 
 
 class ToolCall(NamedTuple):
@@ -38,38 +84,11 @@ class ToolCall(NamedTuple):
         return cls(settings.sent_names[name], json.dumps(arguments, ensure_ascii=False))
 
 
-def parameters_schema(function: Function) -> Mapping[str, Any]:
+def _parameters_schema(function: Function) -> Mapping[str, Any]:
     if function.schema is not None:
         return {"type": "object", **function.schema}
     properties = {each.name: _SCHEMA_OF[each.type.name] for each in function.parameters}
     return {"type": "object", "properties": properties, "required": list(properties)}
-
-
-def tool_definitions(settings: Settings) -> list[dict[str, Any]]:
-    """The declared functions, in the shape of OpenAI's chat completions."""
-    definitions = []
-    for name, function in settings.declared.items():
-        definition: dict[str, Any] = {"name": settings.sent_names[name]}
-        definition |= {"description": function.description} if function.description else {}
-        definition |= {"parameters": parameters_schema(function)}
-        definition |= {"strict": True} if function.is_strict else {}
-        definitions.append({"type": "function", "function": definition})
-    return definitions
-
-
-def sent_config(settings: Settings) -> dict[str, Any]:
-    """`config`, with the tools if a call is expected."""
-    config: dict[str, Any] = dict(settings.config)
-    if settings.expect and settings.expect.is_call:
-        config["tools"] = tool_definitions(settings)
-    choice = config.get("tool_choice")
-    if "tools" not in config:
-        config.pop("tool_choice", None)  # a server refuses it without them
-    elif isinstance(choice, str) and (name := settings.declared_name(choice)):
-        config["tool_choice"] = {"type": "function", "function": {"name": settings.sent_names[name]}}
-    elif isinstance(choice, dict):
-        config["tool_choice"] = _with_sent_names(choice, settings)
-    return config
 
 
 def _with_sent_names(choice: Json, settings: Settings) -> Json:
@@ -84,48 +103,3 @@ def _with_sent_names(choice: Json, settings: Settings) -> Json:
         else _with_sent_names(value, settings)
         for key, value in choice.items()
     }
-
-
-def response_format(schema: Mapping[str, Any]) -> dict[str, Any]:
-    """For the schema of an object."""
-    return {
-        "type": "json_schema",
-        "json_schema": {"name": "reply", "schema": schema, "strict": _is_strict(schema)},
-    }
-
-
-def format_for_expect(settings: Settings) -> dict[str, Any] | None:
-    """None unless `expect` is the schema of an object, which is all that OpenAI takes."""
-    expect = settings.expect
-    if (
-        expect
-        and isinstance(expect.schema, dict)
-        and expect.type is not ANY
-        and expect.type.kinds == {Kind.OBJECT}
-    ):
-        return response_format(expect.schema)
-    return None
-
-
-def _is_strict(root: Mapping[str, Any]) -> bool:
-    """Whether OpenAI can enforce it: each object is closed, and requires all of its properties."""
-    pending: list[Any] = [root]
-    while pending:
-        schema = pending.pop()
-        if not isinstance(schema, dict) or not schema.keys() <= _STRICT_KEYWORDS:
-            return False
-        if not schema.keys() & {"type", "anyOf", "$ref"} or ("$ref" in schema and len(schema) > 1):
-            return False
-        parts = [schema.get(each, {}) for each in ("properties", "$defs", "definitions")]
-        lists = [schema.get(each, []) for each in ("required", "anyOf")]
-        if not all(isinstance(each, dict) for each in parts) or not all(
-            isinstance(each, list) for each in lists
-        ):
-            return False
-        types = schema["type"] if isinstance(schema.get("type"), list) else [schema.get("type")]
-        is_closed = schema.get("additionalProperties") is False and all(each in lists[0] for each in parts[0])
-        if "object" in types and not is_closed:
-            return False
-        pending += [inner for each in parts for inner in each.values()] + lists[1]
-        pending += [schema.get("items")] if "array" in types else []
-    return "anyOf" not in root

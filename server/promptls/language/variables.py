@@ -9,7 +9,6 @@ from typing import Any, NamedTuple, TypeVar
 
 from promptls.language.data import Data
 from promptls.language.messages import Message
-from promptls.language.protocols.openai import checked_messages
 from promptls.language.types.results import FAULTY, Types, types_of
 from promptls.language.types.shapes import Json as Json
 from promptls.language.types.signature import Value
@@ -198,6 +197,7 @@ class Axis(NamedTuple):
 
 def history_in(data: Data | None) -> list[Message]:
     """Raises ValueError. Content is text as it was typed, so that `4` needs no quotes."""
+    from promptls.language.protocols.openai import checked_messages  # it imports the settings, and they this
 
     def plain(item: Data) -> object:
         content = item.get("content")

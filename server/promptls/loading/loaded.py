@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from copy import deepcopy
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -21,8 +20,8 @@ from promptls.language.expansion.naming import Choice, Naming, lineages
 from promptls.language.expansion.sequences import LazySequence
 from promptls.language.expansion.variants import Variants, values_of
 from promptls.language.messages import Message
-from promptls.language.protocols.openai import OpenAIMessage, encoded_messages
-from promptls.language.requests import format_for_expect, sent_config
+from promptls.language.protocols.openai import OpenAIMessage, encoded_messages, request_body
+from promptls.language.requests import request_for
 from promptls.language.variables import Json
 from promptls.loading.template import Template
 from promptls.workspace.disk import read_file
@@ -40,13 +39,7 @@ def load(path: str | os.PathLike[str]) -> Prompt:
 
 
 def _request(settings: Settings, messages: list[Message]) -> dict[str, Any]:
-    model = {"model": settings.model} if settings.model else {}
-    by_expect = {"response_format": found} if (found := format_for_expect(settings)) else {}
-    return {
-        **model,
-        "messages": encoded_messages(messages),
-        **as_arguments(deepcopy(by_expect | sent_config(settings))),
-    }
+    return as_arguments(request_body(request_for(settings, messages), settings.model))
 
 
 class Prompt:
@@ -81,7 +74,7 @@ class Prompt:
     def parse(self, reply: Any) -> Any:
         """The value that `expect` asks for, or else the reply without its reasoning. Raises ValueError.
 
-        `reply` is its text, or the whole message, which has the native calls.
+        `reply` is its text, or the whole message, which has the native calls and any refusal.
         """
         return self._parser.parse(reply)
 

@@ -1,10 +1,11 @@
 """Reads a reply for an application."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from promptls.language.config.settings import Settings
-from promptls.language.requests import ToolCall
+from promptls.language.guidance import can_guide, guidance_for
+from promptls.language.protocols.openai import reply_in_message
+from promptls.language.reply import brief, finished_reply
 from promptls.replies.base import ReplyError
 from promptls.replies.calls import CallReader
 from promptls.replies.reasoning import without_reasoning
@@ -12,26 +13,27 @@ from promptls.replies.right_calls import fault_of
 from promptls.replies.verifiers import verifier_for
 
 
-def _field(holder: Any, name: str) -> Any:
-    """A message is a mapping, or an object of the `openai` client."""
-    return holder.get(name) if isinstance(holder, Mapping) else getattr(holder, name)
-
-
 class ReplyParser:
+    """Reads what `request()` asked for, as a run does."""
+
     def __init__(self, settings: Settings) -> None:
         expect = settings.expect
         self._calls = CallReader(settings) if expect and expect.is_call else None
         self._verifier = verifier_for(expect.as_argument) if expect else None
+        self._guidance = guidance_for(settings) if can_guide(settings) else None
 
     def parse(self, reply: Any) -> Any:
-        is_text = isinstance(reply, str | None)  # a message that only calls tools has None as its content
-        text = (reply if is_text else _field(reply, "content")) or ""
+        """Raises ValueError."""
+        if isinstance(reply, str | None):  # a message that only calls tools has None as its content
+            received = finished_reply(reply or "", is_truncated=False)
+        else:
+            received = reply_in_message(reply)
+        if received.status == "refused":
+            raise ReplyError(f"the model refused: {brief(received.text)}")
+        text = received.unwrapped(self._guidance).text
         if self._calls is None:
             return self._verifier(text) if self._verifier else without_reasoning(text).strip()
-        native = () if is_text else [_field(each, "function") for each in _field(reply, "tool_calls") or ()]
-        calls = self._calls.in_reply(
-            text, [ToolCall(_field(each, "name"), _field(each, "arguments")) for each in native]
-        )
+        calls = self._calls.in_reply(text, received.tool_calls)
         if fault := fault_of(calls, None, self._calls, lambda one, other: one == other):
             raise ReplyError(fault)
         return [each.as_json() for each in calls]

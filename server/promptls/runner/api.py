@@ -31,7 +31,7 @@ def run(
     base_url: str | None = None,
     api_key: str | None = None,
     local: bool = False,
-    guided: bool = False,
+    guided: bool | None = None,
     concurrency: int | None = None,
     budget: int | None = None,
     cases: int | None = None,

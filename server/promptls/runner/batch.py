@@ -3,16 +3,22 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from promptls.language.config.settings import Settings
 from promptls.language.expansion.variants import Variant, typed_messages
-from promptls.runner import chat
-from promptls.runner.model import Reply
+from promptls.language.protocols.openai import (
+    NEWER_NAMES,
+    failure_in,
+    renamable,
+    reply_in,
+    request_body,
+)
+from promptls.language.reply import Reply, brief
+from promptls.language.requests import Request
 from promptls.runner.request import (
     Key,
     RequestName,
     Setup,
-    config_for,
     digest,
+    for_repeat,
     messages_digest,
     settings_digest,
 )
@@ -25,14 +31,15 @@ def model_digest(model: str) -> str:
 
 
 def input_rows(
-    variants: Iterable[Variant], settings: Settings, model: str, repeats: int
+    variants: Iterable[Variant], request: Request, model: str, repeats: int
 ) -> Iterator[dict[str, object]]:
-    setup = Setup(model_digest(model), settings_digest(settings, is_guided=False))
+    """`request` has all but the messages. A batch cannot learn from a refusal, so it has the newer names."""
+    setup = Setup(model_digest(model), settings_digest(request))
     for variant in variants:
+        filled = request._replace(messages=typed_messages(variant))
         for repeat in range(1, repeats + 1):
-            messages = typed_messages(variant)
-            body = chat.request_body(model, messages, config_for(settings, repeat), for_openai=True)
-            key = Key(messages_digest(messages), setup, repeat)
+            body = request_body(for_repeat(filled, repeat), model, NEWER_NAMES)
+            key = Key(messages_digest(filled.messages), setup, repeat)
             yield {
                 "custom_id": str(RequestName(key, variant.prompt, variant.variant)),
                 "method": "POST",
@@ -48,10 +55,15 @@ def read_output_row(row: dict[str, Any]) -> tuple[str, Reply]:
     response = row["response"] if isinstance(row.get("response"), dict) else {}
     body, status_code = response.get("body"), response.get("status_code")
     if row.get("error") or status_code not in (None, 200):
-        reply = chat.failure_in(row.get("error") or body, status_code)
-        return "", reply._replace(detail=chat.brief(reply.detail))
+        reply = failure_in(row.get("error") or body, status_code)
+        return "", reply._replace(detail=brief(reply.detail))
     try:
-        reply = chat.reply_in(body)
+        reply = reply_in(body)
         return reply.served_model, reply
     except ValueError as error:
         return "", Reply("error", "", str(error))
+
+
+def as_a_run_stores_it(reply: Reply, request: Request) -> Reply:
+    """A batch's output does not say how it was asked for."""
+    return reply.unwrapped(request.guidance)._replace(renamed=renamable(request.config))

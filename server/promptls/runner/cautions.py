@@ -5,15 +5,15 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
-from promptls.language.config.sampling import our_name_for
+from promptls.language.config.sampling import TOOL_CHOICE, our_name_for
 from promptls.language.config.settings import Settings
 from promptls.language.expansion.prompt import Prompt
 from promptls.language.expansion.resolving import Part
 from promptls.language.expansion.variants import Variant, Variants, typed_messages
+from promptls.language.guidance import is_guided
 from promptls.language.messages import unlinked
-from promptls.language.requests import sent_config
-from promptls.runner.chat import brief
-from promptls.runner.model import Model, Reply, RunError
+from promptls.language.reply import Reply, brief
+from promptls.runner.model import Model, RunError
 from promptls.syntax.problem import quote
 from promptls.syntax.tree import Included, Text
 
@@ -31,14 +31,12 @@ def before_sending(prompts: Sequence[Prompt]) -> list[str]:
     if not prompts:
         return []
     settings = prompts[0].settings
+    has_idle_choice = TOOL_CHOICE in settings.config and not (settings.expect and settings.expect.is_call)
     return [
         *of_text(prompts),
         *_some(list(_unlinked_calls(prompts))),
         *map(_unsent, settings.unsent_keys),
-        *(
-            f"`config.{name}` is not sent without `expect: call`"
-            for name in settings.config.keys() - sent_config(settings)
-        ),
+        *([f"`config.{TOOL_CHOICE}` is not sent without `expect: call`"] if has_idle_choice else []),
     ]
 
 
@@ -79,7 +77,20 @@ def of_model(model: Model, settings: Settings) -> list[str]:
 def of_replies(asked: str, replies: Sequence[Reply]) -> list[str]:
     left_out = dict.fromkeys(name for each in replies for name in each.left_out)
     refused = [f"`config.{name}` does not apply to {asked}, so it was left out." for name in left_out]
-    return [*refused, *of_served_models(asked, replies)]
+    renamed = {older: newer for each in replies for older, newer in each.renamed.items()}
+    respelled = [f"`config.{older}` was sent as `{newer}`." for older, newer in renamed.items()]
+    return [*refused, *respelled, *of_served_models(asked, replies)]
+
+
+def of_guidance(settings: Settings, was_guided: bool) -> list[str]:
+    """Whether what was measured is what the file's own request asks for."""
+    if was_guided == is_guided(settings):
+        return []
+    measured, shipped = ("with", "none") if was_guided else ("without", "it")
+    return [
+        f"These replies were asked for {measured} guidance, and the file's own request has {shipped}. "
+        f"To ship what was measured, set `guided: {str(was_guided).lower()}`, as `promptls pin` does."
+    ]
 
 
 def of_served_models(asked: str, replies: Iterable[Reply]) -> list[str]:

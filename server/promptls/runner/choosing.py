@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from promptls.language.config.settings import Settings
+from promptls.language.guidance import is_guided
 from promptls.runner.endpoint import OPENAI_URL, Connection, Endpoint
-from promptls.runner.guidance import EndpointGuidance
 from promptls.runner.local import DEFAULT_MODEL, LocalModel
 from promptls.runner.model import Model, RunError
 
@@ -22,7 +22,7 @@ class ModelFlags(NamedTuple):
     base_url: str | None = None
     api_key: str | None = None
     local: bool = False
-    guided: bool = False
+    guided: bool | None = None  # None leaves it to the file
     concurrency: int | None = None
     timeout: float = DEFAULT_TIMEOUT
     retries: int = DEFAULT_RETRIES
@@ -62,7 +62,7 @@ def choose_model(flags: ModelFlags, settings: Settings, folder: Path) -> Model:
         if flags.extra_body:
             raise RunError("--extra-body is for an endpoint, and this model is local")
         name = model_folder if is_folder else name
-        return LocalModel(name or DEFAULT_MODEL, settings if flags.guided else None)
+        return LocalModel(name or DEFAULT_MODEL, settings if is_guided(settings, flags.guided) else None)
     if not name:
         raise RunError(
             "an endpoint needs a model's name: set `model:` in the front matter, "
@@ -79,11 +79,10 @@ def choose_model(flags: ModelFlags, settings: Settings, folder: Path) -> Model:
             "A local model's name is owner/name"
         )
     concurrency = flags.concurrency or user.get("concurrency", DEFAULT_CONCURRENCY)
-    guidance = EndpointGuidance(settings) if flags.guided else None
     connection = Connection(
         url or OPENAI_URL, key, concurrency, flags.timeout, flags.retries, flags.extra_body or {}
     )
-    return Endpoint(name, connection, guidance)
+    return Endpoint(name, connection)
 
 
 def choose_judge(name: str | None, tested: Model, flags: ModelFlags, settings: Settings) -> Model | None:

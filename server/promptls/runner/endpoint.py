@@ -14,9 +14,16 @@ from urllib.parse import parse_qsl, urlsplit
 
 from promptls.extras import needing_extra
 from promptls.language.config.sampling import SAMPLING_KEYS, is_extra
-from promptls.runner import chat
-from promptls.runner.guidance import EndpointGuidance
-from promptls.runner.model import Question, Reply, RunError
+from promptls.language.protocols.openai import (
+    error_in,
+    failure_in,
+    renamable,
+    reply_in,
+    request_body,
+)
+from promptls.language.reply import Reply, brief
+from promptls.language.requests import Request
+from promptls.runner.model import RunError
 from promptls.runner.retrying import LONGEST_WAIT_SECONDS, PassingFault, asked_wait, may_pass
 
 OPENAI_URL = "https://api.openai.com/v1"
@@ -50,7 +57,7 @@ def _complaint_in(error: object) -> str:
 class Endpoint:
     batch_size = 1
 
-    def __init__(self, name: str, connection: Connection, guidance: EndpointGuidance | None = None) -> None:
+    def __init__(self, name: str, connection: Connection) -> None:
         url, key = connection.url, connection.key
         try:
             parts = urlsplit(url)
@@ -61,12 +68,12 @@ class Endpoint:
             raise RunError("the base URL must look like http://localhost:8000/v1")
         if key and not (key.isascii() and key.isprintable()):
             raise RunError("the key holds a character that is not printable ASCII")
-        self.name, self.concurrency, self._guidance = name, connection.concurrency, guidance
+        self.name, self.concurrency = name, connection.concurrency
         self._connection, self._parts = connection, parts
         self.ignored_settings: Collection[str] = ()
         self._droppable = [each for each in SAMPLING_KEYS if is_extra(each)]
         self.place = parts.netloc.rpartition("@")[2]
-        self._takes_newer_names = self.place.endswith("api.openai.com")
+        self._takes_newer_names = False  # until it refuses an older one, which is what the file ships
         query_keys = [value for name, value in parse_qsl(parts.query) if re.search("(?i)key|token|sig", name)]
         self._secrets = [each for each in (key, parts.password, *query_keys) if each]
 
@@ -79,9 +86,12 @@ class Endpoint:
     def as_judge(self) -> "Endpoint":
         """Reasoning models refuse the temperature that a judge is asked with."""
         judge = copy.copy(self)
-        judge._guidance, judge._droppable = None, ["temperature"]
+        judge._droppable = ["temperature"]
         judge._connection = self._connection._replace(extra_body={})
         return judge
+
+    def check(self, request: Request) -> None:
+        """Only the server knows what it takes."""
 
     def load(self) -> None:
         with needing_extra("openai", "An endpoint"):
@@ -101,16 +111,15 @@ class Endpoint:
             max_retries=0,
         )
 
-    def ask(self, questions: Sequence[Question]) -> Iterator[tuple[int, Reply]]:
-        for index, question in enumerate(questions):
-            reply = self._without_secrets(self._with_tries(question))
-            yield index, self._guidance.unwrapped(reply) if self._guidance else reply
+    def ask(self, requests: Sequence[Request]) -> Iterator[tuple[int, Reply]]:
+        for index, request in enumerate(requests):
+            yield index, self._without_secrets(self._with_tries(request)).unwrapped(request.guidance)
 
-    def _with_tries(self, question: Question) -> Reply:
+    def _with_tries(self, request: Request) -> Reply:
         tries = 0
         while True:
             try:
-                return self._send(question)
+                return self._send(request)
             except PassingFault as fault:
                 tries += 1
                 if tries > self._connection.retries and fault.ends_the_run:
@@ -119,14 +128,13 @@ class Endpoint:
                     return Reply("error", "", str(fault))
                 time.sleep(fault.pause(tries))
 
-    def _send(self, question: Question) -> Reply:
+    def _send(self, request: Request) -> Reply:
         """Raises PassingFault."""
         import openai
 
-        config = {**question.config, **(self._guidance.config if self._guidance else {})}
-        left_out = tuple(name for name in config if name in self.ignored_settings)
-        config = {name: value for name, value in config.items() if name not in left_out}
-        body = chat.request_body(self.name, question.messages, config, for_openai=self._takes_newer_names)
+        left_out = tuple(name for name in request.config if name in self.ignored_settings)
+        renamed = renamable(request.config) if self._takes_newer_names else {}
+        body = request_body(request.without(left_out), self.name, renamed)
         started = time.monotonic()
         try:
             response = self._client.chat.completions.with_raw_response.create(
@@ -134,7 +142,7 @@ class Endpoint:
             )
         except openai.APIStatusError as error:
             if error.status_code in (400, 422) and self._learns_from(_complaint_in(error.body), body):
-                return self._send(question)
+                return self._send(request)
             return self._refusal(error.body, error.status_code, error.response.headers)
         except openai.APIError as error:
             cause = error.__cause__ or error
@@ -146,16 +154,20 @@ class Endpoint:
         try:
             answer = json.loads(response.content)
             # A gateway that has sent 200 already puts the status into the body.
-            code = (
-                chat.error_in(answer).get("code") if isinstance(answer, dict) and "error" in answer else None
-            )
+            code = error_in(answer).get("code") if isinstance(answer, dict) and "error" in answer else None
             if isinstance(code, int) or code == "insufficient_quota":
                 return self._refusal(answer, code if isinstance(code, int) else 429, {})
-            reply = chat.reply_in(answer)
+            reply = reply_in(answer)
         except (ValueError, RecursionError) as error:
             is_no_json = isinstance(error, json.JSONDecodeError)
             raise PassingFault("the response is not JSON" if is_no_json else str(error)) from None
-        return reply._replace(latency=round(time.monotonic() - started, 3), left_out=left_out)
+        # Any other field may hold a secret.
+        extra = {
+            name: value if name in SAMPLING_KEYS else None
+            for name, value in self._connection.extra_body.items()
+        }
+        latency = round(time.monotonic() - started, 3)
+        return reply._replace(latency=latency, left_out=left_out, renamed=renamed, extra_body=extra)
 
     def _learns_from(self, complaint: str, body: Mapping[str, Any]) -> bool:
         """Whether it names a setting that later requests can leave out, or spell another way."""
@@ -170,7 +182,7 @@ class Endpoint:
 
     def _refusal(self, body: object, status_code: int, headers: Mapping[str, str]) -> Reply:
         """Raises PassingFault or RunError, unless the fault is this request's own."""
-        reply, error = chat.failure_in(body, status_code), chat.error_in(body)
+        reply, error = failure_in(body, status_code), error_in(body)
         if reply.status == "refused":
             return reply
         has_no_credit = "insufficient_quota" in (error.get("code"), error.get("type"))
@@ -199,7 +211,7 @@ class Endpoint:
 
         return reply._replace(
             text=hidden(reply.text),
-            detail=chat.brief(hidden(reply.detail, is_detail=True)),
+            detail=brief(hidden(reply.detail, is_detail=True)),
             served_model=hidden(reply.served_model),
             tool_calls=tuple(each._replace(arguments=hidden(each.arguments)) for each in reply.tool_calls),
         )

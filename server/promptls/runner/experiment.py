@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from promptls.language.expansion.variants import VariantsOfCases, some_cases
+from promptls.language.requests import Request
 from promptls.runner import cautions, results
 from promptls.runner.choosing import ModelFlags, choose_judge, choose_model
-from promptls.runner.model import Question, RunError
+from promptls.runner.model import RunError
 from promptls.runner.prompt_file import MAX_REQUESTS, PromptFile
 from promptls.runner.reports.comparison import Comparison
 from promptls.runner.reports.report import Report
-from promptls.runner.request import RequestName
+from promptls.runner.request import RequestName, checked_request
 from promptls.runner.run import Run
 from promptls.runner.scoring import Scorer
 from promptls.runner.searching import Search
@@ -70,6 +71,7 @@ class Experiment:
         self._check_options(variants.count)
         self.warnings = cautions.before_sending([file.prompts[each] for each in self._space.prompt_numbers])
         scorer, self._store = Scorer(file, options.tolerance), Store(self.results_path)
+        self._request = checked_request(file.settings, options.flags.guided)
         self._runs = [self._run_of(flags, scorer) for flags in self._flags_of_each_model()]
         self.warnings += [each for run in self._runs for each in cautions.of_model(run.model, file.settings)]
         self._searches: dict[Run, Search] = {}
@@ -93,7 +95,7 @@ class Experiment:
     def _run_of(self, flags: ModelFlags, scorer: Scorer) -> Run:
         model = choose_model(flags, self._file.settings, self._file.path.parent)
         judge = choose_judge(self._options.judge_model, model, flags, self._file.settings)
-        return Run(self._file, model, judge, scorer, self._store, flags.guided)
+        return Run(self._file, model, judge, scorer, self._store, self._request)
 
     def _check_options(self, variant_count: int) -> None:
         options = self._options
@@ -130,7 +132,7 @@ class Experiment:
                 stored = len({each.key for each in names}) - to_send
                 yield Workload(run, to_send, stored, len(run.unjudged(names)) + to_send * self._judged)
 
-    def questions(self, run: Run) -> Iterator[Question]:
+    def requests(self, run: Run) -> Iterator[Request]:
         """What would be sent now. Of a search, that is the next round."""
         upcoming: list[RequestName] = run.missing(self._names.get(run, ()))
 
@@ -142,7 +144,7 @@ class Experiment:
         if run in self._searches:
             with suppress(_FirstRound):
                 self._searches[run].go(stop_at_the_first)
-        return map(run.question, upcoming)
+        return map(run.request, upcoming)
 
     def send(self, listener: Listener) -> None:
         """After a RunError or an interruption, `comparison` has what came."""

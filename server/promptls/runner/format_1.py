@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from promptls.language.messages import Message
+from promptls.language.requests import Config
 from promptls.replies.registry import BUILT_IN_TYPES
-from promptls.runner.model import Config
 from promptls.runner.request import (
     Key,
     RequestName,

@@ -5,11 +5,11 @@ import re
 from collections.abc import Sequence
 
 from promptls.language.messages import Message, content_with_calls
+from promptls.language.reply import Reply, brief
+from promptls.language.requests import Config
 from promptls.replies.base import ReplyError
 from promptls.replies.reasoning import without_reasoning
 from promptls.replies.verifiers import extract
-from promptls.runner.chat import brief
-from promptls.runner.model import Config, Reply
 
 JUDGE_CONFIG: Config = {"temperature": 0}
 _INSTRUCTIONS = (

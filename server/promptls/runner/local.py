@@ -15,14 +15,17 @@ from promptls.extras import needing_extra
 from promptls.guide import GrammarError, GrammarLogitsProcessor, Index, Vocabulary
 from promptls.guide.ready import reply_grammar
 from promptls.guide.schema_logits import SchemaGuide
+from promptls.language.config.sampling import TOOL_CHOICE
 from promptls.language.config.settings import Settings
+from promptls.language.messages import images_in
+from promptls.language.protocols.openai import encoded_tool
+from promptls.language.reply import Reply, brief, finished_reply
+from promptls.language.requests import Config, Request
 from promptls.replies.reasoning import without_reasoning
-from promptls.runner.chat import brief
-from promptls.runner.guidance import expect_to_guide
 from promptls.runner.local_chat import prompt_text
 from promptls.runner.local_sampling import sampling_steps
 from promptls.runner.local_weights import Weights
-from promptls.runner.model import Config, Question, Reply, RunError, finished_reply
+from promptls.runner.model import RunError
 
 DEFAULT_MODEL, DEFAULT_MAX_TOKENS = "HuggingFaceTB/SmolLM2-360M-Instruct", 256
 MAX_BATCH_ROWS, MAX_BATCH_TOKENS = 32, 24_000  # the tokens bound the memory of the model's cache
@@ -50,8 +53,6 @@ class LocalModel:
 
     def __init__(self, name: str, guided_by: Settings | None) -> None:
         self.name, self._guided_by = name, guided_by
-        if guided_by:
-            expect_to_guide(guided_by)
         with needing_extra("local", "A local model"):
             for package in "torch", "transformers":  # too slow to import for a run with nothing to send
                 if not find_spec(package):
@@ -65,34 +66,48 @@ class LocalModel:
         judge._guided_by = None
         return judge
 
+    def check(self, request: Request) -> None:
+        """It reads only text."""
+        if image := next(images_in(request.messages), None):
+            raise RunError(
+                f"{self.name} runs in this process, where a model takes no images, and the prompt has "
+                f"{image.label}. Serve the model, as with `transformers serve`, and pass --base-url"
+            )
+
     def load(self) -> None:
         self._model, self._tokenizer, self._ends, self._context = self._weights.loaded
         try:
             self._new_processor = self._guidance(self._guided_by) if self._guided_by else None
         except (GrammarError, TypeError, ValueError) as error:
-            raise RunError(f"cannot guide {self.name}: {brief(str(error))}") from None
+            raise RunError(f"cannot guide {self.name}: {brief(str(error))}. See --no-guided") from None
 
     def _guidance(self, settings: Settings) -> Callable[[], Any]:
-        expect = expect_to_guide(settings)
+        expect = settings.expect
+        assert expect is not None
         if expect.is_mapping and not expect.labels:
             return SchemaGuide(expect.schema, self._tokenizer, self._ends).processor
         tools = {settings.sent_names[name]: each for name, each in settings.declared.items()}
         index = Index(reply_grammar(expect, tools), Vocabulary.from_tokenizer(self._tokenizer, self._ends))
         return partial(GrammarLogitsProcessor, index)
 
-    def ask(self, questions: Sequence[Question]) -> Iterator[tuple[int, Reply]]:
+    def ask(self, requests: Sequence[Request]) -> Iterator[tuple[int, Reply]]:
         """Their configs differ only in `seed`."""
         rows = []
-        for number, question in enumerate(questions):
-            tokens = self._encoded(question)
+        for number, request in enumerate(requests):
+            tokens = self._encoded(request)
             if 0 < len(tokens) < self._context:
-                rows.append(_Row(number, tokens, question.config))
+                rows.append(_Row(number, tokens, request.config))
             else:
                 reason = f"the prompt has {len(tokens):,} tokens; the model takes 1 to {self._context - 1:,}"
                 yield number, Reply("error", "", reason)
         for batch in self._batches(rows):
             numbers = (each.number for each in batch)
-            yield from sorted(zip(numbers, self._generate(batch), strict=True))
+            for number, reply in sorted(zip(numbers, self._generate(batch), strict=True)):
+                yield number, reply._replace(left_out=self._left_out_of(requests[number]))
+
+    def _left_out_of(self, request: Request) -> tuple[str, ...]:
+        names = [*request.config, *([TOOL_CHOICE] if request.chosen_tool else [])]
+        return tuple(name for name in names if name in self.ignored_settings)
 
     def _batches(self, rows: Sequence[_Row]) -> Iterator[list[_Row]]:
         """Of like lengths. One that could fill the context goes alone, or it would cut the others short."""
@@ -189,12 +204,12 @@ class LocalModel:
         spellings = sorted({*added, *self._tokenizer.all_special_tokens}, key=len, reverse=True)
         return re.compile("|".join(map(re.escape, spellings)))
 
-    def _encoded(self, question: Question) -> list[int]:
+    def _encoded(self, request: Request) -> list[int]:
         from jinja2 import TemplateError
 
-        tools = question.config.get("tools", ())
+        tools = list(map(encoded_tool, request.tools or ()))
         try:
-            text = prompt_text(self._tokenizer, question.messages, tools, is_guided=bool(self._guided_by))
+            text = prompt_text(self._tokenizer, request.messages, tools, is_guided=bool(request.guidance))
         except TemplateError as error:
             raise RunError(
                 f"the chat template of {self.name} refuses these messages: {brief(str(error))}"

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from promptls.runner.model import Config
+from promptls.language.requests import Config
 
 
 def sampling_steps(configs: Sequence[Config]) -> list[Any]:

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from promptls.runner.chat import brief
+from promptls.language.reply import brief
 from promptls.runner.model import RunError
 
 _MODEL_SUFFIXES = (".safetensors", ".json", ".jinja", ".model")

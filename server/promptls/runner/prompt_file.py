@@ -14,10 +14,10 @@ from promptls.language.expansion.prompt import Prompt
 from promptls.language.expansion.variants import Variant, Variants, typed_messages, values_of
 from promptls.language.files import PROMPT_SUFFIX, is_prompt_file
 from promptls.language.messages import Message
+from promptls.language.reply import brief
 from promptls.replies.calls import CallReader, FoundCall
 from promptls.replies.checks import FilledCheck, filled
 from promptls.replies.right_calls import right_calls
-from promptls.runner.chat import brief
 from promptls.runner.format_1 import OldName
 from promptls.runner.model import RunError
 from promptls.runner.request import RequestName, messages_digest

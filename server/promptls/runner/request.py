@@ -8,10 +8,11 @@ from functools import lru_cache
 from typing import NamedTuple, Self
 
 from promptls.language.config.settings import Settings
+from promptls.language.guidance import CANNOT_GUIDE, can_guide
 from promptls.language.messages import Message
-from promptls.language.protocols.openai import encoded_messages
-from promptls.language.requests import sent_config
-from promptls.runner.model import Config
+from promptls.language.protocols.openai import encoded_messages, encoded_settings
+from promptls.language.requests import Config, Request, request_for
+from promptls.runner.model import RunError
 
 _ENCODER = json.JSONEncoder(sort_keys=True)
 _NAME = re.compile(r"v2-([0-9a-f]{20})-([0-9a-f]{12})-([0-9a-f]{12})-(\d{1,9})-(\d{1,9})-([0-9a-f]+)")
@@ -35,9 +36,10 @@ def config_digest(config: Config, guided_type: object) -> str:
     return digest({**sent, "guided": guided_type} if guided_type else sent)
 
 
-def settings_digest(settings: Settings, is_guided: bool) -> str:
-    guided_type = settings.expect.as_argument if is_guided and settings.expect else None
-    return config_digest(sent_config(settings), guided_type)
+def settings_digest(request: Request) -> str:
+    """Of all but the messages. Guidance counts as its `expect`, however a model spells it."""
+    guided_type = request.guidance.expect.as_argument if request.guidance else None
+    return config_digest(encoded_settings(request._replace(guidance=None)), guided_type)
 
 
 class Setup(NamedTuple):
@@ -76,8 +78,19 @@ class RequestName(NamedTuple):
         return cls(Key(match[1], _setup(match[2], match[3]), int(match[4])), int(match[5]), int(match[6], 16))
 
 
-def config_for(settings: Settings, repeat: int) -> Config:
-    return with_seed_moved(sent_config(settings), repeat - 1)
+def for_repeat(request: Request, repeat: int) -> Request:
+    """As it is sent for that repeat, which counts from 1."""
+    return request._replace(config=with_seed_moved(request.config, repeat - 1))
+
+
+def checked_request(settings: Settings, guided: bool | None) -> Request:
+    """The file's request, still without messages. `guided` is the user's flag. Raises RunError."""
+    if guided and not can_guide(settings):
+        raise RunError(f"--guided {CANNOT_GUIDE}")
+    try:
+        return request_for(settings, (), guided)
+    except ValueError as reason:
+        raise RunError(str(reason)) from None
 
 
 def with_seed_moved(config: Config, step: int) -> Config:

@@ -7,10 +7,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple, get_args
 
+from promptls.language.reply import NO_SETTINGS, Reply, Status
 from promptls.language.requests import ToolCall
 from promptls.runner import batch
 from promptls.runner.format_1 import OldName, parse_old_name
-from promptls.runner.model import Reply, RunError, Status
+from promptls.runner.model import RunError
 from promptls.runner.request import RequestName, Setup
 
 FORMAT_VERSION, SUFFIX = 2, ".results.jsonl"
@@ -24,6 +25,7 @@ class Result(NamedTuple):
     reply: Reply
     is_verdict: bool = False  # a judge's reply
     search: str = ""  # the id of the search that asked for it
+    is_from_batch: bool = False
 
 
 class SearchEnd(NamedTuple):
@@ -52,6 +54,11 @@ def _tool_calls_in(row: Mapping[str, Any]) -> tuple[ToolCall, ...]:
         raise ValueError("its `tool_calls` are no list of `name` and `arguments`") from None
 
 
+def _mapping_in(row: Mapping[str, Any], field: str) -> Mapping[str, Any]:
+    value = row.get(field)
+    return value if isinstance(value, dict) else NO_SETTINGS
+
+
 def _search_end_in(row: Mapping[str, Any]) -> SearchEnd:
     try:
         held_back = {RequestName.parse(name): str(outcome) for name, outcome in row["held_back"].items()}
@@ -63,7 +70,7 @@ def _search_end_in(row: Mapping[str, Any]) -> SearchEnd:
 def _content_of(row: Any) -> Result | SearchEnd | None:
     """Kinds of row, and fields, that are not known here are left alone."""
     if isinstance(row, dict) and "custom_id" in row:
-        return Result(_name_in(row["custom_id"], {}), *batch.read_output_row(row))
+        return Result(_name_in(row["custom_id"], {}), *batch.read_output_row(row), is_from_batch=True)
     version = row.get("version") if isinstance(row, dict) else None
     if isinstance(version, int) and version > FORMAT_VERSION:
         raise ValueError(f"this result has format version {version}, which needs a newer promptls")
@@ -75,7 +82,8 @@ def _content_of(row: Any) -> Result | SearchEnd | None:
             usage = row.get("usage") if isinstance(row.get("usage"), dict) else None
             measures = usage, row.get("latency"), str(row.get("served_model") or "")
             left_out = tuple(map(str, row["left_out"])) if isinstance(row.get("left_out"), list) else ()
-            reply = Reply(row["status"], text, detail, _tool_calls_in(row), *measures, left_out)
+            changes = _mapping_in(row, "renamed"), _mapping_in(row, "extra_body")
+            reply = Reply(row["status"], text, detail, _tool_calls_in(row), *measures, left_out, *changes)
             purpose = row.get("kind") == _VERDICT, str(row.get("search", ""))
             return Result(_name_in(row.get("request"), row), model, reply, *purpose)
     raise ValueError("this is neither a result of promptls nor a batch's output")
@@ -145,6 +153,8 @@ class ResultsWriter:
             "latency": reply.latency,
             "served_model": reply.served_model or None,
             "left_out": list(reply.left_out) or None,
+            "renamed": dict(reply.renamed) or None,
+            "extra_body": dict(reply.extra_body) or None,
             "search": result.search or None,
         }
         row |= {name: value for name, value in optional.items() if value is not None}

@@ -7,19 +7,22 @@ from datetime import UTC, datetime
 from promptls.language.expansion.naming import choice_as_json
 from promptls.language.expansion.variants import Variant, typed_messages
 from promptls.language.messages import Message
+from promptls.language.protocols.openai import encoded_settings
+from promptls.language.reply import Reply
+from promptls.language.requests import Request
 from promptls.runner import cautions
 from promptls.runner.judging import JUDGE_CONFIG, is_readable
-from promptls.runner.model import Model, Question, Reply, RunError
+from promptls.runner.model import Model, RunError
 from promptls.runner.prompt_file import PromptFile
 from promptls.runner.reports.ranking import Searched
-from promptls.runner.reports.report import Report, model_label
+from promptls.runner.reports.report import Report
 from promptls.runner.request import (
     Key,
     RequestName,
     Setup,
     config_digest,
-    config_for,
     digest,
+    for_repeat,
     messages_digest,
     settings_digest,
 )
@@ -42,11 +45,12 @@ class Run:
         judge: Model | None,
         scorer: Scorer,
         store: Store,
-        is_guided: bool,
+        request: Request,
     ) -> None:
+        """`request` has all but the messages."""
         self.model, self.judge = model, judge
-        self._file, self._scorer, self._store, self._is_guided = file, scorer, store, is_guided
-        self.setup = Setup(digest(model.identity), settings_digest(file.settings, is_guided))
+        self._file, self._scorer, self._store, self._request = file, scorer, store, request
+        self.setup = Setup(digest(model.identity), settings_digest(request))
         self._lock, self._errors_in_a_row = threading.Lock(), 0
         self._loaded: list[Model] = []
         self._verdicts: dict[RequestName, Verdict] = {}
@@ -60,6 +64,7 @@ class Run:
                 raise RunError(
                     f"variant {variant.variant} of prompt {variant.prompt} has only empty messages"
                 )
+            self.model.check(self._request._replace(messages=messages))
             firsts.append((messages_digest(messages), variant.prompt, variant.variant))
         return [
             RequestName(Key(messages, self.setup, repeat), *place)
@@ -96,16 +101,16 @@ class Run:
         """The first repeats that the file still asks of this model, and that have a reply."""
         return [
             RequestName(name.key, *place)
-            for name, _, reply, is_verdict, search in self._store.results.values()
+            for name, _, reply, is_verdict, search, _ in self._store.results.values()
             if isinstance(name, RequestName) and name.key[1:] == (self.setup, 1)
             if reply.status != "error" and not is_verdict and search != but_of_search
             for place in self._file.senders_of(name)
         ]
 
-    def question(self, name: RequestName) -> Question:
-        return Question(
-            typed_messages(self._file.variant(name)), config_for(self._file.settings, name.key.repeat)
-        )
+    def request(self, name: RequestName) -> Request:
+        """What is sent under that name."""
+        messages = typed_messages(self._file.variant(name))
+        return for_repeat(self._request._replace(messages=messages), name.key.repeat)
 
     def send(self, on_reply: Callable[[], object], names: Sequence[RequestName], search: str = "") -> None:
         """The store must be open for writing."""
@@ -118,7 +123,7 @@ class Run:
                 self._finish(name)
 
         # A search that resumes meets its old failures in a row, and must get past them.
-        self._ask(self.model, self.missing(names), self.question, keep, stops_at_old_failures=not search)
+        self._ask(self.model, self.missing(names), self.request, keep, stops_at_old_failures=not search)
         if self.judge:
             self._ask_the_judge(self.judge, names, on_reply)
         for name in names:
@@ -129,9 +134,9 @@ class Run:
     ) -> None:
         unjudged = self.unjudged(names)
 
-        def question(name: RequestName) -> Question:
+        def request(name: RequestName) -> Request:
             judged, number = unjudged[name]
-            return Question(self._judge_requests(judged)[number], JUDGE_CONFIG)
+            return Request(self._judge_requests(judged)[number], JUDGE_CONFIG)
 
         def keep(name: RequestName, reply: Reply) -> None:
             details = {"judged": str(unjudged[name][0]), "time": _now()}
@@ -139,20 +144,20 @@ class Run:
                 self._store.append(Result(name, judge.name, reply, is_verdict=True), details)
                 on_reply()
 
-        self._ask(judge, list(unjudged), question, keep)
+        self._ask(judge, list(unjudged), request, keep)
 
     def _ask(
         self,
         model: Model,
         names: Sequence[RequestName],
-        question: Callable[[RequestName], Question],
+        request: Callable[[RequestName], Request],
         keep: Callable[[RequestName, Reply], None],
         stops_at_old_failures: bool = True,
     ) -> None:
         """A thread stores its replies before it asks for more."""
 
         def ask(batch: Sequence[RequestName]) -> None:
-            for index, reply in model.ask(list(map(question, batch))):
+            for index, reply in model.ask(list(map(request, batch))):
                 is_known_to_fail = self._reply_to(batch[index].key) is not None
                 keep(batch[index], reply)
                 if stops_at_old_failures or not is_known_to_fail:
@@ -170,7 +175,8 @@ class Run:
         verdict = self.verdict(name) if result else None
         if result is None or verdict is None:
             return
-        variant, config = self._file.variant(name), config_for(self._file.settings, name.key.repeat)
+        variant = self._file.variant(name)
+        config = encoded_settings(for_repeat(self._request, name.key.repeat)._replace(guidance=None))
         details = {
             "outcome": verdict.outcome,
             "value": verdict.found and verdict.found.value,
@@ -187,6 +193,7 @@ class Run:
                 for key, each in config.items()
                 if key not in (*self.model.ignored_settings, "tools")
             },
+            "guided": bool(self._request.guidance),
             "time": _now(),
         }
         with self._lock:
@@ -241,7 +248,7 @@ class Run:
                 if each.is_verdict and each.model == self.judge.name
             )
             notes += f"The judge is {self.judge.name}.", *cautions.of_served_models(self.judge.name, opinions)
-        return Report(space, model_label(self.model.name, self._is_guided), verdicts, notes, searched)
+        return Report(space, self.model.name, verdicts, notes, searched, bool(self._request.guidance))
 
 
 def _now() -> str:

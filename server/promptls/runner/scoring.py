@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 from promptls.language.config.checks import JUDGE
 from promptls.language.expansion.variants import typed_messages
 from promptls.language.messages import Message
+from promptls.language.reply import Reply
 from promptls.replies.base import Extracted, ReplyError, trimmed_span
 from promptls.replies.calls import CallReader, span_of
 from promptls.replies.checks import MAX_REGEX_SECONDS, FilledCheck, fault_in
@@ -16,7 +17,7 @@ from promptls.replies.registry import BUILT_IN_TYPES
 from promptls.replies.right_calls import fault_of
 from promptls.replies.verifiers import as_json, extract, verifier_for
 from promptls.runner.judging import judge_messages, says_yes
-from promptls.runner.model import Reply, RunError
+from promptls.runner.model import RunError
 from promptls.runner.prompt_file import Place, PromptFile
 from promptls.runner.request import RequestName
 from promptls.syntax.problem import quote

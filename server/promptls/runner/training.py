@@ -5,8 +5,8 @@ from typing import Any
 from promptls.language.expansion.chat import Chat
 from promptls.language.expansion.variants import Variant, typed_messages
 from promptls.language.messages import Message, unlinked
-from promptls.language.protocols.openai import encoded_messages
-from promptls.language.requests import ToolCall, tool_definitions
+from promptls.language.protocols.openai import request_body
+from promptls.language.requests import Request, ToolCall, declared_tools
 from promptls.replies.calls import CallReader
 from promptls.runner.prompt_file import PromptFile
 
@@ -16,7 +16,8 @@ class TrainingRows:
 
     def __init__(self, file: PromptFile) -> None:
         self._file, self._reader = file, CallReader(file.settings)
-        self._tools = {"tools": tool_definitions(file.settings)} if file.settings.declared else {}
+        # Whatever `expect` is, since the messages may call them.
+        self._tools = declared_tools(file.settings) or None
         self.flaws: dict[str, tuple[Variant, int]] = {}
 
     def row(self, variant: Variant) -> dict[str, Any]:
@@ -28,7 +29,7 @@ class TrainingRows:
         if flaw := unlinked(messages) or (None if has_reply else "it has no assistant message to learn from"):
             first, count = self.flaws.get(flaw, (variant, 0))
             self.flaws[flaw] = first, count + 1
-        return {"messages": encoded_messages(messages), **self._tools}
+        return request_body(Request(messages, {}, self._tools), model=None)
 
     def _with_answer(self, variant: Variant, messages: list[Message]) -> list[Message]:
         """The right reply is the last message. A call with a placeholder is no example."""

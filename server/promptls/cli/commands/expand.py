@@ -1,10 +1,11 @@
 """`promptls expand`."""
 
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from pathlib import Path
 
 from promptls.cli.exit_status import ExitStatus
 from promptls.cli.selection import (
+    GUIDED_HELP,
     Sample,
     Selection,
     Shard,
@@ -44,6 +45,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     batch = parser.add_argument_group(f"for {_BATCH}")
     batch.add_argument("--model", metavar="NAME", help="default: the file's `model`, or the user's")
     batch.add_argument("--repeat", type=positive_number, metavar="N", help="N requests for each variant")
+    batch.add_argument("--guided", action=BooleanOptionalAction, help=GUIDED_HELP)
 
 
 def _usage_error(arguments: Namespace) -> str | None:
@@ -53,6 +55,8 @@ def _usage_error(arguments: Namespace) -> str | None:
         return "--shard with --sample needs --seed, so that all shards split one sample"
     if (arguments.model or arguments.repeat) and arguments.format != _BATCH:
         return f"--model and --repeat need --format {_BATCH}"
+    if arguments.guided is not None and arguments.format != _BATCH:
+        return f"--guided and --no-guided need --format {_BATCH}"
     return None
 
 
@@ -85,6 +89,7 @@ def run(arguments: Namespace, status: ExitStatus) -> None:
 
 def _write_batch(selection: Selection, arguments: Namespace, status: ExitStatus) -> None:
     from promptls.runner import batch, cautions, choosing, model  # other formats need not wait for these
+    from promptls.runner.request import checked_request
 
     try:
         if len(selection.analyses) != 1:
@@ -95,6 +100,7 @@ def _write_batch(selection: Selection, arguments: Namespace, status: ExitStatus)
             raise model.RunError("a batch is for one model, and the file has several: pass --model")
         if not (name := arguments.model or settings.model or choosing.read_user_settings().get("model")):
             raise model.RunError("a batch needs a model: pass --model, or set `model` in the front matter")
+        request = checked_request(settings, arguments.guided)
         for caution in cautions.before_sending(analysis.prompts()):
             tell(harmless(f"warning: {caution}"))
     except model.RunError as error:
@@ -104,7 +110,7 @@ def _write_batch(selection: Selection, arguments: Namespace, status: ExitStatus)
     if selection.count * repeats > batch.MAX_BATCH_REQUESTS:
         tell(f"warning: OpenAI takes {batch.MAX_BATCH_REQUESTS:,} requests in one file at most; see --shard")
     size = 0
-    for row in batch.input_rows(selection.map(lambda _, variant: variant), settings, name, repeats):
+    for row in batch.input_rows(selection.map(lambda _, variant: variant), request, name, repeats):
         print(line := json_text(row))
         size += len(line.encode(errors="replace")) + 1
     if size > batch.MAX_BATCH_BYTES:

@@ -1,6 +1,6 @@
 """`promptls report`."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from pathlib import Path
 
 from promptls.cli.exit_status import ExitStatus
@@ -12,6 +12,7 @@ from promptls.cli.reporting import (
     read_prompt_files,
     telling_failures,
 )
+from promptls.cli.selection import STORED_GUIDED_HELP
 from promptls.runner import results
 from promptls.runner.model import RunError
 from promptls.runner.reports.comparison import Comparison
@@ -33,6 +34,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--model", metavar="NAME", help="whose replies to score (default: the file's, or the last)"
     )
     parser.add_argument("--models", type=model_names, metavar="A,B", help="compare these models' replies")
+    parser.add_argument("--guided", action=BooleanOptionalAction, help=STORED_GUIDED_HELP)
     parser.add_argument("--partial", action="store_true", help="let --fail-under judge a sample")
     add_report_arguments(parser)
 
@@ -49,7 +51,10 @@ def run(arguments: Namespace, status: ExitStatus) -> None:
                 Space(file), Scorer(file, arguments.tolerance), paths, arguments.judge_model
             )
             listed = file.settings.models if len(file.settings.models) > 1 and not arguments.model else ()
-            found = [stored.report(each) for each in arguments.models or listed or [arguments.model]]
+            found = [
+                stored.report(each, arguments.guided)
+                for each in arguments.models or listed or [arguments.model]
+            ]
             if arguments.fail_under is not None and not (
                 arguments.partial or all(whole for _, whole in found)
             ):

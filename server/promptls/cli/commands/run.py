@@ -2,7 +2,7 @@
 
 import json
 import sys
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
@@ -18,7 +18,7 @@ from promptls.cli.reporting import (
     read_prompt_files,
     telling_failures,
 )
-from promptls.cli.selection import positive_number, whole_number
+from promptls.cli.selection import GUIDED_HELP, positive_number, whole_number
 from promptls.cli.streams import tell
 from promptls.cli.terminal import harmless
 from promptls.extras import needing_extra
@@ -55,7 +55,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--base-url", metavar="URL", help="an OpenAI-compatible endpoint (default: $OPENAI_BASE_URL)")
     add("--api-key", metavar="KEY", help="default: $OPENAI_API_KEY, which other users cannot see")
     add("--local", action="store_true", help="run in this process, even if an endpoint is set")
-    add("--guided", action="store_true", help="let the model write only what `expect` asks for")
+    add("--guided", action=BooleanOptionalAction, help=GUIDED_HELP)
     add("--extra-body", type=_json_object, metavar="JSON", help="more fields for each request to an endpoint")
     at_once = f"requests at a time (default: {choosing.DEFAULT_CONCURRENCY})"
     add("--concurrency", type=positive_number, metavar="N", help=at_once)

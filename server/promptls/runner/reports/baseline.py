@@ -88,7 +88,7 @@ class Baseline:
 
     def drop_in(self, report: Report) -> Drop:
         """From the same model, if the baseline has it, and else from its last."""
-        model, cells = report.model.removesuffix(", guided"), report.cells
+        model, cells = report.model_name, report.cells
         last = ([each for each in self._rows if each.result.model == model] or self._rows)[-1]
         setup = last.result.name.key.setup
         of_winner = self._of_winner(setup)

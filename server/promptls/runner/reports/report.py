@@ -7,6 +7,7 @@ from typing import Any
 
 from promptls.language.config.expect import CALL, ONE_OF, SCHEMA
 from promptls.language.expansion.naming import choice_as_json
+from promptls.runner.cautions import of_guidance
 from promptls.runner.rates import Rate, percent
 from promptls.runner.reports.cells import Cells
 from promptls.runner.reports.effects import Effects
@@ -16,10 +17,6 @@ from promptls.runner.scoring import Verdict
 from promptls.runner.space import Level, Space
 
 _HOLDS = {None: "is complete", ONE_OF: "names a label", SCHEMA: "fits the schema", CALL: "makes valid calls"}
-
-
-def model_label(name: str, is_guided: bool) -> str:
-    return f"{name}, guided" if is_guided else name
 
 
 class Report:
@@ -32,8 +29,11 @@ class Report:
         verdicts: Iterable[Verdict],
         notes: Iterable[str],
         searched: Searched | None = None,
+        is_guided: bool = False,
     ) -> None:
-        self.space, self.file, self.model, self._searched = space, space.file, model, searched
+        self.space, self.file, self._searched = space, space.file, searched
+        self.model_name, self.is_guided = model, is_guided
+        self.model = f"{model}, guided" if is_guided else model  # as it is shown
         self.verdicts = sorted(verdicts, key=lambda v: (v.name.prompt, v.name.variant, v.name.key.repeat))
         self.outcomes = Counter(each.outcome for each in self.verdicts)
         self.cells = cells = Cells(space, self.verdicts)
@@ -44,7 +44,12 @@ class Report:
         scored = (each for each in self.wordings if each.rate.total)
         self.best = next(scored, None) if self.file.settings.can_fail else None
         self.checks = list(self._check_rates())
-        self.notes = [*notes, *self._of_coverage(), *self._cautions()]
+        self.notes = [
+            *notes,
+            *of_guidance(self.file.settings, is_guided),
+            *self._of_coverage(),
+            *self._cautions(),
+        ]
         self.caveats = list(self._caveats())
 
     def _check_rates(self) -> Iterator[Rate]:
@@ -154,6 +159,8 @@ class Report:
         settings = self.file.settings
         if error := next((each for each in self.verdicts if each.outcome == "error"), None):
             yield f"Requests that failed count in no rate. The first: {error.reason}"
+            if self.is_guided and "response_format" in error.reason:
+                yield "If the server cannot guide a reply, pass --no-guided, or set `guided: false`."
         if self.outcomes["truncated"]:
             yield "A truncated reply fails. Raise max_tokens under config, or ask for a shorter reply."
         if settings.expect and settings.expect.is_call:
@@ -189,6 +196,7 @@ class Report:
         }
         return {
             "model": self.model,
+            "guided": self.is_guided,
             **self.overall.as_json(),
             "outcomes": dict(self.outcomes),
             "best": best,

@@ -5,18 +5,23 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from promptls.language.config.settings import Settings
+from promptls.language.guidance import can_guide
+from promptls.language.requests import Request, request_for
 from promptls.runner import batch, cautions
 from promptls.runner.format_1 import OldName
 from promptls.runner.judging import is_readable
 from promptls.runner.model import RunError
 from promptls.runner.prompt_file import Place, PromptFile
 from promptls.runner.reports.ranking import Searched
-from promptls.runner.reports.report import Report, model_label
+from promptls.runner.reports.report import Report
 from promptls.runner.request import Key, RequestName, Setup, messages_digest, settings_digest
 from promptls.runner.results import LastSearches, Result, latest
 from promptls.runner.scoring import Scorer, Verdict
 from promptls.runner.space import Space
 from promptls.runner.store import all_results
+
+_FLAGS = "--model and --guided"
 
 
 class _Current(NamedTuple):
@@ -47,19 +52,22 @@ class StoredResults:
             if isinstance(each.name, RequestName) and self._judge in (None, each.model)
         }
 
-    def report(self, model: str | None) -> tuple[Report, bool]:
-        """Of the named model, or the file's, or else the last. Also whether it answers for the whole file."""
+    def report(self, model: str | None, guided: bool | None = None) -> tuple[Report, bool]:
+        """Of the named model, or the file's, or else the last. Also whether it answers for the whole file.
+
+        `guided` takes the replies that were guided, or the others. By default, the last run decides.
+        """
         file, wanted = self._file, model or self._file.settings.model
         of_wanted = _of_model(self._results, wanted, file.path.parent) if wanted else self._results
         results = of_wanted if model or of_wanted else self._results
         if not results:
             raise RunError(f"there are no results of the model {model}" if model else "there are no results")
-        plain, guided = (settings_digest(file.settings, is_guided) for is_guided in (False, True))
+        requests = _requests_by_digest(file.settings)
         current = [
             _Current(each.name.key, each, senders)
             for each in results
             if isinstance(each.name, RequestName)
-            and each.name.key.setup.settings in (plain, guided)
+            and each.name.key.setup.settings in requests
             and (senders := file.senders_of(each.name))
         ]
         stale, prompts = len(results) - len(current), {each + 1 for each in self._space.prompt_numbers}
@@ -70,27 +78,32 @@ class StoredResults:
             current = [each for each in narrowed if each.senders]
         if not current:
             raise RunError("every result is for another prompt or `config` than the file has now")
-        last = next((each for each in reversed(current) if each.result.reply.status != "error"), current[-1])
-        shown = [each for each in current if each.key.setup == last.key.setup]
+        of_mode = [
+            each for each in current if guided in (None, bool(requests[each.key.setup.settings].guidance))
+        ]
+        if not of_mode:
+            raise RunError(f"there are no results {'with' if guided else 'without'} guidance")
+        last = next((each for each in reversed(of_mode) if each.result.reply.status != "error"), of_mode[-1])
+        request = requests[last.key.setup.settings]
+        shown = [_as_from_a_run(each, request) for each in of_mode if each.key.setup == last.key.setup]
 
         notes = [f"{place} is cut off, and was left out." for place in self._torn]
         if stale:
             notes.append(f"Results left out, as the prompt or its config has changed: {stale:,}.")
         if others := len(current) - len(shown):
             notes.append(
-                f"Results left out, as they are from another model or mode: {others:,}. See --model."
+                f"Results left out, as they are from another model or mode: {others:,}. See {_FLAGS}."
             )
         if not of_wanted:
             notes.append(f"There are no results of the file's model, {wanted}.")
         asked = wanted if wanted and of_wanted else last.result.model
         notes += cautions.of_replies(asked, [each.result.reply for each in shown])
         notes += [f"The judge is {self._judge}."] if self._judge and file.settings.judge_count else []
-        name = model_label(
-            last.result.model or model or "unnamed model", is_guided=last.key.setup.settings != plain
-        )
+        name = last.result.model or model or "unnamed model"
         verdicts = [self._verdict(each, place) for each in shown for place in each.senders]
         covered = len({(each.name.prompt, each.name.variant) for each in verdicts})
-        report = Report(self._space, name, verdicts, notes, self._last_search(last.key.setup, verdicts))
+        searched = self._last_search(last.key.setup, verdicts)
+        report = Report(self._space, name, verdicts, notes, searched, is_guided=bool(request.guidance))
         return report, bool(of_wanted) and covered == self._space.variant_count
 
     def _verdict(self, current: _Current, place: Place) -> Verdict:
@@ -112,6 +125,20 @@ class StoredResults:
         # Several wordings may send the same, and an edit may have changed their numbers.
         winner = self._space.locate(max(alike, key=lambda each: each.name in names).name)[0]
         return Searched(winner, [each for each in alike if self._space.locate(each.name)[0] == winner])
+
+
+def _requests_by_digest(settings: Settings) -> dict[str, Request]:
+    """The ways in which the file's messages may have been sent: with guidance, and without."""
+    modes = (False, True) if can_guide(settings) else (False,)
+    requests = [request_for(settings, (), guided) for guided in modes]
+    return {settings_digest(request): request for request in requests}
+
+
+def _as_from_a_run(current: _Current, request: Request) -> _Current:
+    result = current.result
+    if not result.is_from_batch:
+        return current
+    return current._replace(result=result._replace(reply=batch.as_a_run_stores_it(result.reply, request)))
 
 
 def _upgraded(result: Result, file: PromptFile) -> Result:

@@ -55,8 +55,8 @@ def of_file(file: PromptFile) -> dict[str, Any]:
 
 
 def _as_named(report: Report, models: Iterable[str | None]) -> str:
-    """A report's label may have a folder before the file's name for the model, and a mode after it."""
-    label = report.model.removesuffix(", guided")
+    """A report's label may have a folder before the file's name for the model."""
+    label = report.model_name
     names = (each for each in models if each and label.endswith(os.path.expanduser(each)))
     return max(names, key=len, default=label)
 
