@@ -5,34 +5,57 @@ from pathlib import Path
 
 import pytest
 
-from tests.released import surface
+from tests.released import sending, surface
 
-RELEASED = json.loads(Path(__file__).with_name("version-1.json").read_text())
+FIRST, SECOND = (
+    json.loads(Path(__file__).with_name(f"version-{number}.json").read_text()) for number in (1, 2)
+)
+each_release = pytest.mark.parametrize("released", [FIRST, SECOND], ids=["first", "second"])
+# Left out, it now follows the file's `guided`. False means what it meant.
+NEW_DEFAULTS = {("promptls.run", "guided"): "None"}
 
 
-@pytest.mark.parametrize("name", RELEASED["samples"])
-def test_a_file_keeps_its_ids_texts_and_tokens(name, tmp_path):
-    path = surface.SAMPLES / name
-    if name == "dotprompt.prompt":  # a correction: its `input` was ignored, and now declares `name`
-        text, path = path.read_text().replace("\ninput:", "\nignored:"), tmp_path / name
-        path.write_text(text)
-    old, new = RELEASED["samples"][name], surface.sample_output(path)
+@each_release
+@pytest.mark.parametrize("name", FIRST["samples"])
+def test_a_file_keeps_its_ids_texts_and_tokens(released, name):
+    assert_kept(released["samples"][name], surface.sample_output(surface.SAMPLES / name))
+
+
+@pytest.mark.parametrize("name", SECOND["sent"])
+def test_a_file_keeps_its_messages_requests_and_training_rows(name):
+    assert_kept(SECOND["sent"][name], sending.sample_output(sending.SAMPLES / name))
+
+
+@pytest.mark.parametrize("name", SECOND["batches"])
+def test_a_batch_keeps_its_names_and_bodies(name):
+    """That release guided no batch, though `request()` guided an object's schema."""
+    flags = ["--no-guided"] if "response_format" in SECOND["sent"][name]["requests"][0] else []
+    assert sending.batch(sending.SAMPLES / name, *flags) == SECOND["batches"][name]
+
+
+def assert_kept(old, new):
     assert [{field: row[field] for field in old["rows"][0]} for row in new["rows"]] == old["rows"]
     assert {**new, "rows": None} == {**old, "rows": None}
 
 
-def test_public_names_keep_their_parameters():
+@each_release
+def test_public_names_keep_their_parameters(released):
     names = surface.public_names()
-    for name, old in RELEASED["names"].items():
-        assert names[name][: len(old)] == old, name
+    for name, old in released["names"].items():
+        wanted = [
+            [parameter, kind, NEW_DEFAULTS.get((name, parameter), default)]
+            for parameter, kind, default in old
+        ]
+        assert names[name][: len(old)] == wanted, name
         assert all(default is not None for _, _, default in names[name][len(old) :]), name
 
 
-def test_flags_codes_and_commands_stay():
-    assert set(RELEASED["flags"]) <= set(surface.flags())
-    assert set(RELEASED["codes"]) <= set(surface.CODES)
-    assert set(RELEASED["lsp_commands"]) <= set(surface.announced.COMMANDS)
-    assert set(RELEASED["token_types"]) <= set(surface.announced.TOKEN_TYPES)
+@each_release
+def test_flags_codes_and_commands_stay(released):
+    assert set(released["flags"]) <= set(surface.flags())
+    assert set(released["codes"]) <= set(surface.CODES)
+    assert set(released["lsp_commands"]) <= set(surface.announced.COMMANDS)
+    assert set(released["token_types"]) <= set(surface.announced.TOKEN_TYPES)
 
 
 def test_a_diagnostic_keeps_its_fields():
