@@ -241,6 +241,16 @@ def test_pinning_does_what_the_command_does(editor, terminal, body):
     assert not any(each.startswith("Pin") for each in actions(editor, 4))
 
 
+def test_pinning_writes_down_what_was_measured(editor, terminal, endpoint):
+    endpoint.script = [(400, {"message": "top_k is unknown"}, {})]
+    header = HEADER.replace("expect", "config: {top_k: 3}\nexpect")
+    terminal("run", "--guided", "--concurrency", "1", text=header + "<pirate|teacher>")
+    editor.open_saved()
+    wait_for_labels(editor, "ref", "+100 pts")
+    [edit] = actions(editor, 5)["Pin the best wording"]["edit"]["changes"][editor.uri]
+    assert edit["newText"] == terminal("pin") == "---\nexpect: int\nanswer: 7\nguided: true\n---\nteacher\n"
+
+
 def test_pinning_keeps_the_line_ends(editor):
     editor.run("<pirate|teacher>", header="\ufeff" + HEADER.replace("\n", "\r\n"))
     message(editor)

@@ -20,6 +20,7 @@ class Best(NamedTuple):
     model: str
     prompt: int  # both from 0
     wording: int
+    measured: dict[str, Any]  # the fields of a Measured
 
 
 class Findings:

@@ -9,6 +9,7 @@ from promptls.rewriting.differences import smallest_edit
 from promptls.rewriting.outcomes import Unwritable
 from promptls.syntax.document import Placement
 from promptls.syntax.text import Edit, Range, Source, apply_edits
+from promptls.workspace.analyses import analysis_with
 
 
 def set_entry(analysis: Analysis, section: str, key: str, value: str) -> Edit:
@@ -31,6 +32,39 @@ def set_entry(analysis: Analysis, section: str, key: str, value: str) -> Edit:
         if not (written and written.get(key)) or len(after.problems) > len(front_matter.problems):
             raise Unwritable(f"The front matter is not written in a way that `{section}` can be added to")
     return edit
+
+
+def set_key(analysis: Analysis, key: str, value: str) -> Edit:
+    """Sets a top-level key. `value` is YAML on one line."""
+    text, mapping = analysis.front_matter.text, analysis.front_matter.mapping
+    placement, entry = Placement(0, text), f"{key}: {value}"
+    if not mapping:
+        return Edit(placement.range(0, 0), f"---\n{entry}\n---\n")
+    for old_key, old_value in mapping.entries or ():
+        if old_key.text == key:
+            end = len(text[: max(old_value.end, old_key.end + 1)].rstrip())
+            return Edit(placement.range(old_key.start, end), entry)
+    if text.startswith("{", mapping.start):
+        return Edit(placement.range(mapping.start + 1, mapping.start + 1), f"{entry}, ")
+    indent = _indent(text, mapping.entries[0][0]) if mapping.entries else ""
+    return Edit(placement.range(len(text), len(text)), f"{indent}{entry}\n")
+
+
+def edited(analysis: Analysis, edit: Edit) -> Analysis:
+    """Of the text after the edit."""
+    return analysis_with(analysis, apply_edits(analysis.source.text, [edit]), {})
+
+
+def without_entry(analysis: Analysis, section: str, name: str) -> Analysis:
+    """The last entry takes its section with it. Raises Unwritable."""
+    front_matter = analysis.front_matter
+    for outer in (front_matter.mapping and front_matter.mapping.entries) or ():
+        entries = (outer[0].text == section and outer[1].entries) or ()
+        for entry in entries:
+            if entry[0].text == name:
+                removed = outer if len(entries) == 1 else entry
+                return edited(analysis, remove_entry(front_matter.text, *removed))
+    return analysis
 
 
 def set_entries(analysis: Analysis, section: str, entries: Mapping[str, str]) -> Edit:

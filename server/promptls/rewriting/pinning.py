@@ -9,18 +9,26 @@ from promptls.language.data import Data
 from promptls.language.expansion.matrix import Picks, nth_picks, nth_values, reached_groups
 from promptls.language.expansion.prompt import Prompt
 from promptls.language.expansion.resolving import count_fragment_variants
-from promptls.rewriting.front_matter_edits import remove_entry, set_entry
+from promptls.language.variables import Origin
+from promptls.rewriting.front_matter_edits import edited, set_entry, set_key, without_entry
+from promptls.rewriting.measured import Measured, with_measured
 from promptls.rewriting.outcomes import Unwritable
 from promptls.rewriting.pieces import Piece, PieceKind, prompt_pieces, write_pieces
 from promptls.rewriting.promises import require_no_new_errors
-from promptls.syntax.document import Document, Placement, PromptSpan
-from promptls.syntax.text import Edit, Position, Range, apply_edits
-from promptls.syntax.tree import FragmentUse, Group, Node
-from promptls.workspace.analyses import analysis_with
+from promptls.syntax.document import Document, PromptSpan
+from promptls.syntax.text import Edit, Position, Range
+from promptls.syntax.tree import FragmentUse, Group, History, Node
+
+_HISTORY = "history"
 
 
-def pinned_source(analysis: Analysis, number: int, wording: int, model: str | None = None) -> str:
-    """Of that wording of that prompt, both from 0. `model` replaces the file's own. Raises Unwritable."""
+def pinned_source(
+    analysis: Analysis, number: int, wording: int, model: str | None = None, measured: Measured | None = None
+) -> str:
+    """Of that wording of that prompt, both from 0. Raises Unwritable.
+
+    `model` replaces the file's own, and `measured` says how the stored requests were sent.
+    """
     prompt, document = analysis.prompts()[number], analysis.document
     values, choices = divmod(wording, prompt.matrix_count)
     picks, indexes = nth_picks(prompt.groups, choices), nth_values(prompt.wording_axes, values)
@@ -30,11 +38,12 @@ def pinned_source(analysis: Analysis, number: int, wording: int, model: str | No
     spans = list(document.prompts())
     # The comments above the first prompt are about the file.
     start = Position(spans[0].first if number == 0 else document.body_start, 0)
-    after = _edited(analysis, Edit(Range(start, analysis.source.end), body + "\n"))
+    after = edited(analysis, Edit(Range(start, analysis.source.end), body + "\n"))
     after = _with_one_value_each(after, prompt, indexes)
     after = _without_unused_fragments(after, analysis)
     if model and analysis.settings.models not in ((), (model,)):
-        after = _with_model(after, model)
+        after = edited(after, set_key(after, "model", json.dumps(model, ensure_ascii=False)))
+    after = _with_history_declared(with_measured(after, measured) if measured else after)
     require_no_new_errors(analysis, after)
     pinned = after.prompts()
     if [each.wording_count for each in pinned] != [1] or _text_of_only(pinned[0]) != prompt.wording_text(
@@ -46,10 +55,6 @@ def pinned_source(analysis: Analysis, number: int, wording: int, model: str | No
 
 def _text_of_only(prompt: Prompt) -> str:
     return prompt.wording_text(nth_picks(prompt.groups, 0), nth_values(prompt.wording_axes, 0))
-
-
-def _edited(analysis: Analysis, edit: Edit) -> Analysis:
-    return analysis_with(analysis, apply_edits(analysis.source.text, [edit]), {})
 
 
 def _chosen_pieces(
@@ -100,41 +105,28 @@ def _with_one_value_each(analysis: Analysis, prompt: Prompt, indexes: Mapping[st
         value = axis.values.at(indexes[axis.name])
         if value and len(axis.values) > 1:
             text = _as_yaml(value) if value.items is None else f"[{_as_yaml(value)}]"
-            analysis = _without_entry(analysis, "data", axis.name)
-            analysis = _edited(analysis, set_entry(analysis, "vars", axis.name, text))
+            analysis = without_entry(analysis, "data", axis.name)
+            analysis = edited(analysis, set_entry(analysis, "vars", axis.name, text))
     return analysis
 
 
 def _without_unused_fragments(analysis: Analysis, before: Analysis) -> Analysis:
     for name in set(before.used_fragments()) - set(analysis.used_fragments()):
-        analysis = _without_entry(analysis, "include", name)
+        analysis = without_entry(analysis, "include", name)
     return analysis
 
 
-def _without_entry(analysis: Analysis, section: str, name: str) -> Analysis:
-    """The last takes its section with it."""
-    front_matter = analysis.front_matter
-    for outer in (front_matter.mapping and front_matter.mapping.entries) or ():
-        entries = (outer[0].text == section and outer[1].entries) or ()
-        for entry in entries:
-            if entry[0].text == name:
-                edited = _edited(
-                    analysis, remove_entry(front_matter.text, *(outer if len(entries) == 1 else entry))
-                )
-                if edited.front_matter.body_start:
-                    return edited
-                # Below comments, only one of our keys makes it front matter.
-                return _edited(analysis, remove_entry(front_matter.text, *entry))
-    return analysis
-
-
-def _with_model(analysis: Analysis, model: str) -> Analysis:
-    text, mapping = analysis.front_matter.text, analysis.front_matter.mapping
-    line = f"model: {json.dumps(model, ensure_ascii=False)}"
-    for key, value in (mapping and mapping.entries) or ():
-        if key.text == "model":
-            return _edited(
-                analysis, Edit(Placement(0, text).range(key.start, len(text[: value.end].rstrip())), line)
-            )
-    place = Position(analysis.front_matter.opening + 1 if mapping else 0, 0)
-    return _edited(analysis, Edit(Range(place, place), f"{line}\n" if mapping else f"---\n{line}\n---\n"))
+def _with_history_declared(analysis: Analysis) -> Analysis:
+    """`load` reads no cases, and would take an undeclared `{{history}}` for messages to splice in."""
+    settings, mapping = analysis.settings, analysis.front_matter.mapping
+    axis = settings.variables.get(_HISTORY)
+    if not axis or axis.origin is not Origin.CASES or _HISTORY in settings.inputs:
+        return analysis
+    used = (variable for prompt in analysis.prompts() for variable, _ in prompt.variables())
+    if not any(each.dotted_name == _HISTORY and not isinstance(each, History) for each in used):
+        return analysis
+    # A file's `inputs` replaces its project's.
+    listed = (mapping and mapping.get("inputs")) or None
+    inherited = analysis.defaults.inputs
+    names = [item.text for item in listed.items or ()] if listed else list(inherited)
+    return edited(analysis, set_key(analysis, "inputs", f"[{', '.join([*names, _HISTORY])}]"))

@@ -12,6 +12,7 @@ from promptls.language.guidance import CANNOT_GUIDE, can_guide
 from promptls.language.messages import Message
 from promptls.language.protocols.openai import encoded_messages, encoded_settings
 from promptls.language.requests import Config, Request, request_for
+from promptls.runner.images import with_references
 from promptls.runner.model import RunError
 
 _ENCODER = json.JSONEncoder(sort_keys=True)
@@ -24,7 +25,7 @@ def digest(value: object, length: int = 12) -> str:
 
 def messages_digest(messages: Sequence[Message]) -> str:
     """Of OpenAI's spelling, whichever protocol sends them, since stored names have it."""
-    return digest(encoded_messages(messages), 20)
+    return digest(encoded_messages(with_references(messages)), 20)
 
 
 def config_digest(config: Config, guided_type: object) -> str:

@@ -5,7 +5,7 @@ import os
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 from promptls.language.reply import NO_SETTINGS, Reply, Status
 from promptls.language.requests import ToolCall
@@ -16,7 +16,7 @@ from promptls.runner.request import RequestName, Setup
 
 FORMAT_VERSION, SUFFIX = 2, ".results.jsonl"
 _STATUSES = get_args(Status)
-_REPLY, _VERDICT, _SEARCH_END = "reply", "judgement", "search"
+_REPLY, _VERDICT, _SEARCH_END, _IMAGE = "reply", "judgement", "search", "image"
 
 
 class Result(NamedTuple):
@@ -25,7 +25,7 @@ class Result(NamedTuple):
     reply: Reply
     is_verdict: bool = False  # a judge's reply
     search: str = ""  # the id of the search that asked for it
-    is_from_batch: bool = False
+    source: Literal["run", "earlier release", "batch"] = "run"
 
 
 class SearchEnd(NamedTuple):
@@ -70,7 +70,7 @@ def _search_end_in(row: Mapping[str, Any]) -> SearchEnd:
 def _content_of(row: Any) -> Result | SearchEnd | None:
     """Kinds of row, and fields, that are not known here are left alone."""
     if isinstance(row, dict) and "custom_id" in row:
-        return Result(_name_in(row["custom_id"], {}), *batch.read_output_row(row), is_from_batch=True)
+        return Result(_name_in(row["custom_id"], {}), *batch.read_output_row(row), source="batch")
     version = row.get("version") if isinstance(row, dict) else None
     if isinstance(version, int) and version > FORMAT_VERSION:
         raise ValueError(f"this result has format version {version}, which needs a newer promptls")
@@ -85,18 +85,25 @@ def _content_of(row: Any) -> Result | SearchEnd | None:
             changes = _mapping_in(row, "renamed"), _mapping_in(row, "extra_body")
             reply = Reply(row["status"], text, detail, _tool_calls_in(row), *measures, left_out, *changes)
             purpose = row.get("kind") == _VERDICT, str(row.get("search", ""))
-            return Result(_name_in(row.get("request"), row), model, reply, *purpose)
+            result = Result(_name_in(row.get("request"), row), model, reply, *purpose)
+            is_earlier = "outcome" in row and "guided" not in row
+            return result._replace(source="earlier release") if is_earlier else result
     raise ValueError("this is neither a result of promptls nor a batch's output")
 
 
-def read_results(path: Path, torn_lines: list[str], searches: LastSearches) -> Iterator[Result]:
-    return (result for result, _ in read_rows(path, torn_lines, searches))
+def read_results(
+    path: Path, torn_lines: list[str], searches: LastSearches, images: set[str] | None = None
+) -> Iterator[Result]:
+    return (result for result, _ in read_rows(path, torn_lines, searches, images))
 
 
 def read_rows(
-    path: Path, torn_lines: list[str], searches: LastSearches
+    path: Path, torn_lines: list[str], searches: LastSearches, images: set[str] | None = None
 ) -> Iterator[tuple[Result, dict[str, Any]]]:
-    """A line that was cut off as it was written is passed over, and its place added to `torn_lines`."""
+    """A line that was cut off as it was written is passed over, and its place added to `torn_lines`.
+
+    `images` gains the reference of each stored image.
+    """
     with path.open("rb") as lines:
         for number, written in enumerate(lines, 1):
             line = written.strip(b"\0")  # after a power cut, these stand for what was never written
@@ -119,6 +126,8 @@ def read_rows(
                 if searches and not content.is_verdict:
                     searches.pop(content.name.key.setup, None)
                 yield content, row
+            elif images is not None and row["kind"] == _IMAGE:
+                images.add(str(row.get("image")))
 
 
 def latest(results: Iterable[Result]) -> dict[Hashable, Result]:
@@ -163,6 +172,9 @@ class ResultsWriter:
     def append_search_end(self, end: SearchEnd) -> None:
         row = {"version": FORMAT_VERSION, "kind": _SEARCH_END, "setup": end.setup}
         self._write({**row, "held_back": {str(name): each for name, each in end.held_back.items()}})
+
+    def append_image(self, reference: str, url: str) -> None:
+        self._write({"version": FORMAT_VERSION, "kind": _IMAGE, "image": reference, "url": url})
 
     def _write(self, row: Mapping[str, object]) -> None:
         self._file.write(json.dumps(row).encode() + b"\n")

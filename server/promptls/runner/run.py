@@ -7,10 +7,11 @@ from datetime import UTC, datetime
 from promptls.language.expansion.naming import choice_as_json
 from promptls.language.expansion.variants import Variant, typed_messages
 from promptls.language.messages import Message
-from promptls.language.protocols.openai import encoded_settings
+from promptls.language.protocols.openai import encoded_messages, encoded_settings
 from promptls.language.reply import Reply
 from promptls.language.requests import Request
 from promptls.runner import cautions
+from promptls.runner.images import inline_images, json_with_references
 from promptls.runner.judging import JUDGE_CONFIG, is_readable
 from promptls.runner.model import Model, RunError
 from promptls.runner.prompt_file import PromptFile
@@ -176,6 +177,7 @@ class Run:
         if result is None or verdict is None:
             return
         variant = self._file.variant(name)
+        messages = typed_messages(variant)
         config = encoded_settings(for_repeat(self._request, name.key.repeat)._replace(guidance=None))
         details = {
             "outcome": verdict.outcome,
@@ -185,7 +187,7 @@ class Run:
             "repeat": name.key.repeat,
             "wording": variant.wording,
             "text": variant.text,
-            "messages": variant.messages,
+            "messages": encoded_messages(messages),
             "vars": variant.vars,
             "choices": list(map(choice_as_json, variant.choices)),
             "config": {
@@ -196,7 +198,11 @@ class Run:
             "guided": bool(self._request.guidance),
             "time": _now(),
         }
+        if images := inline_images(messages):
+            details = json_with_references(details, images)
         with self._lock:
+            for reference, image in images.items():
+                self._store.add_image(reference, image.url)
             self._store.append(result, details)
 
     def _stop_if_hopeless(self, reply: Reply) -> None:

@@ -33,6 +33,7 @@ class Store:
         self.results: dict[Hashable, Result] = {}
         self.pending: dict[Hashable, Result] = {}
         self._searches: LastSearches = {}
+        self._images: set[str] = set()
         self._sizes: list[int] = []
         self._read()
 
@@ -41,14 +42,14 @@ class Store:
         sizes = [each.stat().st_size if each.exists() else 0 for each in paths]
         if sizes == self._sizes:
             return
-        self._searches = {}
+        self._searches, self._images = {}, set()
         written, pending = self._read_one(paths[0], self._searches), self._read_one(paths[1], {})
         self.results, self._sizes = latest([*written.values(), *pending.values()]), sizes
         self.pending = {key: self.results[key] for key in pending if self.results[key] != written.get(key)}
 
     def _read_one(self, path: Path, searches: LastSearches) -> dict[Hashable, Result]:
         try:
-            return latest(read_results(path, [], searches))
+            return latest(read_results(path, [], searches, self._images))
         except FileNotFoundError:  # there is none yet, or another run has just removed it
             return {}
 
@@ -87,6 +88,12 @@ class Store:
         self.pending.pop(result.name.key, None)
         if not result.is_verdict:
             self._searches.pop(result.name.key.setup, None)
+
+    def add_image(self, reference: str, url: str) -> None:
+        """Unless the results have it already."""
+        if reference not in self._images:
+            self._writer.append_image(reference, url)
+            self._images.add(reference)
 
     def ends_with(self, end: SearchEnd) -> bool:
         return self._searches.get(end.setup, {}) == end.held_back

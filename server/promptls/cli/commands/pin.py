@@ -1,16 +1,17 @@
 """`promptls pin`."""
 
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Iterable
 from pathlib import Path
 
 from promptls.cli.exit_status import ExitStatus
 from promptls.cli.inputs import InputReader, is_folder
 from promptls.cli.reporting import telling_failures
-from promptls.cli.selection import tell_unless_hint
+from promptls.cli.selection import STORED_GUIDED_HELP, tell_unless_hint
 from promptls.cli.streams import tell
 from promptls.cli.terminal import harmless
+from promptls.rewriting.measured import Measured
 from promptls.rewriting.outcomes import Unwritable
 from promptls.rewriting.pinning import pinned_source
 from promptls.runner import results
@@ -28,6 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--wording", metavar="ID", help="its id, or the start of that (default: the best in the results)")
     add("--model", metavar="NAME", help="whose results to go by (default: the file's, if it has one)")
     add("--results", type=Path, metavar="PATH", help=f"default: NAME{results.SUFFIX}")
+    add("--guided", action=BooleanOptionalAction, help=STORED_GUIDED_HELP)
 
 
 def run(arguments: Namespace, status: ExitStatus) -> None:
@@ -38,21 +40,24 @@ def run(arguments: Namespace, status: ExitStatus) -> None:
             if has_errors:
                 return
             space = Space(PromptFile(Path(path), analysis.settings, analysis.prompts()))
-            prompt, wording = space.in_its_prompt(_wording(space, arguments))
+            number, report = _wording(space, arguments)
+            prompt, wording = space.in_its_prompt(number)
+            measured = _measured(report or _report_if_any(space, arguments))
             try:
-                sys.stdout.write(pinned_source(analysis, prompt, wording, arguments.model))
+                sys.stdout.write(pinned_source(analysis, prompt, wording, arguments.model, measured))
             except Unwritable as reason:
                 raise RunError(f"cannot pin this wording. {reason}") from None
 
 
-def _wording(space: Space, arguments: Namespace) -> int:
+def _wording(space: Space, arguments: Namespace) -> tuple[int, Report | None]:
+    """Its number, and the report that chose it."""
     if arguments.wording:
         tried = (
             range(space.count) if space.count <= MAX_REQUESTS else _report(space, arguments).cells.wordings
         )
-        return _named(arguments.wording, tried, space)
+        return _named(arguments.wording, tried, space), None
     if space.count == 1:
-        return 0
+        return 0, None
     if len(space.file.settings.models) > 1 and not arguments.model:
         raise RunError("the file has several models, and each has its best wording: pass --model")
     if not space.file.settings.can_fail:
@@ -62,14 +67,37 @@ def _wording(space: Space, arguments: Namespace) -> int:
         raise RunError("every stored request failed, so no wording is the best")
     found = f"The best wording for {report.model} is {space.id_of(report.best.number)}."
     tell(harmless(" ".join([found, *report.sureness])))
-    return report.best.number
+    return report.best.number, report
+
+
+def _measured(report: Report | None) -> Measured | None:
+    if report is None or not report.overall.total:
+        return None
+    measured = report.measured
+    for name in measured.left_out:
+        tell(harmless(f"`config.{name}` is left out, since {report.model_name} was measured without it."))
+    for name in measured.unwritable_fields:
+        tell(harmless(f"warning: the run added `{name}` by --extra-body, which your application must do too"))
+    return measured
+
+
+def _report_if_any(space: Space, arguments: Namespace) -> Report | None:
+    """A wording that is named, or the only one, can be pinned without a run."""
+    try:
+        return _report(space, arguments)
+    except RunError as reason:
+        if arguments.guided is not None:
+            raise
+        if (arguments.results or space.file.beside(results.SUFFIX)).exists():
+            tell(harmless(f"warning: the settings stay as they are written, since {reason}"))
+        return None
 
 
 def _report(space: Space, arguments: Namespace) -> Report:
     path = arguments.results or space.file.beside(results.SUFFIX)
     try:
         return StoredResults(space, Scorer(space.file), [path]).report(
-            arguments.model or space.file.settings.model
+            arguments.model or space.file.settings.model, arguments.guided
         )[0]
     except FileNotFoundError:
         raise RunError(f"there are no results in {path}. Run the file first, or pass --wording ID") from None

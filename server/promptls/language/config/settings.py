@@ -50,6 +50,7 @@ class Settings:
     checks: tuple[Check, ...] = ()
     models: tuple[str, ...] = ()
     config: Mapping[str, Json] = field(default_factory=dict)
+    respelled_config: frozenset[str] = frozenset()  # the names of those given in Dotprompt's spelling
     chosen_tools: tuple[Data, ...] = ()  # the names under `config.tool_choice`
     ignore: frozenset[str] = frozenset()
     cases: Declaration | None = None

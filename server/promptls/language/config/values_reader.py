@@ -287,6 +287,8 @@ class ValuesReader:
                 config.pop(name, None)
             elif (converted := known.convert(value)) is not None:
                 config[name] = converted
+                if name != key.text:
+                    self.set(respelled_config=self.settings.respelled_config | {name})
             elif known.is_checked_strictly and name == key.text:
                 self.report(value, f"`{key.text}` must be {known.wanted}")
             else:

@@ -8,6 +8,7 @@ from promptls.ide.actions import Action
 from promptls.lsp.features.stored_results import best_in
 from promptls.lsp.findings import Best
 from promptls.lsp.open_file import OpenFile
+from promptls.rewriting.measured import Measured
 from promptls.rewriting.pinning import pinned_source
 from promptls.syntax.text import Edit, Position, Range, Source
 
@@ -25,7 +26,7 @@ def pin_actions(file: OpenFile, line: int) -> Iterator[Action]:
 
 def _edits(analysis: Analysis, best: Best) -> list[Edit]:
     model = best.model if len(analysis.settings.models) > 1 else None
-    text = pinned_source(analysis, best.prompt, best.wording, model)
+    text = pinned_source(analysis, best.prompt, best.wording, model, Measured(**best.measured))
     # The file keeps its byte-order mark, and an edit's lines are given its line ends later.
     lines = Source(text).lines
     return [Edit(Range(Position(0, 0), analysis.source.end), "\n".join(lines))]

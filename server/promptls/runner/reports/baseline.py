@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from promptls.language.variables import Json
+from promptls.runner.images import comparable
 from promptls.runner.model import RunError
 from promptls.runner.reports.labels import cut, row_label
 from promptls.runner.reports.report import Report
@@ -98,7 +99,7 @@ class Baseline:
         names = sorted({name for each in values for name in each} & last.values.keys())
 
         def identity(case: Mapping[str, Json]) -> str:
-            return json.dumps([case.get(each) for each in names], sort_keys=True)
+            return json.dumps([comparable(case.get(each)) for each in names], sort_keys=True)
 
         before: dict[str, list[bool]] = defaultdict(list)
         for row in rows if names or not any(values) else ():

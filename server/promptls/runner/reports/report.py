@@ -1,12 +1,13 @@
 """What one model's replies say: the best wording, the effects, and the rates."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
 from promptls.language.config.expect import CALL, ONE_OF, SCHEMA
 from promptls.language.expansion.naming import choice_as_json
+from promptls.rewriting.measured import Measured
 from promptls.runner.cautions import of_guidance
 from promptls.runner.rates import Rate, percent
 from promptls.runner.reports.cells import Cells
@@ -30,9 +31,11 @@ class Report:
         notes: Iterable[str],
         searched: Searched | None = None,
         is_guided: bool = False,
+        unsent: Sequence[str] = (),
     ) -> None:
+        """`unsent` names the file's settings that the requests did not have."""
         self.space, self.file, self._searched = space, space.file, searched
-        self.model_name, self.is_guided = model, is_guided
+        self.model_name, self.is_guided, self._unsent = model, is_guided, unsent
         self.model = f"{model}, guided" if is_guided else model  # as it is shown
         self.verdicts = sorted(verdicts, key=lambda v: (v.name.prompt, v.name.variant, v.name.key.repeat))
         self.outcomes = Counter(each.outcome for each in self.verdicts)
@@ -74,6 +77,12 @@ class Report:
     def label_of(self, wording: Ranked) -> str:
         rows = (self.row_of.get(each) for each in self.space.levels(wording.number))
         return " · ".join(each.tiny_label for each in rows if each) or "The prompt"
+
+    @property
+    def measured(self) -> Measured:
+        """How its requests were sent."""
+        measured = Measured.of(self.is_guided, [verdict.reply for verdict in self.verdicts])
+        return measured._replace(left_out=[*self._unsent, *measured.left_out])
 
     @property
     def is_search(self) -> bool:

@@ -21,8 +21,6 @@ from promptls.runner.scoring import Scorer, Verdict
 from promptls.runner.space import Space
 from promptls.runner.store import all_results
 
-_FLAGS = "--model and --guided"
-
 
 class _Current(NamedTuple):
     """A result whose request the file still makes."""
@@ -30,6 +28,14 @@ class _Current(NamedTuple):
     key: Key
     result: Result
     senders: Sequence[Place]
+    is_guided: bool
+
+
+class _Way(NamedTuple):
+    """How the file's messages may have been sent."""
+
+    request: Request
+    unsent: Sequence[str] = ()  # the settings in Dotprompt's spelling, which earlier releases passed over
 
 
 class StoredResults:
@@ -37,6 +43,7 @@ class StoredResults:
 
     def __init__(self, space: Space, scorer: Scorer, paths: Sequence[Path], judge: str | None = None) -> None:
         self._space, self._file, self._scorer = space, space.file, scorer
+        self._ways = _ways_to_send(self._file.settings)
         self._torn: list[str] = []
         self._searches: LastSearches = {}
         stored = (each for path in paths for each in all_results(path, self._torn, self._searches))
@@ -62,40 +69,29 @@ class StoredResults:
         results = of_wanted if model or of_wanted else self._results
         if not results:
             raise RunError(f"there are no results of the model {model}" if model else "there are no results")
-        requests = _requests_by_digest(file.settings)
-        current = [
-            _Current(each.name.key, each, senders)
-            for each in results
-            if isinstance(each.name, RequestName)
-            and each.name.key.setup.settings in requests
-            and (senders := file.senders_of(each.name))
-        ]
-        stale, prompts = len(results) - len(current), {each + 1 for each in self._space.prompt_numbers}
-        if len(prompts) < len(file.prompts):
-            narrowed = (
-                each._replace(senders=[s for s in each.senders if s.prompt in prompts]) for each in current
-            )
-            current = [each for each in narrowed if each.senders]
+        current = [found for result in results if (found := self._as_current(result))]
+        stale = len(results) - len(current)
+        current = self._of_the_prompts_asked_for(current)
         if not current:
             raise RunError("every result is for another prompt or `config` than the file has now")
-        of_mode = [
-            each for each in current if guided in (None, bool(requests[each.key.setup.settings].guidance))
-        ]
-        if not of_mode:
-            raise RunError(f"there are no results {'with' if guided else 'without'} guidance")
-        last = next((each for each in reversed(of_mode) if each.result.reply.status != "error"), of_mode[-1])
-        request = requests[last.key.setup.settings]
-        shown = [_as_from_a_run(each, request) for each in of_mode if each.key.setup == last.key.setup]
+        last = _last_of(current, guided)
+        sent = self._ways[last.key.setup.settings]
+        shown = [_as_from_a_run(each, sent.request) for each in current if each.key.setup == last.key.setup]
 
         notes = [f"{place} is cut off, and was left out." for place in self._torn]
         if stale:
             notes.append(f"Results left out, as the prompt or its config has changed: {stale:,}.")
         if others := len(current) - len(shown):
+            flags = "--model and --guided"
             notes.append(
-                f"Results left out, as they are from another model or mode: {others:,}. See {_FLAGS}."
+                f"Results left out, as they are from another model or mode: {others:,}. See {flags}."
             )
         if not of_wanted:
             notes.append(f"There are no results of the file's model, {wanted}.")
+        notes += (
+            f"These replies were asked for without `config.{name}`, which the file now sends. Run it again."
+            for name in sent.unsent
+        )
         asked = wanted if wanted and of_wanted else last.result.model
         notes += cautions.of_replies(asked, [each.result.reply for each in shown])
         notes += [f"The judge is {self._judge}."] if self._judge and file.settings.judge_count else []
@@ -103,8 +99,26 @@ class StoredResults:
         verdicts = [self._verdict(each, place) for each in shown for place in each.senders]
         covered = len({(each.name.prompt, each.name.variant) for each in verdicts})
         searched = self._last_search(last.key.setup, verdicts)
-        report = Report(self._space, name, verdicts, notes, searched, is_guided=bool(request.guidance))
-        return report, bool(of_wanted) and covered == self._space.variant_count
+        report = Report(self._space, name, verdicts, notes, searched, last.is_guided, sent.unsent)
+        return report, bool(of_wanted) and covered == self._space.variant_count and not sent.unsent
+
+    def _as_current(self, result: Result) -> _Current | None:
+        name = result.name
+        way = self._ways.get(name.key.setup.settings)
+        if not way or not isinstance(name, RequestName) or (way.unsent and result.source == "run"):
+            return None
+        senders = self._file.senders_of(name)
+        return _Current(name.key, result, senders, bool(way.request.guidance)) if senders else None
+
+    def _of_the_prompts_asked_for(self, current: list[_Current]) -> list[_Current]:
+        prompts = {number + 1 for number in self._space.prompt_numbers}
+        if len(prompts) == len(self._file.prompts):
+            return current
+        narrowed = (
+            each._replace(senders=[place for place in each.senders if place.prompt in prompts])
+            for each in current
+        )
+        return [each for each in narrowed if each.senders]
 
     def _verdict(self, current: _Current, place: Place) -> Verdict:
         reply = current.result.reply
@@ -127,16 +141,28 @@ class StoredResults:
         return Searched(winner, [each for each in alike if self._space.locate(each.name)[0] == winner])
 
 
-def _requests_by_digest(settings: Settings) -> dict[str, Request]:
-    """The ways in which the file's messages may have been sent: with guidance, and without."""
-    modes = (False, True) if can_guide(settings) else (False,)
-    requests = [request_for(settings, (), guided) for guided in modes]
-    return {settings_digest(request): request for request in requests}
+def _ways_to_send(settings: Settings) -> dict[str, _Way]:
+    """By the digest of their settings."""
+    ways = []
+    for guided in (False, True) if can_guide(settings) else (False,):
+        request = request_for(settings, (), guided)
+        if unsent := sorted(settings.respelled_config & request.config.keys()):
+            ways.append(_Way(request.without(unsent), unsent))
+        ways.append(_Way(request))
+    return {settings_digest(way.request): way for way in ways}
+
+
+def _last_of(current: Sequence[_Current], guided: bool | None) -> _Current:
+    """One that failed only if all did."""
+    of_mode = [each for each in current if guided in (None, each.is_guided)]
+    if not of_mode:
+        raise RunError(f"there are no results {'with' if guided else 'without'} guidance")
+    return next((each for each in reversed(of_mode) if each.result.reply.status != "error"), of_mode[-1])
 
 
 def _as_from_a_run(current: _Current, request: Request) -> _Current:
     result = current.result
-    if not result.is_from_batch:
+    if result.source != "batch":
         return current
     return current._replace(result=result._replace(reply=batch.as_a_run_stores_it(result.reply, request)))
 

@@ -61,10 +61,10 @@ def _as_named(report: Report, models: Iterable[str | None]) -> str:
     return max(names, key=len, default=label)
 
 
-def _best(report: Report) -> dict[str, int]:
+def _best(report: Report) -> dict[str, object]:
     assert report.best is not None
     prompt, wording = report.space.in_its_prompt(report.best.number)
-    return {"prompt": prompt, "wording": wording}
+    return {"prompt": prompt, "wording": wording, "measured": report.measured._asdict()}
 
 
 def _effects(report: Report, first_line: int) -> Iterator[dict[str, object]]:
