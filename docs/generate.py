@@ -73,6 +73,7 @@ def settings_page() -> str:
             rows = (f"| `{inner}` | {each.description} |" for inner, each in key.inner_keys.items())
             parts += f"## {name}", "\n".join(["| Key | Meaning |", "|---|---|", *rows])
     parts.append(
+        "Dotprompt's `maxOutputTokens`, `topK`, `topP` and `stopSequences` work too. "
         "No other key under `config` is sent, since some gateways take an address from a request's body."
     )
     return "\n\n".join(parts) + "\n"

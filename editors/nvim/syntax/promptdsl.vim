@@ -6,6 +6,9 @@ let b:current_syntax = 'promptdsl'
 
 syntax region promptdslFrontMatter start=/\%^---\s*$/ end=/^---\s*$/
 syntax match promptdslHeading /^#\{1,6}\s.*/
+" Below comments, a lower-case key is taken as the sign of front matter.
+syntax match promptdslFrontMatter
+      \ /\%^\%(\%(#.*\|\s*\)\n\)\+---\s*\n\%(\%(#.*\|\s*\)\n\)*\l[[:alnum:]_.-]*:\_.\{-}\n---\s*$/
 syntax match promptdslCode /`\@1<!\(`\+\)[^`].\{-}`\@1<!\1`\@!/
 syntax region promptdslCode start=/^\s*\z(`\{3,}\)[^`]*$/ end=/^\s*\z1`*\s*$/
 syntax region promptdslCode start=/^\s*\z(\~\{3,}\)/ end=/^\s*\z1\~*\s*$/

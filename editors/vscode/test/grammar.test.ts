@@ -41,6 +41,9 @@ const CASES: [source: string, coloured: string[]][] = [
   ["````\n```\n%% code\n````\n~~~\n===\n~~~\n%% note", ["````", "```", "%% code", "````", "~~~", "===", "~~~", "%% note"]],
   ['---\nmodel: "unclosed\n---\n"prose"\n%% note', ["---", '"', "unclosed", "---", "%% note"]],
   ['---\n---\n"prose"\n---', ["---", "---"]],
+  ['# Terms\n\n---\nmodel: "m"\n---\n# A\n---\na: "prose"\n%% note', ["# Terms", '"', "m", '"', "# A", "%% note"]],
+  ['# Title\n\n---\nNote: "prose"\n---\na: "prose"\n%% note', ["# Title", "%% note"]],
+  ['\n```\n---\n```\n---\na: "prose"', ["```", "---", "```"]],
   ['Prose\n---\n"prose"\n---', []],
 ];
 

@@ -5,12 +5,13 @@ from collections.abc import Mapping
 
 from promptls.analysis.codes import CODES
 from promptls.analysis.file import Analysis
+from promptls.ide.complete_schema import complete_in_schema
 from promptls.ide.completion_item import Completion, ItemKind
 from promptls.ide.markup import Page
 from promptls.language.config.expect import ONE_OF, label_text
 from promptls.language.config.front_matter import is_rule, opening_line
 from promptls.language.config.keys import JSON_SUFFIXES, KEYS
-from promptls.language.config.sampling import TOOL_CHOICE, TOOL_MODES
+from promptls.language.config.sampling import DOTPROMPT_NAMES, TOOL_CHOICE, TOOL_MODES
 from promptls.language.types.declared import TYPE_NAMES
 from promptls.language.types.phrases import json_text
 from promptls.replies import registry
@@ -82,6 +83,8 @@ def complete_setting(analysis: Analysis, position: Position) -> list[Completion]
         return offer(r"^(\w*)", absent, "key")
     if section not in KEYS:
         return []
+    if section in ("input", "output"):
+        return complete_in_schema(analysis, lines, position)
     known = KEYS[section]
     if section == "functions" and (
         types := offer(_IN_SIGNATURE, dict.fromkeys(TYPE_NAMES.values(), "A type."))
@@ -128,7 +131,7 @@ def complete_setting(analysis: Analysis, position: Position) -> list[Completion]
     if (key := re.search(r"(\w+):[ \t]+\w*\Z", before)) and key[1] in known.inner_keys:
         return offer(r" (\w*)", known.inner_keys[key[1]].values)
     if known.inner_keys:
-        given = re.findall(r"(\w+):", f"{others}\n{before}")
+        given = [DOTPROMPT_NAMES.get(name, name) for name in re.findall(r"(\w+):", f"{others}\n{before}")]
         absent = {name: key.description for name, key in known.inner_keys.items() if name not in given}
         is_in_list = before.count("[") > before.count("]")
         return [] if is_in_list else offer(r"(?:^[ \t]+|[{,][ \t]*)(\w*)", absent, "key")

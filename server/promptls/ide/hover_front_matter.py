@@ -6,11 +6,12 @@ from pathlib import Path
 from promptls.analysis.codes import CODES
 from promptls.analysis.file import Analysis
 from promptls.ide.complete_front_matter import reply_types
+from promptls.ide.hover_schema import describe_in_schema
 from promptls.ide.hover_sections import MOST_LISTED, add_fragment, add_list, add_table, add_variable
-from promptls.ide.markup import Page, Verbatim, counted
+from promptls.ide.markup import Page, Verbatim, counted, explained
 from promptls.language.config.expect import SCHEMA
 from promptls.language.config.keys import KEYS
-from promptls.language.config.sampling import TOOL_CHOICE
+from promptls.language.config.sampling import DOTPROMPT_NAMES, TOOL_CHOICE
 from promptls.language.config.settings import Settings
 from promptls.language.data import Data
 from promptls.language.types.phrases import type_text
@@ -27,33 +28,32 @@ def describe_setting(analysis: Analysis, position: Position) -> tuple[Page, Rang
     offset = placement.offset(position)
     for key, value in front_matter.mapping.entries or ():
         if key.text in KEYS and key.start <= offset <= max(key.end, value.end):
+            if key.text in ("input", "output") and offset > key.end:
+                found = describe_in_schema(key.text, value, offset, analysis.settings)
+                return (found[0], placement.range(*found[1])) if found else None
             for data, page in _pages(key, value, offset, analysis.settings):
                 if data.start <= offset <= data.end and page:
                     return page, placement.range(data.start, data.end)
     return None
 
 
-def _explained(name: str, explanation: str) -> Page:
-    return Page().paragraph(Verbatim(name)).paragraph(explanation.replace("`", ""))
-
-
 def _pages(key: Data, value: Data, offset: int, settings: Settings) -> Iterator[tuple[Data, Page]]:
     section, known = key.text, KEYS[key.text]
-    yield key, _explained(section, known.description)
+    yield key, explained(section, known.description)
     if section == "expect" and value.text in reply_types():
-        yield value, _explained(value.text, reply_types()[value.text])
-    elif section in ("split", "model"):
-        yield value, _explained(section, known.description)
+        yield value, explained(value.text, reply_types()[value.text])
+    elif section in ("split", "model", "guided"):
+        yield value, explained(section, known.description)
     elif section == "ignore":
         codes = (each for each in value.items or [value] if each.text in CODES)
-        yield from ((each, _explained(each.text, CODES[each.text].explanation)) for each in codes)
+        yield from ((each, explained(each.text, CODES[each.text].explanation)) for each in codes)
     elif section == "functions" and value.entries is None:
         yield from ((each, _tools_page(each, settings)) for each in value.items or [value])
     elif section == "checks":
         keys = (name for item in value.items or () for name, _ in item.entries or ())
         kinds = known.inner_keys
         yield from (
-            (each, _explained(each.text, kinds[each.text].description)) for each in keys if each.text in kinds
+            (each, explained(each.text, kinds[each.text].description)) for each in keys if each.text in kinds
         )
     elif section == "config" and value.get(TOOL_CHOICE):
         for each in settings.chosen_tools:
@@ -85,8 +85,11 @@ def _entry_page(section: str, name: str, settings: Settings) -> Page:
         add_fragment(page, name, settings)
     elif section == "functions" and (function := settings.declared.get(name)):
         page.signature(name, function).describe(name, function)
+    elif section == "config" and name in DOTPROMPT_NAMES:
+        ours = DOTPROMPT_NAMES[name]
+        page = explained(name, f"Dotprompt's name for {ours}. {KEYS[section].inner_keys[ours].description}")
     elif inner := KEYS[section].inner_keys.get(name):
-        page = _explained(name, inner.description)
+        page = explained(name, inner.description)
         if name == SCHEMA and settings.expect and settings.expect.schema is not None:
             page.excerpt(type_text(settings.expect.type)).about(settings.expect.type)
     return page

@@ -120,6 +120,11 @@ class Page:
         return self
 
 
+def explained(name: str, explanation: str) -> Page:
+    """A word of the language, with our own text about it."""
+    return Page().paragraph(Verbatim(name)).paragraph(explanation.replace("`", ""))
+
+
 def _markdown(part: str) -> str:
     if isinstance(part, Verbatim):
         return _code_span(shortened(part)) if part else "(empty)"

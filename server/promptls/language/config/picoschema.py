@@ -13,6 +13,7 @@ from promptls.language.variables import plain_json
 from promptls.syntax.problem import quote
 
 WILDCARD = "(*)"
+WILDCARD_MEANING = "The type of every field that is not named."
 SCALAR_TYPES = {
     "string": "Text.",
     "integer": "A whole number.",
