@@ -16,6 +16,7 @@ from promptls.language.types.bulk import surely_fit
 from promptls.language.types.fitting import misfit_of
 from promptls.language.types.schema import type_from_schema
 from promptls.language.variables import Origin, plain_json
+from promptls.rewriting.pinning import pinned_source
 from promptls.syntax.text import Edit, line_range
 from tests.projects import Project
 
@@ -161,6 +162,8 @@ def test_a_default_stands_in_for_a_missing_column():
         ),
         ("t.jsonl", '{"docs": []}\n{"x": 1}', "In line 2 of t.jsonl, `docs` is missing"),
         ("t.csv", "docs,tier\n[],\n[],gold", "In row 3 of t.csv, `tier` must be"),
+        ("t.csv", "docs,tier\n[],pro\n[1],pro", "In row 3 of t.csv, `docs[0]` must be an object"),
+        ("t.csv", "docs,tier\n[],pro\n,pro", "In row 3 of t.csv, `docs` must be a list"),
         ("t.csv", "docs,tier\n[oops,pro", "In row 2 of t.csv, `docs` must be a list"),
         ("t.yaml", "- docs: [{title: 5, url: x}]", "In row 1 of t.yaml, `docs[0].url` is not in the schema"),
     ],
@@ -185,11 +188,11 @@ def test_a_keystroke_does_not_recheck_the_table(tmp_path, monkeypatch):
     text = front("input:\n  schema:\n    n: integer\n    other: string, a\ncases: t.csv")
     analysis = Project(tmp_path, {"a.prompt": text, "t.csv": "n\n1\n2\n"}).analysis
     checked = []
-    monkeypatch.setattr(typed, "complaint_about", lambda name, *_: checked.append(name))
+    monkeypatch.setattr(typed, "surely_fit", lambda column, _: checked.append(sorted(column)))
     analysis.edit(Edit(line_range(4, 20, 20), "b"))
     assert checked == []
     analysis.edit(Edit(line_range(3, 7, 14), "number"))
-    assert checked == ["n", "n"]
+    assert checked == [[1, 2]]
 
 
 @dataclass
@@ -275,6 +278,21 @@ def test_where_a_field_is_named(schema, roles):
 def test_comments_may_stand_above_our_keys(text, prompt):
     analysis = Analysis(text)
     assert (list(analysis.variants().texts()), analysis.problems()) == ([prompt or text], [])
+
+
+@pytest.mark.parametrize("model", [None, "m"])
+def test_a_pin_keeps_front_matter_below_comments(tmp_path, model):
+    prompt = "# Terms\n\n" + front("include: {end: _end.prompt}", "Hi {{> end}}")
+    files = {"a.prompt": prompt, "_end.prompt": "<a|b>", "promptls.toml": 'model = "other"'}
+    text = pinned_source(Project(tmp_path, files).analysis, 0, 1, model)
+    pinned = Analysis(text)
+    assert text.startswith("# Terms\n\n---\n")
+    assert (list(pinned.variants().texts()), pinned.settings.model) == (["Hi b"], model)
+
+
+def test_a_fragment_finds_its_includer_below_comments(tmp_path):
+    includer = "# Terms\r\n\r\n" + front("vars: {x: a}\ninclude: {end: _end.prompt}", "{{> end}}")
+    assert Project(tmp_path, {"a.prompt": includer, "_end.prompt": "‸{{x}}"}).texts == ["a"]
 
 
 _LINES = st.sampled_from(

@@ -141,6 +141,7 @@ def _find_format(file: File) -> tuple[_Format, _Header | None]:
 
 class DelimitedTable(Table):
     rows: list[Cells]
+    is_untyped = True
 
     def __init__(self, file: File) -> None:
         csv.field_size_limit(max(csv.field_size_limit(), MAX_FILE_BYTES))

@@ -22,6 +22,7 @@ def plain_form(header: str) -> str:
 class Table(ABC):
     headers: Sequence[str]
     rows: Sequence[Any]
+    is_untyped = False  # every cell is text, as in a CSV
 
     @abstractmethod
     def cell(self, row: int, column: int) -> Data | None:

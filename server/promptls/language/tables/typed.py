@@ -76,7 +76,11 @@ class TypedColumn(TableValues):
             return Values.find_lacking(self, fields)
         if self._input.default:
             return None
-        return Values.find_lacking(self, ()) if self._input.is_optional else self._cells.first_lacking(())
+        if self._input.is_optional and self.table.is_untyped:
+            return next(
+                (row for row, cell in enumerate(self._cells.every()) if not (cell and cell.text)), None
+            )
+        return self._cells.first_lacking(())
 
     def find_longest(self, fields: Fields) -> int:
         return max(self._cells.longest(()), self._input.default.size if self._input.default else 0)
@@ -90,10 +94,14 @@ class TypedColumn(TableValues):
 
     def _surely_fits(self) -> bool:
         typed_input = self._input
-        if not (typed_input.is_optional or typed_input.default) and self._cells.first_lacking(()) is not None:
+        may_lack = typed_input.is_optional or typed_input.default
+        if not may_lack and self._cells.first_lacking(()) is not None:
             return False
         assert self.column is not None
         values = self.table.python_values(self.column)
+        if values and self.table.is_untyped:
+            texts = [str(text) for text in values if text or not may_lack]
+            values = texts if Kind.WORD in typed_input.type.kinds else list(map(_spelled_json, texts))
         return values is not None and surely_fit(values, typed_input.type)
 
     def _find_misfit(self) -> tuple[int, str] | None:
@@ -141,11 +149,18 @@ def _other_reading(data: Data, wanted: Type) -> Data | None:
     text = data.text
     if text == "null" or not isinstance(spelled_value(text), str):
         return replace(data, is_quoted=False, is_untyped=False, is_json=True)
-    if text.lstrip()[:1] not in ("[", "{") or wanted.kinds.isdisjoint({Kind.LIST, Kind.OBJECT}):
+    if wanted.kinds.isdisjoint({Kind.LIST, Kind.OBJECT}) or isinstance(value := _spelled_json(text), str):
         return None
+    return replace(from_json(value), typed=text)
+
+
+def _spelled_json(text: str) -> object:
+    """The number, bool, list or object that a text spells, or else the text."""
+    if not text.lstrip().startswith(("[", "{")):
+        return spelled_value(text)
     from promptls.language.tables.json_tables import json_in_cell  # few files need wait for this import
 
     try:
-        return replace(from_json(json_in_cell(text)), typed=text)
+        return json_in_cell(text)
     except BadFile:
-        return None
+        return text
