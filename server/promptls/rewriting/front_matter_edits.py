@@ -63,7 +63,11 @@ def without_entry(analysis: Analysis, section: str, name: str) -> Analysis:
         for entry in entries:
             if entry[0].text == name:
                 removed = outer if len(entries) == 1 else entry
-                return edited(analysis, remove_entry(front_matter.text, *removed))
+                after = edited(analysis, remove_entry(front_matter.text, *removed))
+                if after.front_matter.body_start:
+                    return after
+                # Below comments, it is front matter only while it has one of our keys.
+                return edited(analysis, remove_entry(front_matter.text, *entry))
     return analysis
 
 
