@@ -6,7 +6,7 @@ export const REPORT_SUFFIX = ".report.html";
 
 // The file may have come with the workspace, so whatever it says, it may load nothing.
 // A page's own policy holds as well, and allows only its one script.
-const POLICY = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; form-action 'none'";
+const POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'; form-action 'none'";
 const START = `<!doctype html><meta http-equiv="Content-Security-Policy" content="${POLICY}">`;
 
 const panels = new Map<string, vscode.WebviewPanel>();

@@ -7,10 +7,16 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 _LEAD = 12  # characters kept before the first difference
+_INLINE_IMAGE = re.compile(r"(data:image/\w+;base64,)[\w+/=]+")
 
 
 def value_label(value: object) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return without_image_data(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
+
+
+def without_image_data(text: str) -> str:
+    """With each `data:` URL of an image cut short."""
+    return _INLINE_IMAGE.sub(r"\1…", text)
 
 
 def row_label(value: object) -> str:

@@ -11,6 +11,11 @@ function element(tag, className, ...children) {
   return made;
 }
 
+/** The page holds each image once. */
+function picture(number) {
+  return document.getElementById("pictures").content.children[number].cloneNode(true);
+}
+
 function setUp(section) {
   const data = JSON.parse(section.querySelector("script").textContent);
   const [form, list, count, more] = [".filters", ".replies", ".count", ".more"].map((each) => section.querySelector(each));
@@ -22,13 +27,15 @@ function setUp(section) {
     check: (index) => `Fails ${data.checks[index]}`,
   };
   const values = { wording: data.ranked, row: Object.keys(data.rows), case: [...data.cases.keys()], check: [...data.checks.keys()] };
+  const imagesOf = new Map(Object.entries(data.images).map(([index, numbers]) => [data.replies[index], numbers]));
   let matching = [];
 
   function offer(name, value) {
     form.elements[name].add(new Option(labels[name](value).slice(0, 100), value));
   }
 
-  function article([wording, caseIndex, outcome, facts, , before, value, after]) {
+  function article(reply) {
+    const [wording, caseIndex, outcome, facts, , before, value, after] = reply;
     const about = [data.ranked.length > 1 && labels.wording(wording), labels.case(caseIndex)].filter(Boolean);
     const text = value === undefined ? [before] : [before, element("mark", "", value), after];
     return element(
@@ -36,6 +43,7 @@ function setUp(section) {
       "",
       element("header", "", element("b", `badge ${outcome === "passed" ? "passed" : "failed"}`, outcome), " ", element("bdi", "", facts)),
       ...about.map((each) => element("div", "about quiet", each)),
+      ...(imagesOf.has(reply) ? [element("div", "pictures", ...imagesOf.get(reply).map(picture))] : []),
       element("div", "text", ...text),
     );
   }

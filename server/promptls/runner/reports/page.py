@@ -16,6 +16,7 @@ from promptls.runner.rates import percent
 from promptls.runner.reports.comparison import Comparison
 from promptls.runner.reports.grid import grid_of
 from promptls.runner.reports.labels import cut, row_label, value_label
+from promptls.runner.reports.pictures import Pictures
 from promptls.runner.reports.report import Report
 from promptls.runner.reports.source import source_pieces, tone_of
 from promptls.runner.reports.tables import signed
@@ -57,7 +58,7 @@ def write_page(comparison: Comparison, path: Path) -> None:
 
 def _write(comparison: Comparison, path: Path) -> None:
     with path.open("w", encoding="utf-8", errors="replace", newline="\n") as file:
-        file.writelines(_template().generate(comparison=comparison))
+        file.writelines(_template().generate(comparison=comparison, pictures=Pictures(comparison.reports)))
 
 
 def _asset(name: str) -> str:
@@ -82,7 +83,7 @@ def _template() -> Template:
     return environment.from_string(_asset("page.html"), globals=constants | helpers)
 
 
-def replies_data(report: Report) -> Markup:
+def replies_data(report: Report, pictures: Pictures) -> Markup:
     """What page.js reads. A reply names its wording and its case by their indexes."""
     space, cells = report.space, report.cells
     row_ids = {row: f"{t}.{r}" for t, table in enumerate(report.tables) for r, row in enumerate(table.rows)}
@@ -101,6 +102,7 @@ def replies_data(report: Report) -> Markup:
             for each in cells.cases
         ],
         "checks": [each.label for each in report.checks],
+        "images": pictures.numbers[report],
         "replies": [
             [*place, *_reply(each, has_value)] for place, each in zip(places, report.verdicts, strict=True)
         ],

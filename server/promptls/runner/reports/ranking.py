@@ -8,6 +8,7 @@ import numpy as np
 
 from promptls.runner.rates import Rate
 from promptls.runner.reports.cells import Cells
+from promptls.runner.reports.labels import without_image_data
 from promptls.runner.reports.tables import Table
 from promptls.runner.scoring import Verdict
 from promptls.runner.space import Space
@@ -94,6 +95,10 @@ def mean_tokens(space: Space, verdicts: Sequence[Verdict]) -> dict[str, int | bo
         return {"prompt": round(prompt), "reply": round(reply), "estimated": False}
     some = verdicts[:: len(verdicts) // 50 + 1]
     prompt, reply = np.mean(
-        [(len(space.file.variant(each.name).text), len(each.reply.text)) for each in some], axis=0
+        [
+            (len(without_image_data(space.file.variant(each.name).text)), len(each.reply.text))
+            for each in some
+        ],
+        axis=0,
     ).tolist()
     return {"prompt": max(rough_tokens(prompt), 1), "reply": max(rough_tokens(reply), 1), "estimated": True}
