@@ -9,8 +9,9 @@ from promptls.guide import automaton
 from promptls.ide import complete_calls, expand_matrix, preview
 from promptls.language import fragments, yaml_text
 from promptls.language.config.keys import KEYS
-from promptls.language.expansion import effort, matrix, prompt
+from promptls.language.expansion import effort, matrix
 from promptls.language.functions import BUILTINS, MAX_DIGITS, primes
+from promptls.language.template import filling, images
 from promptls.language.types import merging
 from promptls.lsp import listing
 from promptls.lsp.features import commands, structure
@@ -102,7 +103,12 @@ def _limits() -> list[tuple[str, int, str]]:
         ("Calls on one line", limits.MAX_CALLS_ON_A_LINE, refused),
         ("Lines that one group spans", limits.MAX_GROUP_LINES, "The bracket counts as unclosed"),
         ("Characters that YAML aliases add", yaml_text.MAX_ALIAS_GROWTH, refused),
-        ("Characters that variables add to a prompt", prompt.MAX_FILLED_IN, f"{refused}, when expanded"),
+        ("Blocks inside blocks", limits.MAX_BLOCK_NESTING, refused),
+        ("Branches of one block", limits.MAX_BRANCHES, refused),
+        ("Characters that variables add to a prompt", filling.MAX_FILLED_IN, f"{refused}, when expanded"),
+        ("Characters in a prompt that has a loop", filling.MAX_FILLED_IN, f"{refused}, when filled"),
+        ("Texts, tags and calls that its loops fill", filling.MAX_LOOP_STEPS, f"{refused}, when filled"),
+        ("An image's size, in MiB", images.MAX_IMAGE_BYTES >> 20, "`bad-file`"),
         ("Digits in a number or a result", MAX_DIGITS, failed),
         ("Digits in what is tested for primality", primes.PRIMALITY_POWER_OF_TEN, failed),
         ("Digits in what is factored", primes.FACTORING_POWER_OF_TEN, failed),

@@ -6,6 +6,7 @@ from itertools import islice, repeat
 
 from promptls.analysis.arguments import MAX_COMBINATIONS, ArgumentChecker
 from promptls.analysis.arity import arity_problems
+from promptls.analysis.codes import severity_of
 from promptls.analysis.variables import variable_problem
 from promptls.language.config.settings import Settings
 from promptls.language.expansion.effort import Budget
@@ -261,6 +262,13 @@ class CallChecker:
         ):
             problem = ArgumentChecker(call, tool, self.settings, self.types).value_problem(evaluator)
             yield from [problem] if problem else ()
+
+
+def complaint_about_call(call: Call, settings: Settings) -> str | None:
+    """For a call that is filled with values which the file's checks have not seen."""
+    checker = CallChecker(settings)
+    checker.has_no_errors(call)
+    return next((problem.message for problem in checker.problems if severity_of(problem) == "error"), None)
 
 
 def with_unknown_name(problem: Problem, block: Block, settings: Settings) -> Problem:

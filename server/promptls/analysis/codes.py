@@ -77,15 +77,17 @@ CODES = {
     ),
     "undefined-variable": Code(
         "error",
-        "A call uses an undeclared variable, or a value or a row lacks a field. In prose an undeclared "
+        "A call uses an undeclared variable, or the schema, a value or a row lacks a field. A tag on an "
+        "undeclared name gets a warning. In prose an undeclared "
         "`{{name}}` stays text, with a warning if the file has `vars`, `cases`, `data` or `inputs`.",
         "$$add({{x}},1)",
         is_sometimes_a_warning=True,
     ),
     "bad-file": Code(
         "error",
-        "A file that the front matter names is missing, refused or malformed, two of its columns "
-        "answer to one name, or fragments include each other. The message names the place in that file.",
+        "An image, or a file that the front matter names, is missing, refused or malformed, two of its "
+        "columns answer to one name, or fragments include each other. "
+        "The message names the place in that file.",
         "---\ncases: questions.csv\n---\n{{question}}",
     ),
     "bad-input": Code(
@@ -97,8 +99,16 @@ CODES = {
     "bad-message": Code(
         "error",
         "The value for `{{messages name}}` is no list of `{role, content}`. It is a warning for a value "
-        "under `vars`, and for a marker with an unknown role. Both stay text.",
+        "under `vars` and for a marker with an unknown role, which both stay text, and for text after "
+        "`{{history}}`.",
         "---\ncases: [{history: Hi}]\n---\n{{messages history}}",
+        is_sometimes_a_warning=True,
+    ),
+    "bad-block": Code(
+        "error",
+        "A block is not closed, is closed by another name, overlaps a group, or loops over what is no list. "
+        "It is a warning where the block's name is undeclared, and for an end or an `else` without a block.",
+        "---\nvars: {vip: true}\n---\n{{#if vip}}Welcome back.",
         is_sometimes_a_warning=True,
     ),
     "limit-exceeded": Code(
@@ -116,6 +126,16 @@ CODES = {
         "This is a heuristic: if the matrix is meant, silence it with `%% ignore: looks-literal`.",
         "Write about [TOPIC]",
     ),
+    "foreign-syntax": Code(
+        "warning",
+        "A custom helper, a subexpression, a malformed tag or Jinja stays text, and so goes to the model.",
+        "{% if vip %}",
+    ),
+    "never-equal": Code(
+        "warning",
+        "A block compares an input with a value that its type in the schema lacks.",
+        '---\ninput:\n  schema:\n    tier(enum): [free, pro]\n---\n{{#ifEquals tier "Pro"}}Hi{{/ifEquals}}',
+    ),
     "looks-like-choice": Code(
         "warning", "A `<` with space on both sides is text, so this does not expand.", "A < dog | cat >"
     ),
@@ -129,8 +149,14 @@ CODES = {
     ),
     "undeclared-fragment": Code(
         "hint",
-        "A `{{> name}}` stays text, though `_name.prompt` lies beside the file or `include` has a like name.",
+        "A `{{> name}}` stays text, since no `_name.prompt` lies beside the file, and `include` has only "
+        "a like name. In a file with `input` it is a warning, whatever `include` has.",
         "",
+    ),
+    "unreached-branch": Code(
+        "hint",
+        "No row of `cases` takes this branch of a block, so a run tells nothing of it.",
+        "---\ncases: [{vip: false}]\n---\n{{#if vip}}Welcome back.{{/if}}",
     ),
     "registered-schema": Code(
         "hint",

@@ -10,7 +10,7 @@ from promptls.language.config.settings import Settings
 from promptls.language.data import Data
 from promptls.language.expansion.criteria import Criteria
 from promptls.language.expansion.effort import Budget
-from promptls.language.expansion.evaluation import CallFailed, Evaluator, within
+from promptls.language.expansion.evaluation import Evaluator, Unfillable, within
 from promptls.language.expansion.matrix import axes_named, count_checked_values, nth_values
 from promptls.language.spelling import did_you_mean, nearest, renamings
 from promptls.language.types.phrases import json_text
@@ -49,7 +49,7 @@ def check_problems(check: Check, criteria: Criteria, settings: Settings, place: 
     for evaluator in _fillings(check.value, criteria, settings):
         try:
             filled(check, criteria, evaluator)
-        except CallFailed:
+        except Unfillable:
             continue  # reported with the call
         except ValueError as reason:
             yield Problem(
@@ -66,7 +66,7 @@ def answer_problems(answer: Data, criteria: Criteria, settings: Settings, place:
             complaint = expect and (
                 _of_calls(criteria, evaluator) if expect.is_call else _of_value(text, expect)
             )
-        except CallFailed:
+        except Unfillable:
             continue  # reported with the call
         texts.add(text.strip())
         if expect and complaint:

@@ -1,21 +1,23 @@
 """The analysis of one file, kept current as it is edited."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import compress, count, islice
+from pathlib import Path
 from typing import NamedTuple
 
-from promptls.analysis.blocks import NO_FACTS, Facts, Worst, check_block
+from promptls.analysis.across_lines import problems_across_lines
+from promptls.analysis.blocks import Worst
+from promptls.analysis.calls import complaint_about_call
 from promptls.analysis.far_closers import with_far_closer
 from promptls.analysis.fragments import (
     FragmentChecker,
     PlacedUse,
     errors_for_other_includers,
-    is_worth_showing,
 )
 from promptls.analysis.header import check_header
+from promptls.analysis.line_facts import LineFacts
 from promptls.analysis.placed import PlacedProblem, place
 from promptls.analysis.silencing import not_silenced
 from promptls.analysis.yaml_quotes import with_yaml_quotes
@@ -30,11 +32,11 @@ from promptls.language.config.linking import Surroundings, link
 from promptls.language.config.settings import Settings
 from promptls.language.config.yaml_pieces import PieceReader
 from promptls.language.diagnostic import PromptError
-from promptls.language.expansion.effort import Budget
 from promptls.language.expansion.matrix import axes_named, count_values
-from promptls.language.expansion.prompt import Prompt, is_of_case
+from promptls.language.expansion.prompt import Prompt, is_of_case, names_read
 from promptls.language.expansion.variants import Variants
 from promptls.language.fragments import NO_FRAGMENTS
+from promptls.language.template.scope import Scope
 from promptls.syntax import grammar
 from promptls.syntax.document import Document, Placement, PromptSpan
 from promptls.syntax.limits import MAX_FILE_BYTES, MAX_GROUP_LINES
@@ -87,7 +89,7 @@ class Analysis:
 
     @property
     def is_settled(self) -> bool:
-        return self.is_front_matter_read and 1 not in self.document.unread and 1 not in self._unchecked
+        return self.is_front_matter_read and 1 not in self.document.unread and 1 not in self._lines.unchecked
 
     @property
     def is_front_matter_read(self) -> bool:
@@ -106,7 +108,7 @@ class Analysis:
             return
         old = self.settings
         self._read_front_matter()
-        if old.dialect[:2] == self.settings.dialect[:2]:
+        if old.dialect[:2] == self.settings.dialect[:2] and surroundings.scope == self._lines.outermost:
             self._outdate_lines(old)
         else:
             self._rebuild_body()
@@ -131,9 +133,9 @@ class Analysis:
             self._catch_up_with_front_matter()
         elif read := self.document.read_on(STEP_LINES if self._is_lazy else 50 * STEP_LINES):
             self._check(read)
-        elif (first := self._unchecked.find(1)) >= 0:
-            number, last = first, min(first + STEP_LINES, len(self._facts))
-            while (number := self._unchecked.find(1, number, last)) >= 0:
+        elif (first := self._lines.unchecked.find(1)) >= 0:
+            number, last = first, first + STEP_LINES
+            while (number := self._lines.unchecked.find(1, number, last)) >= 0:
                 self._check(range(self.document.block_start(number), number + 1))
         else:
             return False
@@ -164,7 +166,7 @@ class Analysis:
             self.front_matter = read_front_matter(self.source.lines, self.defaults, self._yaml_reader)
         self.settings, self._link_problems = link(self.front_matter.settings, self.surroundings)
         self.header = check_header(self.front_matter, self.settings)
-        self._fragment_checker = FragmentChecker(self.settings, self.surroundings.reader)
+        self._fragment_checker = FragmentChecker(self.settings)
         self._resolvable: Settings | None = None
 
     def _rebuild_body(self, parsed: ParsedLines = NOTHING_PARSED) -> None:
@@ -172,11 +174,7 @@ class Analysis:
         self.document = Document(
             self.source, self.front_matter.body_start, self.settings.dialect, lazily=True, parsed=parsed
         )
-        self._facts = [NO_FACTS] * size
-        # One byte a line, to find those lines at the speed of C.
-        self._has_problems, self._has_fragments, self._unchecked = (bytearray(size) for _ in range(3))
-        self.variable_uses: Counter[str] = Counter()
-        self._effort_spent = 0
+        self._lines = LineFacts(size, self.surroundings.scope)
 
     def _touches_front_matter(self, change: Splice) -> bool:
         lines, text = self.source.lines, self.front_matter.text
@@ -194,7 +192,8 @@ class Analysis:
 
     def _edit_body(self, change: Splice) -> None:
         self.document.note(change)
-        self._replace_facts(change.start, change.old_end, [NO_FACTS] * (change.new_end - change.start))
+        self._lines.forget(change.start, change.old_end, change.new_end - change.start)
+        self._resolvable = None
 
     def _catch_up_with_front_matter(self) -> None:
         change, self._unread_change = self._unread_change, None
@@ -208,7 +207,7 @@ class Analysis:
         reads_alike = old_settings.dialect[:2] == self.settings.dialect[:2]
         if reads_alike and keeps_body:
             self.document.resize_front_matter(new.body_start)
-            self._replace_facts(0, old.body_start, [NO_FACTS] * new.body_start)
+            self._lines.forget(0, old.body_start, new.body_start)
             self._outdate_lines(old_settings)
         elif reads_alike and old.body_start == new.body_start == 0:
             self._edit_body(change)
@@ -218,29 +217,16 @@ class Analysis:
     def _outdate_lines(self, old: Settings) -> None:
         """Marks those that a change of the settings can affect."""
         self.document.set_dialect(self.settings.dialect)
+        self._lines.outdate_readers_of_files()
         if marks := _marks_of_what_changed(old, self.settings):
-            outdated = self._unchecked if old.dialect == self.settings.dialect else self.document.unread
+            outdated = self._lines.unchecked if old.dialect == self.settings.dialect else self.document.unread
             body_start = self.front_matter.body_start
             body = islice(self.source.lines, body_start, None)
             for number in compress(count(body_start), map(marks.search, body)):
                 outdated[number] = 1
 
     def _check(self, numbers: range) -> None:
-        settings, lines = self.settings, self.document.lines[numbers.start : numbers.stop]
-        released = sum(each.effort for each in self._facts[numbers.start : numbers.stop])
-        budget = Budget(self._effort_spent - released)
-        facts = [check_block(line.block, settings, budget) if line.block else NO_FACTS for line in lines]
-        self._replace_facts(numbers.start, numbers.stop, facts)
-
-    def _replace_facts(self, start: int, end: int, facts: list[Facts]) -> None:
-        old = self._facts[start:end]
-        self.variable_uses.subtract([name for each in old if each.variables for name in each.variables])
-        self.variable_uses.update([name for each in facts if each.variables for name in each.variables])
-        self._effort_spent += sum([each.effort for each in facts]) - sum([each.effort for each in old])
-        self._facts[start:end] = facts
-        self._has_problems[start:end] = bytes([each.worst for each in facts])
-        self._has_fragments[start:end] = bytes([bool(each.fragments) for each in facts])
-        self._unchecked[start:end] = bytes(len(facts))
+        self._lines.check(numbers, self.document, self.settings)
         self._resolvable = None
 
     def problems(
@@ -250,8 +236,9 @@ class Analysis:
 
         `all_of_them` adds those that are silenced, and those past the limit of faulty lines.
         """
-        most_lines = len(self._facts) if all_of_them else MAX_FAULTY_LINES
-        found = list(self._body_problems(first, len(self._facts) - 1 if last is None else last, most_lines))
+        size = len(self._lines.facts)
+        most_lines = size if all_of_them else MAX_FAULTY_LINES
+        found = list(self._body_problems(first, size - 1 if last is None else last, most_lines))
         if first <= self.front_matter.text.count("\n") or self._is_too_large:
             found += self._header_problems()
         found += list(errors_for_other_includers(self.document, self.surroundings.other_readings, found))
@@ -261,17 +248,26 @@ class Analysis:
     def problems_elsewhere(self) -> list[PlacedProblem]:
         """Those in the fragments that it uses, and on the paths of its config. Each has its `file`."""
         in_config = [each.cause for each in self._header_problems() if each.cause]
-        return in_config + self._fragment_checker.problems_in(use.name for use, _, _ in self._fragment_uses())
+        return in_config + self._fragment_checker.problems_in(self._fragment_uses())
 
     def used_fragments(self) -> list[str]:
         """Directly, or through another."""
-        return self.settings.fragments.reached_from(use.name for use, _, _ in self._fragment_uses())
+        return self.settings.fragments.reached_from(placed.use.name for placed in self._fragment_uses())
 
     def used_variables(self) -> set[str]:
         """By a prompt, a fragment or `answer`, whether they are declared or not."""
-        fragments = self.settings.fragments.by_name
-        in_fragments = (fragments[name].content.variables for name in self.used_fragments())
-        return self.header.variables.union(+self.variable_uses, *in_fragments)
+        in_fragments = self._fragment_checker.variables_in(self._fragment_uses())
+        return names_read(
+            self.header.variables.union(+self._lines.variable_uses, in_fragments), self.settings
+        )
+
+    def scope_before(self, line: int) -> Scope:
+        """The blocks that are open where the block on that line starts. It is right once all is settled."""
+        return self._lines.scope_before(self.document.block_start(line), self.document)
+
+    def scope_of_fragment(self, file: Path) -> Scope | None:
+        """The blocks that are open around its first use. None if it is not used."""
+        return self._fragment_checker.first_scope_of(file, self._fragment_uses())
 
     def _header_problems(self) -> list[PlacedProblem]:
         own = [each.problem for each in self._link_problems if not each.config]
@@ -289,18 +285,20 @@ class Analysis:
     def _body_problems(
         self, first: int, last: int, most_lines: int = MAX_FAULTY_LINES
     ) -> Iterator[PlacedProblem]:
-        start, reader = self.document.block_start(first), self.surroundings.reader
+        start, lines = self.document.block_start(first), self._lines
         # Lines with errors count apart, so that warnings never crowd one out.
         for worst in Worst.ERROR, Worst.LESSER:
-            faulty = list(islice(self._blocks_with(self._has_problems, start, last, worst), most_lines + 1))
+            faulty = list(islice(self._blocks_with(lines.worst, start, last, worst), most_lines + 1))
             for nth, (number, block) in enumerate(faulty[:most_lines], 1):
-                problems = self._facts[number].problems_in(self.document, number)
-                shown = [each for each in problems if is_worth_showing(each, block, reader)]
+                shown = list(lines.facts[number].problems_in(self.document, number))
                 if shown and nth == most_lines < len(faulty):
                     shown[-1] = with_more_hidden(shown[-1], f"{most_lines:,} faulty lines")
                 placement = Placement(number, block.text)
                 yield from (with_far_closer(place(each, placement), self.document) for each in shown)
-        if self._has_fragments.find(1, start, last + 1) >= 0:
+        floor = len(lines.outermost)
+        across = problems_across_lines(self.document, lines.facts, lines.has_tags, lines.has_history, floor)
+        yield from (each for each in across if start <= each.placement.line <= last)
+        if lines.has_fragments.find(1, start, last + 1) >= 0:
             at_uses = self._fragment_checker.problems_at(self._fragment_uses())
             yield from (each for each in at_uses if start <= each.placement.line <= last)
 
@@ -314,8 +312,8 @@ class Analysis:
             yield number, block
 
     def _fragment_uses(self) -> Iterator[PlacedUse]:
-        for number, block in self._blocks_with(self._has_fragments, 0, len(self._facts)):
-            yield from ((use, block, number) for use in self._facts[number].fragments)
+        for number, block in self._blocks_with(self._lines.has_fragments, 0, len(self._lines.facts)):
+            yield from (PlacedUse(*use, block, number) for use in self._lines.facts[number].fragments)
 
     def _unused_names(self) -> Iterator[Problem]:
         settings = self.settings
@@ -337,14 +335,14 @@ class Analysis:
 
     def counts(self, span: PromptSpan) -> Counts:
         """Without building the prompt, unless it has fragments."""
-        if self._has_fragments.find(1, span.first, span.last + 1) >= 0:
+        if self._lines.has_fragments.find(1, span.first, span.last + 1) >= 0:
             prompt = self.prompt(span)
             return Counts(prompt.wording_count, prompt.case_count)
         axes, answer_names = [], self.header.variables
         if variables := self.settings.variables:
-            facts = self._facts[span.first : span.last + 1]
+            facts = self._lines.facts[span.first : span.last + 1]
             names = {name for each in facts if each.variables for name in each.variables}
-            axes = axes_named(names | answer_names, variables)
+            axes = axes_named(names_read(names, self.settings) | answer_names, variables)
         cases = count_values([axis for axis in axes if is_of_case(axis, answer_names)])
         values = count_values([axis for axis in axes if not is_of_case(axis, answer_names)])
         return Counts(count_variants(self.document.groups_in(span)) * values, cases)
@@ -357,8 +355,15 @@ class Analysis:
             self._resolvable = replace(self.settings, fragments=NO_FRAGMENTS) if is_refused else self.settings
         return self._resolvable
 
-    def prompt(self, span: PromptSpan) -> Prompt:
-        return Prompt(self.document, span, self.resolvable_settings, self.header.criteria)
+    def prompt(self, span: PromptSpan, settings: Settings | None = None) -> Prompt:
+        """With `settings`, it is read as if the file had those: they may only add inputs or values."""
+        return Prompt(
+            self.document,
+            span,
+            settings or self.resolvable_settings,
+            self.header.criteria,
+            complaint_about_call,
+        )
 
     def prompts(self) -> list[Prompt]:
         return [self.prompt(span) for span in self.document.prompts()]

@@ -1,59 +1,96 @@
 """Checks the fragments that a file uses, with that file's settings."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
 
-from promptls.analysis.blocks import check_block
+from promptls.analysis.across_lines import problems_across_lines
+from promptls.analysis.blocks import NO_FACTS, Facts, check_block
 from promptls.analysis.placed import PlacedProblem, place
 from promptls.analysis.silencing import not_silenced
 from promptls.language.config.settings import Settings
 from promptls.language.expansion.effort import Budget
-from promptls.language.files import BadFile, Reader
+from promptls.language.expansion.resolving import folder_of
+from promptls.language.files import BadFile
 from promptls.language.fragments import MAX_INCLUDED_CHARACTERS, MAX_INCLUDED_NODES, Fragment
+from promptls.language.template.scope import Scope
 from promptls.syntax.document import Document, Placement
 from promptls.syntax.limits import MAX_NESTING
 from promptls.syntax.problem import Problem
 from promptls.syntax.quota import MAX_FAULTY_LINES
 from promptls.syntax.tree import Block, FragmentUse
 
-# A use, with the block that holds it and that block's line.
-PlacedUse = tuple[FragmentUse, Block, int]
+_MOST_READINGS = 2000  # of fragments, each in one scope
 
 
-def file_for(name: str) -> str:
-    """Where an undeclared fragment is looked for."""
-    return f"_{name}.prompt"
+class PlacedUse(NamedTuple):
+    """A use, with the scope that its fragment is read in, the block that holds it and that block's line."""
+
+    use: FragmentUse
+    scope: Scope
+    block: Block
+    line: int
 
 
-def undeclared_name(use: str) -> str:
-    return use[3:-2].strip(" \t")
+class _Reading(NamedTuple):
+    """What one fragment holds, in one scope."""
+
+    fragment: Fragment
+    problems: list[PlacedProblem]
+    variables: set[str]
+    uses: list[tuple[str, Scope]]
 
 
-def is_worth_showing(problem: Problem, block: Block, reader: Reader) -> bool:
-    """`{{> name}}` may be another tool's syntax, so it gets a hint only where there is a fix."""
-    if problem.code != "undeclared-fragment" or problem.fixes:
-        return True
-    return reader.exists(file_for(undeclared_name(block.text[problem.start : problem.end])))
+def check_document(
+    document: Document, settings: Settings, budget: Budget, scope: Scope, folder: str = ""
+) -> tuple[list[Facts], list[PlacedProblem]]:
+    """A whole fragment at once: the facts of each line, and all problems."""
+    floor, facts, found = len(scope), [], []
+    for number, line in enumerate(document.lines):
+        facts.append(
+            check_block(line.block, settings, budget, scope, floor, folder) if line.block else NO_FACTS
+        )
+        scope = scope if facts[-1].scope_after is None else facts[-1].scope_after
+        if line.block and facts[-1].worst:
+            placement = Placement(number, line.block.text)
+            found += [place(problem, placement) for problem in facts[-1].problems_in(document, number)]
+    has_tags = bytearray(each.scope_after is not None for each in facts)
+    has_history = bytearray(bool(each.histories) for each in facts)
+    return facts, [*found, *problems_across_lines(document, facts, has_tags, has_history, floor)]
 
 
 class FragmentChecker:
-    def __init__(self, settings: Settings, reader: Reader) -> None:
-        self._settings, self._reader, self._fragments = settings, reader, settings.fragments
+    def __init__(self, settings: Settings) -> None:
+        self._settings, self._fragments = settings, settings.fragments
         self._budget = Budget()
-        self._problems: dict[str, list[PlacedProblem]] = {}
-        self._worst: dict[str, tuple[Fragment, PlacedProblem, int] | None] = {}
+        self._readings: dict[tuple[str, Scope], _Reading] = {}
+        self._worst: dict[tuple[str, Scope], tuple[Fragment, PlacedProblem, int] | None] = {}
 
-    def problems_in(self, names: Iterable[str]) -> list[PlacedProblem]:
+    def problems_in(self, uses: Iterable[PlacedUse]) -> list[PlacedProblem]:
         """Placed in these fragments, and in those that they include."""
-        return [each for name in self._fragments.reached_from(names) for each in self._own_problems(name)]
+        found = (problem for reading in self._reached(uses) for problem in reading.problems)
+        return list({(each.file, each.range, each.message): each for each in found}.values())
+
+    def variables_in(self, uses: Iterable[PlacedUse]) -> set[str]:
+        """The names that these fragments read, and those that they include."""
+        return set().union(*(reading.variables for reading in self._reached(uses)))
+
+    def first_scope_of(self, file: Path, uses: Iterable[PlacedUse]) -> Scope | None:
+        """The scope that this file is first read in. None if these do not reach it."""
+        return next(
+            (scope for (_, scope), reading in self._reach(uses) if reading.fragment.file.path == file), None
+        )
 
     def problems_at(self, uses: Iterable[PlacedUse]) -> Iterator[PlacedProblem]:
         """At most one for each use in a file."""
         uses = list(uses)
         refused = dict(self.refusals(uses))
-        for use, block, line in uses:
+        for placed in uses:
+            use, _, block, line = placed
             if use in refused:
                 yield place(refused[use], Placement(line, block.text))
-            elif worst := self._worst_problem(use.name):
+            elif worst := self._worst_problem(placed):
                 fragment, cause, others = worst
                 message = f"In {fragment.shown_path}, line {cause.range.start.line + 1}: {cause.message}"
                 message += f" (and {others} more)" if others else ""
@@ -63,7 +100,7 @@ class FragmentChecker:
     def refusals(self, uses: Iterable[PlacedUse]) -> Iterator[tuple[FragmentUse, Problem]]:
         """The uses that must not be resolved: a cycle would never end, and a doubling chain nearly so."""
         characters = nodes = 0
-        for use, block, _ in uses:
+        for use, _, block, _ in uses:
             try:
                 extent = self._fragments.extent(use.name)
             except BadFile as reason:
@@ -82,59 +119,63 @@ class FragmentChecker:
             yield use, Problem("limit-exceeded", message, use.start, use.end)
             characters, nodes = characters - extent.characters, nodes - extent.nodes
 
-    def _worst_problem(self, name: str) -> tuple[Fragment, PlacedProblem, int] | None:
+    def _worst_problem(self, use: PlacedUse) -> tuple[Fragment, PlacedProblem, int] | None:
         """With its fragment, and the number of other errors and warnings."""
-        if name not in self._worst:
+        key = use.use.name, use.scope
+        if key not in self._worst:
             found = [
-                (self._fragments.by_name[inner], problem)
-                for inner in self._fragments.reached_from([name])
-                for problem in self._own_problems(inner)
+                (reading.fragment, problem)
+                for reading in self._reached([use])
+                for problem in reading.problems
                 if problem.severity != "hint"
             ]
             found.sort(key=lambda each: each[1].severity != "error")
-            self._worst[name] = (*found[0], len(found) - 1) if found else None
-        return self._worst[name]
+            self._worst[key] = (*found[0], len(found) - 1) if found else None
+        return self._worst[key]
 
-    def _own_problems(self, name: str) -> list[PlacedProblem]:
-        if name not in self._problems:
-            self._problems[name] = self._check(self._fragments.by_name[name])
-        return self._problems[name]
+    def _reached(self, uses: Iterable[PlacedUse]) -> Iterator[_Reading]:
+        return (reading for _, reading in self._reach(uses))
 
-    def _check(self, fragment: Fragment) -> list[PlacedProblem]:
+    def _reach(self, uses: Iterable[PlacedUse]) -> Iterator[tuple[tuple[str, Scope], _Reading]]:
+        pending = list(dict.fromkeys((placed.use.name, placed.scope) for placed in uses))
+        seen, most = set(pending), len(pending) + _MOST_READINGS
+        for key in islice(pending, most):  # a cycle inside a loop would have ever deeper scopes
+            if key[0] in self._fragments.by_name:
+                if key not in self._readings:
+                    self._readings[key] = self._read(*key)
+                yield key, (reading := self._readings[key])
+                pending += [inner for inner in dict.fromkeys(reading.uses) if inner not in seen]
+                seen.update(reading.uses)
+
+    def _read(self, name: str, scope: Scope) -> _Reading:
+        fragment = self._fragments.by_name[name]
         document = fragment.content.document
         if document is None:
-            return []
-        found = []
-        for number, line in enumerate(document.lines):
-            if block := line.block:
-                problems = check_block(block, self._settings, self._budget).problems_in(document, number)
-                problems = [each for each in problems if is_worth_showing(each, block, self._reader)]
-                found += [place(each, Placement(number, block.text), fragment.file) for each in problems]
+            return _Reading(fragment, [], set(), [])
+        facts, found = check_document(
+            document, self._settings, self._budget, scope, folder_of(fragment.shown_path)
+        )
+        found = [problem._replace(file=fragment.file) for problem in found]
         found.sort(key=lambda each: (each.range, each.code))
         shown = not_silenced(found, document, self._settings.ignore)
-        errors_first = sorted(shown, key=lambda each: each.severity != "error")
-        return shown if len(shown) <= MAX_FAULTY_LINES else errors_first[:MAX_FAULTY_LINES]
+        if len(shown) > MAX_FAULTY_LINES:
+            shown = sorted(shown, key=lambda each: each.severity != "error")[:MAX_FAULTY_LINES]
+        variables = {variable for each in facts for variable in each.variables}
+        return _Reading(
+            fragment, shown, variables, [(use.name, inner) for each in facts for use, inner in each.fragments]
+        )
 
 
 def errors_for_other_includers(
-    document: Document, readings: Sequence[tuple[str, Settings]], known: Sequence[PlacedProblem]
+    document: Document, readings: Sequence[tuple[str, Settings, Scope]], known: Sequence[PlacedProblem]
 ) -> Iterator[PlacedProblem]:
     """In an open fragment. A name that only some includers declare is shown at their uses alone."""
     budget, seen = Budget(), {(each.range, each.code) for each in known}
-    for name, settings in readings:
+    for name, settings, scope in readings:
         if settings.dialect.delimiters != document.dialect.delimiters:
             continue
-        blocks = ((number, line.block) for number, line in enumerate(document.lines) if line.block)
-        for number, block in blocks:
-            for problem in check_block(block, settings, budget).problems:
-                found = place(
-                    problem._replace(message=f"For {name}: {problem.message}"), Placement(number, block.text)
-                )
-                is_about_a_name = found.code in ("undefined-variable", "unknown-function")
-                if (
-                    found.severity == "error"
-                    and not is_about_a_name
-                    and (found.range, found.code) not in seen
-                ):
-                    seen.add((found.range, found.code))
-                    yield found
+        for found in check_document(document, settings, budget, scope)[1]:
+            is_about_a_name = found.code in ("undefined-variable", "unknown-function")
+            if found.severity == "error" and not is_about_a_name and (found.range, found.code) not in seen:
+                seen.add((found.range, found.code))
+                yield found._replace(problem=found.problem._replace(message=f"For {name}: {found.message}"))

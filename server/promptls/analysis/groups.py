@@ -7,7 +7,7 @@ from promptls.analysis.blanks import is_blank
 from promptls.syntax.fixing import backslashes_before
 from promptls.syntax.problem import Fix, Problem, escape_at, quote, replace_with
 from promptls.syntax.quota import MAX_PROBLEMS
-from promptls.syntax.tree import BrokenCall, Call, FragmentUse, Group, RoleMarker, Text, Variable
+from promptls.syntax.tree import BrokenCall, Call, Group, RoleMarker, Tag, Text, Variable
 
 _CONTEXT = 60  # characters looked at on either side of a group
 _LONGEST_CONTENT = 400
@@ -64,6 +64,8 @@ def _placeholder_reason(content: str, before: str, after: str) -> str | None:
         return "it is a whole field"
     if _SENTENCE.fullmatch(content):
         return None
+    if len(words) > 1 and "|" not in content and not before.strip() and _LINE_END.match(after):
+        return "it is a whole line but no sentence, like a stage direction"
     if words and words[0][0].isupper() and not _is_opening_word(content, before, after):
         return "it is capitalised like a name"
     if _WORD_END.search(before) and _INDEX.fullmatch(content) and not _is_word_part(content, before, after):
@@ -174,7 +176,8 @@ def _holds_syntax(group: Group) -> bool:
     """An optional around a choice, a call or double braces was written by someone who knows the matrix."""
     nodes = (node for alternative in group.written for node in alternative.children)
     return any(
-        isinstance(each, Call | BrokenCall | Variable | FragmentUse | RoleMarker)
+        isinstance(each, Call | BrokenCall | Variable | Tag | RoleMarker)
+        or (isinstance(each, Text) and each.value.startswith("{{") and not each.is_code)
         or (isinstance(each, Group) and not each.is_optional)
         for each in nodes
     )

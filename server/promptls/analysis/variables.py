@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from itertools import islice
 
 from promptls.language.config.settings import Settings
+from promptls.language.fragments import partial_file
 from promptls.language.messages import ROLE_NAMED, ROLES
 from promptls.language.spelling import did_you_mean, nearest, renamings
 from promptls.language.tables.table import Table, TableValues, plain_form
-from promptls.language.variables import Axis, Origin
+from promptls.language.variables import Axis, Origin, cell_as_json
 from promptls.syntax import grammar
-from promptls.syntax.literals import fragment_use_from
 from promptls.syntax.problem import Problem, Severity, quote, replace_with
 from promptls.syntax.quota import MAX_PROBLEMS
-from promptls.syntax.tree import Block, History, RoleMarker, Text, Variable, path_to
+from promptls.syntax.tree import Block, FragmentUse, History, RoleMarker, Text, Variable, path_to
 
 _WITH_SQUARE_INDEX = re.compile(
     r"\{\{[ \t]*+([\w-]++)(?:\.[\w-]++)*+(?:\.?\[[0-9]++\](?:\.[\w-]++)*+)++[ \t]*+\}\}"
@@ -32,7 +32,7 @@ _MOST_COLUMNS_NAMED = 8
 def variable_problem(variable: Variable, settings: Settings, in_call: bool) -> Problem | None:
     axis = settings.variables.get(variable.name)
     if axis is None:
-        return _undeclared(variable, settings, in_call)
+        return undeclared_problem(variable, settings, in_call)
     if problem := _ambiguous(variable, axis):
         return problem
     if axis.origin is not Origin.VARS or not isinstance(variable, History):
@@ -42,24 +42,27 @@ def variable_problem(variable: Variable, settings: Settings, in_call: bool) -> P
     return _no_history(variable, axis) if isinstance(variable, History) else None
 
 
-def _undeclared(variable: Variable, settings: Settings, in_call: bool) -> Problem | None:
+def undeclared_problem(
+    variable: Variable, settings: Settings, in_call: bool, outcome: str = ""
+) -> Problem | None:
+    """A tag says what follows as its `outcome`, and is reported even in a file that declares nothing."""
     if settings.awaits_value(variable.name) or settings.broken_keys & _DECLARING_KEYS:
         return None
-    if not (in_call or settings.declares_variables):
+    if not in_call and (settings.has_open_inputs or not (outcome or settings.declares_variables)):
         return None
     names = nearest(variable.name, settings.dialect.variables)
     message = f"{quote(variable.name)} is not "
     if settings.table:
         message += "a column of `cases`"
     else:
-        message += "declared" if settings.data or settings.inputs else "in `vars`"
-    message += "" if in_call else ", so it stays text"
+        message += "declared" if settings.data or settings.inputs or outcome else "in `vars`"
+    message += "" if in_call else f", so {outcome or 'it stays text'}"
     message += did_you_mean(names)
     if settings.table and not names:
         headers = [quote(each) for each in settings.table.headers[:_MOST_COLUMNS_NAMED]]
         more = ", …" if len(settings.table.headers) > len(headers) else ""
         message += f". The columns are {', '.join(headers)}{more}"
-    fixes = renamings(names, variable.name_start, variable.name_start + len(variable.name))
+    fixes = renamings(names, *spans[0]) if (spans := variable.step_spans[-len(variable.fields) - 1 :]) else ()
     severity: Severity = "error" if in_call else "warning"
     return Problem("undefined-variable", message, variable.start, variable.end, fixes, severity)
 
@@ -78,20 +81,20 @@ def _ambiguous(variable: Variable, axis: Axis) -> Problem | None:
 
 
 def _missing_field(variable: Variable, axis: Axis, index: int) -> Problem:
-    values, start = axis.values, variable.name_start
+    values = axis.values
     row = values.place(index) if values.is_from_table else f"{values.place(index)} of `{axis.name}`"
     whose = row[0].upper() + row[1:] if len(values) > 1 or values.is_from_table else f"`{axis.name}`"
     path = (variable.name, *variable.fields)
     depth = next(depth for depth in range(len(path)) if values.at(index, variable.fields[:depth]) is None)
     name = path[depth]
-    start += sum(len(each) + 1 for each in path[:depth])
     holder = values.at(index, variable.fields[: depth - 1]) if depth else None
-    known = [key.text for key, _ in (holder and holder.entries) or ()]
+    known = [key.text for key, _ in (holder and cell_as_json(holder).entries) or ()]
     if isinstance(values, TableValues) and values.column is None and depth == 1:
         known = [] if name in values.table.columns_named else values.table.names
     names = nearest(name, known)
     message = f"{whose} has no field {quote(name)}{did_you_mean(names)}"
-    end = start + len(name)
+    written = variable.step_spans[depth - len(path) :]
+    start, end = written[0] if written else (variable.start, variable.end)
     return Problem("undefined-variable", message, start, end, renamings(names, start, end))
 
 
@@ -109,6 +112,35 @@ def _no_history(variable: History, axis: Axis) -> Problem | None:
     return Problem("bad-message", message, variable.start, variable.end, (), "warning")
 
 
+def printed_history(variable: Variable, settings: Settings) -> Problem | None:
+    """A declared `{{history}}` is a variable like any other, which prints a list of messages as JSON."""
+    axis = (
+        settings.variables.get("history") if variable.text == "{{history}}" and not variable.is_code else None
+    )
+    first = (
+        axis.values.at(0) if axis and len(axis.values) and not settings.is_spliced_history(variable) else None
+    )
+    if not (axis and first and cell_as_json(first).items) or axis.values.first_bad_history(()):
+        return None
+    fix = replace_with(
+        "Change to `{{messages history}}`", variable.start, variable.end, "{{messages history}}"
+    )
+    message = "`history` is declared, so this prints its messages as JSON"
+    return Problem("bad-message", message, variable.start, variable.end, (fix,), "warning")
+
+
+def missing_fragment(use: FragmentUse, settings: Settings) -> Problem | None:
+    """It may be another tool's text, so it is reported only where a fragment was surely meant."""
+    names = nearest(use.name, settings.include, cutoff=0.7)
+    if not (names or settings.has_input):
+        return None
+    fixes = renamings(names, use.name_start, use.name_start + len(use.name))
+    message = f"{quote(use.name)} is not under `include`, and there is no {partial_file(use.name)}"
+    message += ", so this stays text"
+    severity: Severity = "warning" if settings.has_input else "hint"
+    return Problem("undeclared-fragment", message + did_you_mean(names), use.start, use.end, fixes, severity)
+
+
 def role_problem(marker: RoleMarker) -> Problem | None:
     if marker.name in ROLE_NAMED:
         return None
@@ -119,7 +151,7 @@ def role_problem(marker: RoleMarker) -> Problem | None:
 
 def _headers_that_are_no_names(block: Block, table: Table) -> Iterator[Problem]:
     for match in islice(_IN_BRACES.finditer(block.text), MAX_PROBLEMS):
-        if grammar.regex("VARIABLE").fullmatch(match[0]):
+        if type(path_to(block.root, match.start())[-1]) is not Text:
             continue
         name = plain_form(match[1]).strip("_")
         if name in table.columns_named and match[1].strip()[:1] not in "#/>!^":
@@ -158,10 +190,10 @@ def _unclosed_variables(block: Block, settings: Settings) -> Iterator[Problem]:
 
 
 def near_misses(block: Block, settings: Settings) -> Iterator[Problem]:
-    """Text that was probably meant as a variable or a fragment."""
+    """Text that was probably meant as a variable."""
     indexed = _WITH_SQUARE_INDEX.finditer(block.text) if "[" in block.text else ()
     for match in islice(indexed, MAX_PROBLEMS):
-        if settings.dialect.declares(match[1]):
+        if settings.dialect.declares(match[1]) and not grammar.regex("VARIABLE").fullmatch(match[0]):
             dotted = _SQUARE_INDEX.sub(r".\1", match[0])
             fix = replace_with(f"Change to `{dotted}`", *match.span(), dotted)
             message = f"This stays text. A list's item is written {quote(dotted, 80)}"
@@ -169,12 +201,3 @@ def near_misses(block: Block, settings: Settings) -> Iterator[Problem]:
     yield from _unclosed_variables(block, settings)
     if settings.table:
         yield from _headers_that_are_no_names(block, settings.table)
-    if "{{>" not in block.text:
-        return
-    for match in islice(grammar.regex("FRAGMENT").finditer(block.text), MAX_PROBLEMS):
-        use = fragment_use_from(match)
-        if use.name not in settings.include and not _is_code(block, use.start + 1):
-            names = nearest(use.name, settings.include, cutoff=0.7)
-            fixes = renamings(names, use.name_start, use.name_start + len(use.name))
-            message = f"{quote(use.name)} is not under `include`, so this stays text{did_you_mean(names)}"
-            yield Problem("undeclared-fragment", message, use.start, use.end, fixes)

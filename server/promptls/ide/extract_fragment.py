@@ -7,9 +7,9 @@ from pathlib import Path
 
 from promptls.analysis.far_closers import far_delimiters
 from promptls.analysis.file import Analysis
-from promptls.analysis.fragments import file_for
 from promptls.analysis.placed import PlacedProblem
 from promptls.ide.actions import Action, action_with_files
+from promptls.language.fragments import partial_file
 from promptls.rewriting.front_matter_edits import set_entries, with_declaration
 from promptls.rewriting.outcomes import NewFile, Unwritable
 from promptls.rewriting.promises import is_costly, require_same_meaning, tried
@@ -67,7 +67,7 @@ def _new_name(analysis: Analysis, text: str, taken: Collection[str]) -> str:
     stem = "_".join(re.findall(r"[a-z]{2,20}", _BRACES.sub(" ", text[:500]).lower())[:2]) or "part"
     names = (stem if number == 1 else f"{stem}{number}" for number in count(1))
     exists = analysis.surroundings.reader.exists
-    return next(each for each in names if each not in taken and not exists(file_for(each)))
+    return next(each for each in names if each not in taken and not exists(partial_file(each)))
 
 
 def _extracted(analysis: Analysis, spans: Sequence[Range], folder: Path) -> _Plan:
@@ -76,7 +76,7 @@ def _extracted(analysis: Analysis, spans: Sequence[Range], folder: Path) -> _Pla
     for span in (_without_edges(analysis, each) for each in spans if analysis.source.slice(each).strip()):
         text = analysis.source.slice(span)
         name = _new_name(analysis, text, {*analysis.settings.include, *paths})
-        paths[name] = file_for(name)
+        paths[name] = partial_file(name)
         new_files.append(NewFile(folder / paths[name], text + "\n"))
         uses.append(Edit(span, "{{> " + name + "}}"))
     if not uses:

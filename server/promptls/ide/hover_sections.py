@@ -74,7 +74,7 @@ def add_fragment(page: Page, name: str, settings: Settings) -> None:
     fragment = settings.fragments.by_name.get(name)
     if fragment is None:
         return
-    count = count_fragment_variants(settings.fragments, name)
+    count = count_fragment_variants(settings, name)
     kind = "" if fragment.content.document else "plain text, "
     size = "cannot be used" if count is None else counted(count, "variant")
     page.paragraph("Fragment ", Verbatim(fragment.shown_path), f": {kind}{size}").excerpt(

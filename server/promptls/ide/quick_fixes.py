@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from promptls.analysis.file import Analysis
-from promptls.analysis.fragments import file_for, undeclared_name
 from promptls.analysis.placed import PlacedProblem
 from promptls.ide.actions import Action
 from promptls.ide.extract_fragment import extract_paragraphs
@@ -40,8 +39,6 @@ def quick_fixes(analysis: Analysis, span: Range) -> Iterator[Action]:
             yield Action(fix.title, "quickfix", partial(list, fix.edits), placed, is_preferred)
         if placed.code == "unused-variable":
             yield from _removal(analysis, placed)
-        elif placed.code == "undeclared-fragment":
-            yield from _declaration(analysis, placed)
     if optional := next((each for each in problems if _is_about_an_optional(analysis, each)), None):
         turn_off = partial(set_entry, analysis, "matrix", "optional_brackets", "null")
         title, real = "Turn optional brackets off for this file", _count_real_optionals(analysis)
@@ -85,13 +82,6 @@ def _removal(analysis: Analysis, placed: PlacedProblem) -> Iterator[Action]:
             if key.start == placed.problem.start:
                 remove = partial(remove_entry, text, key, value)
                 yield Action(f"Remove the {noun}", "quickfix", partial(_one, remove), placed)
-
-
-def _declaration(analysis: Analysis, placed: PlacedProblem) -> Iterator[Action]:
-    name = undeclared_name(analysis.source.slice(placed.range))
-    if analysis.surroundings.reader.exists(path := file_for(name)):
-        declare = partial(set_entry, analysis, "include", name, path)
-        yield Action(f"Include `{path}`", "quickfix", partial(_one, declare), placed, is_preferred=True)
 
 
 def _one(edit: Callable[[], Edit]) -> list[Edit]:

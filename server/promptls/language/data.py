@@ -76,6 +76,11 @@ class Data:
             self._by_key = {name.text: value for name, value in self.entries or ()}
         return self._by_key.get(key)
 
+    def answer_to(self, alias: str, key: str) -> None:
+        """Makes `get` find that entry under another name too."""
+        if (value := self.get(key)) and self._by_key is not None:
+            self._by_key.setdefault(alias, value)
+
     def as_typed(self) -> str:
         """A collection that was written over several lines comes out on one, in brackets."""
         if self.is_scalar:

@@ -1,6 +1,6 @@
 """The files that `{{> name}}` inserts, and how much each of them adds."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ from promptls.language.files import BadFile, File
 from promptls.syntax.dialect import Dialect
 from promptls.syntax.document import Document, PromptSpan
 from promptls.syntax.text import Source, trim
-from promptls.syntax.tree import FragmentUse, Text, Variable, walk
+from promptls.syntax.tree import FragmentUse, Text, walk
 
 MAX_INCLUDE_DEPTH = 16
 MAX_INCLUDED_CHARACTERS = 32_000_000
@@ -30,7 +30,6 @@ class Content:
     document: Document | None = None  # None for plain text
     span: PromptSpan | None = None
     uses: tuple[FragmentUse, ...] = ()
-    variables: frozenset[str] = frozenset()
     own: Extent = field(default_factory=Extent)
 
 
@@ -50,7 +49,6 @@ def read_fragment(file: File, dialect: Dialect | None) -> Content:
         document,
         spans[0] if spans else None,
         tuple(each for each in nodes if isinstance(each, FragmentUse)),
-        frozenset(each.name for each in nodes if isinstance(each, Variable)),
         Extent(len(text), len(nodes) + 1, max((each.depth for each in roots), default=0) + 2, 1),
     )
 
@@ -59,18 +57,65 @@ class Fragment(NamedTuple):
     file: File
     shown_path: str  # from the including file's folder
     content: Content
+    is_partial: bool = False  # found beside the prompt, and not declared
+
+
+def partial_file(name: str) -> str:
+    """Where an undeclared fragment is looked for."""
+    return f"_{name}.prompt"
+
+
+class FragmentsByName(Mapping[str, Fragment]):
+    """It lists the declared ones. One that lies beside the prompt is read when it is first asked for."""
+
+    def __init__(
+        self, declared: Mapping[str, Fragment], read_partial: Callable[[str], Fragment | None]
+    ) -> None:
+        """`read_partial` raises BadFile."""
+        self._declared, self._read_partial = declared, read_partial
+        self._partials: dict[str, Fragment | BadFile | None] = {}
+
+    def partial(self, name: str) -> Fragment | BadFile | None:
+        if name not in self._partials:
+            try:
+                self._partials[name] = self._read_partial(name)
+            except BadFile as reason:
+                self._partials[name] = BadFile(f"Cannot use `{partial_file(name)}`: {reason}")
+        return self._partials[name]
+
+    def __getitem__(self, name: str) -> Fragment:
+        found = self._declared.get(name) or self.partial(name)
+        if not isinstance(found, Fragment):
+            raise KeyError(name)
+        return found
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._declared)
+
+    def __len__(self) -> int:
+        return len(self._declared)
 
 
 class Fragments:
     """Those of one file that could be read. Each is measured once, however often it is used."""
 
-    def __init__(self, by_name: Mapping[str, Fragment]) -> None:
-        self.by_name = by_name
+    def __init__(
+        self,
+        declared: Mapping[str, Fragment],
+        read_partial: Callable[[str], Fragment | None] = lambda _: None,
+    ) -> None:
+        self.by_name, self.read_partial = FragmentsByName(declared, read_partial), read_partial
         self._extents: dict[str, Extent] = {}
 
+    def lies_beside(self, name: str) -> bool:
+        """Whether an undeclared name has a file, be it readable or not."""
+        return self.by_name.partial(name) is not None
+
     def extent(self, name: str, chain: tuple[str, ...] = ()) -> Extent:
-        """Raises BadFile for a cycle, or a chain that is too long."""
+        """Raises BadFile for a cycle, a chain that is too long, or an unreadable file beside the prompt."""
         if name not in self.by_name:
+            if isinstance(reason := self.by_name.partial(name), BadFile):
+                raise BadFile(*reason.args)
             return Extent()
         if name in chain:
             raise BadFile(f"Fragments include each other: {self._shown([*chain[chain.index(name) :], name])}")

@@ -83,8 +83,18 @@ def history_text(messages: Sequence[Message]) -> str:
     for message in messages:
         lines.append(f'{{{{role "{message.role}"}}}}')
         for part in message.parts:
-            lines.append(part if isinstance(part, str) else f'{{{{media url="{part.path or part.url}"}}}}')
+            lines.append(part if isinstance(part, str) else image_text(part))
     return "\n".join(lines)
+
+
+def image_text(image: Image) -> str:
+    """An image as a variant's text shows it: by its path or address, or else by a digest of its data."""
+    url = image.path or image.url
+    if image.is_inline and not image.path:
+        from hashlib import sha256  # an application that only fills a prompt never needs it
+
+        url = image.label + sha256(url.encode(errors="replace")).hexdigest()[:12]
+    return f'{{{{media url="{url}"}}}}'
 
 
 def content_with_calls(message: Message) -> str:

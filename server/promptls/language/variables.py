@@ -3,11 +3,14 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from enum import IntEnum
 from functools import cached_property
+from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from promptls.language.data import Data
+from promptls.language.data import Data, from_json
+from promptls.language.files import BadFile
 from promptls.language.messages import Message
 from promptls.language.types.results import FAULTY, Types, types_of
 from promptls.language.types.shapes import Json as Json
@@ -17,6 +20,8 @@ from promptls.syntax.literals import quoted, spelled_value
 
 Fields = tuple[str, ...]
 Fact = TypeVar("Fact")
+Item = TypeVar("Item")
+Absent = TypeVar("Absent")
 _INDEX = re.compile("[0-9]{1,9}")
 
 
@@ -62,13 +67,41 @@ def plain_json(data: Data) -> Json:
 
 
 def field_of(data: Data | None, fields: Sequence[str]) -> Data | None:
-    """A number reads a list's item, from 0."""
+    """A number reads a list's item, from 0. A cell that has fields is read as JSON."""
     for name in fields:
-        if data is not None and data.items is not None and _INDEX.fullmatch(name):
-            data = data.items[int(name)] if int(name) < len(data.items) else None
-        elif data is not None:
+        if data is None:
+            break
+        data = cell_as_json(data)
+        if data.entries is not None:
             data = data.get(name)
+        elif data.items is not None or (name == "length" and isinstance(plain_json(data), str)):
+            found = step_into_list(data.text if data.items is None else data.items, name, None)
+            data = found if isinstance(found, Data | None) else from_json(found)
+        else:
+            data = None
     return data
+
+
+def step_into_list(items: Sequence[Item] | str, step: str, absent: Absent) -> Item | int | Absent:
+    """Its `length`, or an item. A text has only the first, which counts as JavaScript does."""
+    if isinstance(items, str):
+        return len(items.encode("utf-16-le", "surrogatepass")) // 2 if step == "length" else absent
+    if step == "length":
+        return len(items)
+    return items[int(step)] if _INDEX.fullmatch(step) and int(step) < len(items) else absent
+
+
+def cell_as_json(data: Data) -> Data:
+    """The list or the object that a cell spells. Any other value stays as it is."""
+    return data.derived(_spelled_json) if data.is_untyped and data.text[:1] in ("[", "{") else data
+
+
+def _spelled_json(cell: Data) -> Data:
+    from promptls.language.tables.json_tables import typed_json_in  # most files have no table
+
+    with suppress(BadFile):
+        return from_json(typed_json_in(cell.text))
+    return cell
 
 
 def _remembered(method: Callable[[Any, Fields], Fact]) -> Callable[[Any, Fields], Fact]:
@@ -189,6 +222,7 @@ class Axis(NamedTuple):
     origin: Origin
     order: int = 0  # higher for one that is declared later
     key: Data | None = None  # its declaration, if this file's front matter has it
+    folder: Path | None = None  # of the file that holds its values, if that is not the prompt
 
     @property
     def rank(self) -> tuple[int, int]:
@@ -206,6 +240,7 @@ def history_in(data: Data | None) -> list[Message]:
             value["content"] = None if content.is_null else content.text
         return value
 
+    data = data and cell_as_json(data)
     return checked_messages(None if data is None or data.items is None else list(map(plain, data.items)))
 
 

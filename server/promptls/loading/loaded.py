@@ -6,6 +6,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,8 +15,6 @@ from promptls.language.config.sampling import as_arguments
 from promptls.language.config.settings import Settings
 from promptls.language.diagnostic import PromptError
 from promptls.language.expansion import prompt as resolved
-from promptls.language.expansion.evaluation import Evaluator
-from promptls.language.expansion.matrix import nth_picks, nth_values
 from promptls.language.expansion.naming import Choice, Naming, lineages
 from promptls.language.expansion.sequences import LazySequence
 from promptls.language.expansion.variants import Variants, values_of
@@ -23,7 +22,9 @@ from promptls.language.messages import Message
 from promptls.language.protocols.openai import OpenAIMessage, encoded_messages, request_body
 from promptls.language.requests import request_for
 from promptls.language.variables import Json
-from promptls.loading.template import Template
+from promptls.loading.fillable import Fillable
+from promptls.syntax.problem import quote
+from promptls.syntax.tree import Group
 from promptls.workspace.disk import read_file
 from promptls.workspace.files import Files
 from promptls.workspace.project_files import surroundings_of
@@ -54,7 +55,7 @@ class Prompt:
             )
         self._surroundings = surroundings_of(reader)
         analysis = self._checked(Analysis(self._text, self._surroundings._replace(is_for_application=True)))
-        self._settings, self._prompts = analysis.settings, analysis.prompts()
+        self._analysis, self._settings, self._prompts = analysis, analysis.settings, analysis.prompts()
 
     def _checked(self, analysis: Analysis) -> Analysis:
         if errors := analysis.errors():
@@ -97,41 +98,58 @@ class Prompt:
 
     @cached_property
     def _wordings(self) -> Wordings:
-        return Wordings(self._prompts)
+        return Wordings(self._prompts, self._analysis)
 
     @cached_property
-    def _only_template(self) -> Template:
+    def _only_template(self) -> Fillable:
         if not self._prompts:
             raise ValueError(f"{self.path} has no prompt")
-        if len(self._prompts) > 1 or self._prompts[0].matrix_count > 1:
+        first, *others = self._prompts
+        if others or first.matrix_count > 1:
             raise ValueError(
-                f"{self.path} has several wordings. Keep one in the file, or take one of `wordings()`"
+                f"{self.path} has several wordings: {_why_several(first, others)}. "
+                "Else keep one wording in the file, as `promptls pin` does, or take one of `wordings()`"
             )
-        [prompt] = self._prompts
-        return Template(prompt, nth_picks(prompt.groups, 0), {})
+        return Fillable(first.wording(0)._replace(indexes={}), self._analysis)
 
     def __repr__(self) -> str:
         return f"Prompt({str(self.path)!r})"
+
+
+def _why_several(first: resolved.Prompt, others: Sequence[resolved.Prompt]) -> str:
+    """Names the first group, since its author may have meant it as text."""
+    for prompt in first, *others:
+        if group := next((group for group in prompt.groups if group.count > 1), None):
+            part = prompt.part_of[group]
+            start = part.range_of(group.start, group.end).start
+            place = f"{part.path + ', ' if part.path else ''}line {start.line + 1}, column {start.column + 1}"
+            kind = "an optional" if group.is_optional else "a choice"
+            written, escaped = group.source[group.start : group.end], _with_backslashes(group)
+            return (
+                f"{quote(written)} at {place} is {kind}. If it is meant as text, write {quote(escaped, 60)}"
+            )
+    line = others[0].span.first + 1
+    return f"a second prompt starts on line {line}. If a `===` above it is meant as text, write `\\===`"
+
+
+def _with_backslashes(group: Group) -> str:
+    edges = [group.start, *(start for start, _ in group.delimiters), group.end]
+    return "\\".join(group.source[start:end] for start, end in pairwise(edges))
 
 
 class Wording:
     """A prompt with its choices made, and a value for each variable that is not part of a case."""
 
     def __init__(self, wordings: Wordings, prompt_index: int, index: int) -> None:
-        prompt = self._prompt = wordings._prompts[prompt_index]
-        values, choices = divmod(index, prompt.matrix_count)
-        self._picks, self._indexes = (
-            nth_picks(prompt.groups, choices),
-            nth_values(prompt.wording_axes, values),
-        )
-        taken = list(wordings._namings[prompt_index].taken(self._picks))
-        evaluator = Evaluator(prompt.settings, self._picks, self._indexes)
-        self.id = wordings._lineages[prompt_index].wording_of(evaluator, taken)
+        self._prompt, self._analysis = wordings._prompts[prompt_index], wordings._analysis
+        self._wording = self._prompt.wording(index)
+        taken = list(wordings._namings[prompt_index].taken(self._wording.picks))
+        self.id = wordings._lineages[prompt_index].wording_of(self._wording, taken)
         self.choices: list[Choice] = [each.choice for each in taken]
 
     @property
     def vars(self) -> dict[str, Json]:
-        return values_of(self._prompt.wording_axes, self._indexes)
+        return values_of(self._prompt.wording_axes, self._wording.indexes)
 
     def messages(self, /, **values: object) -> list[OpenAIMessage]:
         return encoded_messages(self._template.messages(values))
@@ -140,8 +158,8 @@ class Wording:
         return _request(self._prompt.settings, self._template.messages(values))
 
     @cached_property
-    def _template(self) -> Template:
-        return Template(self._prompt, self._picks, self._indexes)
+    def _template(self) -> Fillable:
+        return Fillable(self._wording, self._analysis)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Wording) and self.id == other.id
@@ -154,8 +172,9 @@ class Wording:
 
 
 class Wordings(LazySequence[Wording]):
-    def __init__(self, prompts: Sequence[resolved.Prompt]) -> None:
+    def __init__(self, prompts: Sequence[resolved.Prompt], analysis: Analysis) -> None:
         super().__init__([prompt.wording_count for prompt in prompts])
+        self._analysis = analysis
         self._prompts, self._namings, self._lineages = prompts, list(map(Naming, prompts)), lineages(prompts)
 
     def _item(self, prompt_index: int, index: int) -> Wording:

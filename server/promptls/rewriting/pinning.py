@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from promptls.analysis.file import Analysis
 from promptls.language.config.settings import Settings
 from promptls.language.data import Data
-from promptls.language.expansion.matrix import Picks, nth_picks, nth_values, reached_groups
+from promptls.language.expansion.matrix import Picks, reached_groups
 from promptls.language.expansion.prompt import Prompt
 from promptls.language.expansion.resolving import count_fragment_variants
 from promptls.language.variables import Origin
@@ -30,8 +30,7 @@ def pinned_source(
     `model` replaces the file's own, and `measured` says how the stored requests were sent.
     """
     prompt, document = analysis.prompts()[number], analysis.document
-    values, choices = divmod(wording, prompt.matrix_count)
-    picks, indexes = nth_picks(prompt.groups, choices), nth_values(prompt.wording_axes, values)
+    _, picks, indexes = chosen = prompt.wording(wording)
     in_order = (picks[each] for each in reached_groups(prompt.groups, picks))
     pieces, own_picks = _chosen_pieces(document, prompt.span, in_order, analysis.settings)
     body = write_pieces(pieces, own_picks, analysis.settings)
@@ -46,15 +45,9 @@ def pinned_source(
     after = _with_history_declared(with_measured(after, measured) if measured else after)
     require_no_new_errors(analysis, after)
     pinned = after.prompts()
-    if [each.wording_count for each in pinned] != [1] or _text_of_only(pinned[0]) != prompt.wording_text(
-        picks, indexes
-    ):
+    if [each.wording_count for each in pinned] != [1] or pinned[0].wording(0).text != chosen.text:
         raise Unwritable("This wording would read differently as source")
     return after.source.text
-
-
-def _text_of_only(prompt: Prompt) -> str:
-    return prompt.wording_text(nth_picks(prompt.groups, 0), nth_values(prompt.wording_axes, 0))
 
 
 def _chosen_pieces(
@@ -72,10 +65,7 @@ def _chosen_pieces(
         if isinstance(node, Group):
             picks[node] = next(in_order)
             pending.append(node.children[picks[node]])
-        elif (
-            isinstance(node, FragmentUse)
-            and (count_fragment_variants(settings.fragments, node.name) or 1) > 1
-        ):
+        elif isinstance(node, FragmentUse) and (count_fragment_variants(settings, node.name) or 1) > 1:
             content = settings.fragments.by_name[node.name].content
             assert content.document and content.span
             pieces, _ = _chosen_pieces(content.document, content.span, in_order, settings)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from promptls.analysis.calls import complaint_about_call
 from promptls.analysis.file import Analysis
 from promptls.analysis.placed import PlacedProblem
 from promptls.language.config.front_matter import opening_line, read_front_matter
@@ -54,7 +55,11 @@ def tried_in_prompt(analysis: Analysis, span: PromptSpan, edit: Edit) -> Trial:
     return Trial(
         after,
         Prompt(
-            after.document, spans[0]._replace(last=last), after.resolvable_settings, analysis.header.criteria
+            after.document,
+            spans[0]._replace(last=last),
+            after.resolvable_settings,
+            analysis.header.criteria,
+            complaint_about_call,
         ),
         start,
     )
@@ -74,7 +79,7 @@ def require_same_texts(before: Prompt, after: Prompt) -> None:
 
     def texts(prompt: Prompt) -> list[str]:
         indexes = range(prompt.count) if prompt.count <= _MOST_COMPARED else (0, prompt.count - 1)
-        return sorted(prompt.text(prompt.evaluator(index)) for index in indexes)
+        return sorted(prompt.text(prompt.fill(index)) for index in indexes)
 
     try:
         is_same = before.count == after.count and texts(before) == texts(after)

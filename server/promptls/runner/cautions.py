@@ -10,18 +10,16 @@ from promptls.language.config.settings import Settings
 from promptls.language.expansion.prompt import Prompt
 from promptls.language.expansion.resolving import Part
 from promptls.language.expansion.variants import Variant, Variants, typed_messages
+from promptls.language.fragments import partial_file
 from promptls.language.guidance import is_guided
 from promptls.language.messages import unlinked
 from promptls.language.reply import Reply, brief
+from promptls.language.template.scope import ALL_INPUTS
 from promptls.runner.model import Model, RunError
 from promptls.syntax.problem import quote
-from promptls.syntax.tree import Included, Text
+from promptls.syntax.tag_parser import fragment_names_in
+from promptls.syntax.tree import Text, Variable
 
-# Blocks, comments, partials and helpers of Handlebars, and the statements and filters of Jinja.
-_TEMPLATE_SYNTAX = re.compile(
-    r"\{\{~?\s*(?:[#/!>^]|(?:json|media|section)\s|[\w.]+\s*\|\s*\w)[^{}\n]{0,200}(?:\}\})?"
-    r"|\{%-?\s*(?:if|for|include|set)\b[^{}\n]{0,200}\}?"
-)
 _VERSION = r"(?:-\d{4}-\d\d-\d\d|-\d{4,8}|@\w+|[-:]latest)?"
 _MOST_OF_A_KIND, _MOST_WORDINGS_TRIED = 5, 200
 
@@ -52,7 +50,12 @@ def of_text(prompts: Sequence[Prompt]) -> list[str]:
                     f"`{{{{{name}}}}}` in `answer` or `checks` has no value, and stays as it is written"
                 )
         for variable, part in prompt.variables():
+            if settings.is_spliced_history(variable):
+                continue
             _require_value(variable.name, settings)
+            if not variable.text.startswith("{"):  # a tag reads it
+                _require_declared(variable, part, settings)
+                continue
             # A file that declares variables gets a diagnostic for each of these.
             if not (variable.is_code or settings.declares_variables or variable.name in settings.variables):
                 unfilled.setdefault(
@@ -61,7 +64,7 @@ def of_text(prompts: Sequence[Prompt]) -> list[str]:
                     f"it is written. Declare it under `vars`, or pass --set {variable.name}=…",
                 )
     foreign = dict.fromkeys(
-        message for prompt in prompts for part in prompt.parts for message in _foreign_syntax(part)
+        message for prompt in prompts for part in prompt.parts for message in _missing_fragments(part)
     )
     return [*_some(list(unfilled.values())), *_some(list(foreign))]
 
@@ -119,9 +122,20 @@ def _unlinked_calls(prompts: Sequence[Prompt]) -> Iterator[str]:
 
 
 def _require_value(name: str, settings: Settings) -> None:
-    if settings.awaits_value(name):
+    if settings.awaits_value(name) and name not in settings.optional_inputs:
         raise RunError(
             f"the input `{name}` has no value. Pass --set {name}=…, or give `cases` a column for it"
+        )
+
+
+def _require_declared(operand: Variable, part: Part, settings: Settings) -> None:
+    name = operand.name
+    for needed in settings.inputs if name == ALL_INPUTS else ():
+        _require_value(needed, settings)
+    if not (settings.knows(operand) or (name == ALL_INPUTS and settings.inputs)):
+        raise RunError(
+            f"{_place(part, operand.start)}: a tag reads `{name}`, which has no value. Pass --set {name}=…, "
+            "give `cases` a column for it, or put a backslash before the tag to keep it as text"
         )
 
 
@@ -130,20 +144,15 @@ def _place(part: Part, offset: int) -> str:
     return f"{part.path}, line {line}" if part.path else f"line {line}"
 
 
-def _foreign_syntax(part: Part) -> Iterator[str]:
-    """The first on a line."""
-    if "{" not in part.text:
-        return
-    nodes = part.own_nodes()
-    ours = [each for each in nodes if isinstance(each, Included) or (isinstance(each, Text) and each.is_code)]
-    for match in _TEMPLATE_SYNTAX.finditer(part.text):
-        is_escaped = part.text.endswith("\\", 0, match.start())
-        if not is_escaped and not any(each.start <= match.start() < each.end for each in ours):
-            yield (
-                f"{_place(part, match.start())}: {quote(match[0])} is Handlebars or Jinja, which promptls "
-                "does not run. It is sent as it is written"
-            )
-            return
+def _missing_fragments(part: Part) -> Iterator[str]:
+    """`check` takes them for another tool's text."""
+    for node in part.own_nodes() if ">" in part.text else ():
+        if type(node) is Text and not node.is_code and not part.text.endswith("\\", 0, node.start):
+            for name in fragment_names_in(node.value) if node.end - node.start == len(node.value) else ():
+                yield (
+                    f"{_place(part, node.start)}: there is no fragment `{name}`, so {quote(node.value)} "
+                    f"is sent as it is written. Declare it under `include`, or write {partial_file(name)}"
+                )
 
 
 def _some(messages: list[str]) -> list[str]:

@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol
 
 from promptls.language.config.settings import Settings
 from promptls.language.expansion.criteria import Criteria
-from promptls.language.expansion.evaluation import CallFailed, Evaluator
+from promptls.language.expansion.evaluation import Evaluator, Unfillable
 from promptls.language.expansion.prompt import Prompt
 from promptls.language.expansion.variants import Variant, Variants, typed_messages, values_of
 from promptls.language.files import PROMPT_SUFFIX, is_prompt_file
@@ -84,7 +84,7 @@ class PromptFile:
         evaluator = prompt.evaluator(place.variant - 1)
         try:
             yield prompt.criteria, evaluator
-        except (CallFailed, ValueError) as reason:
+        except (Unfillable, ValueError) as reason:
             values = brief(str(values_of(prompt.axes, evaluator.indexes) or "every variant"))
             raise RunError(f"in the {key} for {values}, {reason}") from None
 

@@ -4,19 +4,14 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from itertools import accumulate, islice
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
-from promptls.language.expansion.evaluation import Evaluator
 from promptls.language.expansion.matrix import (
-    Picks,
-    nth_picks,
     nth_values,
-    number_of_picks,
-    number_of_values,
     reached_groups,
 )
 from promptls.language.expansion.naming import Choice, Lineage, Naming, lineages
-from promptls.language.expansion.prompt import Prompt
+from promptls.language.expansion.prompt import Prompt, ResolvedWording
 from promptls.language.expansion.variants import values_of
 from promptls.language.variables import Json
 from promptls.runner.prompt_file import Place, PromptFile, Spot
@@ -28,12 +23,8 @@ Case: TypeAlias = tuple[tuple[str, int], ...]  # the index of each of its variab
 _MOST_NEIGHBOURS = 400
 
 
-class Chosen(NamedTuple):
-    """What makes a wording."""
-
-    prompt: int  # from 0
-    picks: Picks
-    indexes: dict[str, int]
+def _case_numbered(prompt: Prompt, number: int) -> Case:
+    return tuple(nth_values(prompt.case_axes, number).items())
 
 
 class Space:
@@ -50,7 +41,7 @@ class Space:
         most_cases = max((self._prompts[each].case_count for each in self.prompt_numbers), default=0)
         self.case_count = most_cases if cases is None else len(cases)
         self._namings = list(map(Naming, file.prompts))
-        self._split = lru_cache(maxsize=None)(self._split_values)
+        self._case = lru_cache(maxsize=None)(_case_numbered)
 
     @property
     def variant_count(self) -> int:
@@ -59,18 +50,8 @@ class Space:
     def locate(self, place: Place) -> tuple[int, int, Case]:
         """A variant's wording, its case's number in its prompt, and that case."""
         prompt = self._prompts[place.prompt - 1]
-        values, choices = divmod(place.variant - 1, prompt.matrix_count)
-        wording_values, number, case = self._split(prompt, values)
-        return self._firsts[place.prompt - 1] + wording_values * prompt.matrix_count + choices, number, case
-
-    def _split_values(self, prompt: Prompt, values: int) -> tuple[int, int, Case]:
-        indexes = nth_values(prompt.axes, values)
-        case = tuple((each.name, indexes[each.name]) for each in prompt.case_axes)
-        return (
-            number_of_values(prompt.wording_axes, indexes),
-            number_of_values(prompt.case_axes, indexes),
-            case,
-        )
+        case, wording = prompt.case_and_wording(place.variant - 1)
+        return self._firsts[place.prompt - 1] + wording, case, self._case(prompt, case)
 
     def place(self, wording: int, case: int) -> Spot:
         """A prompt with fewer cases than another goes through its own again."""
@@ -87,15 +68,13 @@ class Space:
         number = bisect_right(self._firsts, wording) - 1
         return number, wording - self._firsts[number]
 
-    def chosen(self, wording: int) -> Chosen:
+    def chosen(self, wording: int) -> tuple[int, ResolvedWording]:
+        """With its prompt's number, from 0."""
         number, own = self.in_its_prompt(wording)
-        prompt = self._prompts[number]
-        values, choices = divmod(own, prompt.matrix_count)
-        return Chosen(number, nth_picks(prompt.groups, choices), nth_values(prompt.wording_axes, values))
+        return number, self._prompts[number].wording(own)
 
     def levels(self, wording: int) -> list[Level]:
-        number, picks, indexes = self.chosen(wording)
-        prompt = self._prompts[number]
+        number, (prompt, picks, indexes) = self.chosen(wording)
         return [
             *([(None, number)] if len(self.prompt_numbers) > 1 else []),
             *((group, picks[group]) for group in reached_groups(prompt.groups, picks)),
@@ -103,55 +82,43 @@ class Space:
         ]
 
     def neighbours(self, wording: int) -> Iterator[int]:
-        number, picks, indexes = self.chosen(wording)
-        prompt = self._prompts[number]
+        number, (prompt, picks, indexes) = self.chosen(wording)
         by_group = (
-            Chosen(number, {**picks, group: other}, indexes)
+            ResolvedWording(prompt, {**picks, group: other}, indexes)
             for group in reached_groups(prompt.groups, picks)
             for other in range(len(group.children))
             if other != picks[group]
         )
         by_value = (
-            Chosen(number, picks, {**indexes, axis.name: other})
+            ResolvedWording(prompt, picks, {**indexes, axis.name: other})
             for axis in prompt.wording_axes
             for other in range(len(axis.values))
             if other != indexes[axis.name]
         )
-        for each in by_group, by_value:
-            yield from map(self._number_of, islice(each, _MOST_NEIGHBOURS))
-
-    def _number_of(self, chosen: Chosen) -> int:
-        prompt = self._prompts[chosen.prompt]
-        values = number_of_values(prompt.wording_axes, chosen.indexes)
-        return (
-            self._firsts[chosen.prompt]
-            + values * prompt.matrix_count
-            + number_of_picks(prompt.groups, chosen.picks)
-        )
+        for neighbours in by_group, by_value:
+            yield from (self._firsts[number] + each.number for each in islice(neighbours, _MOST_NEIGHBOURS))
 
     def choices(self, wording: int) -> list[Choice]:
-        number, picks, _ = self.chosen(wording)
-        return [each.choice for each in self._namings[number].taken(picks)]
+        number, chosen = self.chosen(wording)
+        return [each.choice for each in self._namings[number].taken(chosen.picks)]
 
     def choice(self, prompt: int, group: Group, index: int) -> Choice:
         return self._namings[prompt].alternatives_of(group)[index].choice
 
     def id_of(self, wording: int) -> str:
-        number, picks, indexes = self.chosen(wording)
-        taken = list(self._namings[number].taken(picks))
-        return self._lineages[number].wording_of(Evaluator(self.file.settings, picks, indexes), taken)
+        number, chosen = self.chosen(wording)
+        return self._lineages[number].wording_of(chosen, list(self._namings[number].taken(chosen.picks)))
 
     @cached_property
     def _lineages(self) -> list[Lineage]:
         return lineages(self._prompts)
 
     def vars_of(self, wording: int) -> dict[str, Json]:
-        number, _, indexes = self.chosen(wording)
-        return values_of(self._prompts[number].wording_axes, indexes)
+        _, (prompt, _, indexes) = self.chosen(wording)
+        return values_of(prompt.wording_axes, indexes)
 
     def text_of(self, wording: int) -> str:
-        number, picks, indexes = self.chosen(wording)
-        return self._prompts[number].wording_text(picks, indexes)
+        return self.chosen(wording)[1].text
 
     def values_in(self, case: Case) -> dict[str, Json]:
         return values_of([self.file.settings.variables[name] for name, _ in case], dict(case))

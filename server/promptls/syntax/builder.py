@@ -15,6 +15,7 @@ from promptls.syntax.tree import (
     Alternative,
     Bracketed,
     Call,
+    FragmentUse,
     Group,
     History,
     Included,
@@ -85,9 +86,9 @@ def _group(opener: Lexeme, alternatives: list[Alternative], closer: Lexeme, is_o
     return Group(opener.start, closer.end, tuple(alternatives), depth, is_optional, opener.source, firsts)
 
 
-def included(start: int, end: int, children: Sequence[Node]) -> Included:
+def included(use: FragmentUse, children: Sequence[Node], is_partial: bool) -> Included:
     groups, depth = _summary(children)
-    return Included(start, end, tuple(children), groups, depth + 1)
+    return Included(use.start, use.end, tuple(children), groups, depth + 1, use, is_partial)
 
 
 def with_children(node: Node, children: Sequence[Node]) -> Node:

@@ -38,6 +38,8 @@ class Dialect(NamedTuple):
     fragments: frozenset[str] = frozenset()
     # With a table in another file, any name may be a column. A file must read the same without its table.
     declares_every_name: bool = False
+    has_input: bool = False  # then `{{{x}}}` is `{{x}}`
+    has_tags: bool = True  # not in `answer` and `checks`
 
     def opener_at(self, source: str, start: int, end: int) -> re.Match[str] | None:
         """A name with `.` or `-` starts a call only where it is declared."""

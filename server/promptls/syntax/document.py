@@ -173,7 +173,8 @@ class Document:
         blocks = [
             line.block
             for line, is_unread in zip(self.lines[numbers], self.unread[numbers], strict=True)
-            if line.block and line.kind == Kind.PROSE and not (is_unread or line.block.is_open_ended)
+            if line.block and line.kind == Kind.PROSE
+            if not (is_unread or line.fence or line.block.is_open_ended)
         ]
         return ParsedLines(self.dialect, blocks)
 

@@ -39,12 +39,15 @@ class _NoLexer(Lexer):
 class _KeepParts:
     """Lark drops the terminals that only other terminals use, unless a post-lexer asks for them."""
 
-    always_accept = ("SIGIL", "FUNCTION_NAME", "TOOL_NAME", "VARIABLE_NAME", "NAME_CHARACTER")
+    always_accept = (
+        *("SIGIL", "FUNCTION_NAME", "TOOL_NAME", "NAME_CHARACTER"),
+        *("NOTE_START", "NOTE_END", "DASHED_NOTE_END"),
+    )
 
 
 @cache
 def _lark() -> Lark:
-    starts = ["start", "call", "list"]
+    starts = ["start", "call", "list", "tag"]
     return Lark(
         grammar_text(), parser="lalr", lexer=_NoLexer, start=starts, postlex=_KeepParts(), cache=str(_TABLES)
     )
@@ -90,11 +93,14 @@ def _table() -> tuple[Any, list[_Reduction]]:
 
 
 class Rule:
-    """A start rule with the functions that build its nodes, keyed by alias or rule name."""
+    """A start rule with the functions that build its nodes, keyed by alias or rule name.
+
+    With no functions, it only recognises.
+    """
 
     def __init__(self, start: str, builders: Mapping[str, Callable[[list[Any]], Any]]) -> None:
         table, reductions = _table()
-        callbacks: Any = {each: builders[each.name] for each in reductions}
+        callbacks: Any = {each: builders[each.name] for each in reductions if each.name in builders}
         self.building = ParseConf(table, callbacks, start)
         self.trying = ParseConf(table, {}, start)
 
@@ -113,6 +119,15 @@ class Parse:
     def accepts(self, *terminals: str) -> bool:
         """Whether these could come next. A table row would say yes too often, so this tries them."""
         return _accepts(self._rule, tuple(self._state.state_stack), terminals)
+
+    def acceptable(self, terminals: tuple[str, ...]) -> list[str]:
+        """Those of the terminals that could come next."""
+        return _acceptable(self._rule, tuple(self._state.state_stack), terminals)
+
+
+@lru_cache(maxsize=256)
+def _acceptable(rule: Rule, states: tuple[int, ...], terminals: tuple[str, ...]) -> list[str]:
+    return [terminal for terminal in terminals if _accepts(rule, states, (terminal,))]
 
 
 @lru_cache(maxsize=1024)  # each message about a broken call asks several times

@@ -8,14 +8,30 @@ from promptls.syntax import grammar
 from promptls.syntax.call_parser import TooManyTokens, parse_call
 from promptls.syntax.dialect import DEFAULT_DELIMITERS, Dialect, patterns_for
 from promptls.syntax.limits import MAX_CALLS_ON_A_LINE, MAX_MARKS_ON_A_LINE
-from promptls.syntax.literals import fragment_use_from, history_from, role_marker_from, shared, variable_from
+from promptls.syntax.literals import history_from, role_marker_from, shared, variable_from
 from promptls.syntax.problem import Problem
 from promptls.syntax.sigils import Sigil
-from promptls.syntax.tree import FragmentUse, Lexeme, ProseLexeme, Text
+from promptls.syntax.tag_parser import BLOCK_HELPERS, parse_note, parse_tag
+from promptls.syntax.tree import (
+    AnyTag,
+    BlockClose,
+    BlockElse,
+    BlockOpen,
+    FragmentUse,
+    Helper,
+    Lexeme,
+    Note,
+    ProseLexeme,
+    Text,
+    Variable,
+    walk,
+)
 
 _MARKS = f"{MAX_MARKS_ON_A_LINE:,} brackets, bars, arguments, commas and other marks"
 # Braces that hold no plain variable. Most files have none, and need not wait for those terminals to compile.
-_MARKER_START = re.compile(r"\{\{(?:>|[ \t]*+\w++[ \t]++[^}])")
+_MARKER_START = re.compile(r"\{\{~?(?:[>#/!]|[ \t]*+(?:\^|else\b|\w++[ \t]++[^}]))")
+_AFTER_LATEX = re.compile(r"(?:\\[A-Za-z]+(?:\[[^\[\]]*\]|\{.*\})?|[_^])\Z")
+_LONGEST_LATEX = 100
 _PARENTHESIS = re.compile(r"[()]")
 _DOLLARS = re.compile(r"\$\$(?!\$)")
 _TABLE_ROW = re.compile(r"[ \t]*\|.*\|[ \t]*")
@@ -23,7 +39,7 @@ _TABLE_ROW = re.compile(r"[ \t]*\|.*\|[ \t]*")
 
 @cache
 def _in_code() -> re.Pattern[str]:
-    return re.compile(rf"(?P<BACKSLASHES>\\+)|(?P<VARIABLE>{grammar.pattern('VARIABLE')})")
+    return re.compile(r"(?P<BACKSLASHES>\\+)|(?=\{\{)\{")
 
 
 def is_tight(token: Lexeme) -> bool:
@@ -43,18 +59,23 @@ class LineLexer:
         self._done = start
         self._math_close = -1
         self._marks_left = MAX_MARKS_ON_A_LINE
+        self._undecided = range(0)  # the last backslashes, if they escape nothing that the line alone shows
+        self.open_note = ""  # the start of a comment that goes on in the next line
 
-    def read_prose(self) -> list[ProseLexeme]:
+    def read_prose(self, open_note: str = "") -> list[ProseLexeme]:
+        """`open_note` is that of the line above."""
         source, end, tokens = self.source, self.end, self.tokens
         find_mark, match_prose = self.patterns.mark.search, self.patterns.prose.match
         offset, calls, has_markers = self.start, 0, bool(_MARKER_START.search(source, self.start, end))
+        if open_note and (note := self._note_at(offset, open_note)):
+            offset = self._add(note)
         while mark := find_mark(source, offset, end):
             offset = mark.start()
             if offset == self._math_close:
                 offset = self._add(Lexeme("MATH_CLOSE", offset, offset + 2, source))
             elif has_markers and self._marks_left and (marker := self._marker_at(offset)):
                 self._marks_left -= 1
-                offset = self._add(marker)
+                offset = self._add_in_braces(marker)
             elif not (match := match_prose(source, offset, end) or self._tool_opener_at(offset)):
                 offset += 1
             elif not self._marks_left:
@@ -79,7 +100,7 @@ class LineLexer:
     def _mark(self, terminal: str, match: re.Match[str]) -> int:
         start = match.start()
         if terminal == "VARIABLE":
-            return self._add(variable_from(match))
+            return self._add_in_braces(variable_from(match))
         if terminal == "BACKSLASHES":
             return self._backslashes(match, self._escapable_end(match))
         if terminal == "BACKTICKS":
@@ -92,12 +113,18 @@ class LineLexer:
         self._flush(start)
         offset = start
         while match := _in_code().search(self.source, offset, end):
-            if match.lastgroup == "VARIABLE":
+            is_backslashes = match.lastgroup == "BACKSLASHES"
+            start = match.end() if is_backslashes else match.start()
+            found = self._tag_or_variable_at(start, end, is_code=True) if self._marks_left else None
+            if found and is_backslashes and self._is_surely_syntax(found):
                 self._flush(match.start(), is_code=True)
-                offset = self._add(variable_from(match, is_code=True))
-            elif escaped_end := self._declared_variable_end(match.end(), end):
-                self._flush(match.start(), is_code=True)
-                offset = self._backslashes(match, escaped_end)
+                offset = self._backslashes(match, found.end)
+            elif is_backslashes:
+                offset = self._backslashes(match, None)
+            elif found:
+                self._marks_left -= not isinstance(found, Variable)
+                self._flush(found.start, is_code=True)
+                offset = self._add_in_braces(found)
             else:
                 offset = match.end()
         self._flush(end, is_code=True)
@@ -105,6 +132,7 @@ class LineLexer:
 
     def _refuse(self, first_too_many: re.Match[str], limit: str) -> list[ProseLexeme]:
         message = f"This line has more than the limit of {limit}. Split it"
+        self.open_note = ""
         self.problems = [Problem("limit-exceeded", message, *first_too_many.span())]
         self.tokens = [Text(self.start, self.end, self.source[self.start : self.end])]
         return self.tokens
@@ -142,32 +170,78 @@ class LineLexer:
         index = bisect_left(self._closing_dollars, opener.end())
         return self._closing_dollars[index] if index < len(self._closing_dollars) else None
 
-    def _declared_variable_end(self, start: int, end: int) -> int | None:
-        match = grammar.regex("VARIABLE").match(self.source, start, end)
-        return match.end() if match and self.dialect.declares(variable_from(match).name) else None
-
     def _marker_at(self, start: int) -> ProseLexeme | None:
         if not _MARKER_START.match(self.source, start, self.end):
             return None
+        if tag := self._note_at(start) or self._tag_at(start, self.end):
+            return tag
         for terminal, build in ("ROLE", role_marker_from), ("HISTORY", history_from):
             if match := grammar.regex(terminal).match(self.source, start, self.end):
                 return build(match)
-        return self._fragment_use_at(start)
+        return None
 
-    def _fragment_use_at(self, start: int) -> FragmentUse | None:
-        match = (
-            grammar.regex("FRAGMENT").match(self.source, start, self.end) if self.dialect.fragments else None
+    def _note_at(self, start: int, open_note: str = "") -> Note | None:
+        found = parse_note(self.source, start, self.end, open_note) if self.dialect.has_tags else None
+        if found:
+            self.open_note = found[1]
+        return found[0] if found else None
+
+    def _tag_at(self, start: int, end: int, is_code: bool = False) -> AnyTag | None:
+        if not (self.dialect.has_tags and _MARKER_START.match(self.source, start, end)):
+            return None
+        tag = parse_tag(self.source, start, end, is_code)
+        if isinstance(tag, BlockElse) and not tag.name and "else" in self.dialect.variables:
+            return None
+        if is_code and isinstance(tag, Helper | FragmentUse):
+            reads_a_name = any(isinstance(node, Variable) for node in walk(tag.children))
+            return tag if isinstance(tag, Helper) and reads_a_name else None
+        return tag
+
+    def _tag_or_variable_at(self, start: int, end: int, is_code: bool = False) -> AnyTag | Variable | None:
+        """Of a comment, only its start if it goes on in the next line."""
+        source = self.source
+        if self.dialect.has_tags and not is_code and (note := parse_note(source, start, end)):
+            return Note(start, start + len(note[1]), note[1], "") if note[1] else note[0]
+        inner = start + (self.dialect.has_input and source.startswith("{{{", start))
+        found: AnyTag | Variable | None = self._tag_at(inner, end, is_code)
+        if not found and (match := grammar.regex("VARIABLE").match(source, inner, end)):
+            found = variable_from(match, is_code)
+        if found and inner > start:
+            self._take_third_braces(found)
+        return found if found and found.start == start else None
+
+    def _is_surely_syntax(self, found: AnyTag | Variable) -> bool:
+        """False also where that depends on the blocks around it, or on a file."""
+        if isinstance(found, Variable):
+            return self.dialect.declares(found.name)
+        if isinstance(found, FragmentUse):
+            return found.name in self.dialect.fragments
+        is_foreign = (isinstance(found, BlockOpen) and not found.arguments) or (
+            isinstance(found, BlockClose) and found.name not in BLOCK_HELPERS
         )
-        use = fragment_use_from(match) if match else None
-        return use if use and use.name in self.dialect.fragments else None
+        return not (found.is_code or is_foreign)
+
+    def _add_in_braces(self, token: ProseLexeme) -> int:
+        if isinstance(token, Variable | AnyTag):
+            if self.dialect.has_input and token.start > self._done:
+                self._take_third_braces(token)
+            if token.start == self._undecided.stop:
+                token.backslashes = len(self._undecided)
+        return self._add(token)
+
+    def _take_third_braces(self, token: AnyTag | Variable) -> None:
+        """In `\\boxed{{{x}}}` they are LaTeX's."""
+        source, start, end = self.source, token.start - 1, token.end + 1
+        if source[start] != "{" or source[end - 1 : end] != "}" or type(token) not in (Variable, Helper):
+            return
+        if not _AFTER_LATEX.search(source, max(start - _LONGEST_LATEX, self.start), start):
+            token.start, token.end, token.text = start, end, source[start:end]
 
     def _escapable_end(self, backslashes: re.Match[str]) -> int | None:
         """The end of what these backslashes could escape, if there is such a thing."""
         source, start = self.source, backslashes.end()
-        if grammar.regex("VARIABLE").match(source, start, self.end):
-            return self._declared_variable_end(start, self.end)
-        if use := self._fragment_use_at(start):
-            return use.end
+        if source.startswith("{{", start) and (found := self._tag_or_variable_at(start, self.end)):
+            return found.end if self._is_surely_syntax(found) else None
         call = self.dialect.opener_at(source, start, self.end)
         if call and self._latex_closer(call) is None:
             return call.end() - 1
@@ -181,6 +255,7 @@ class LineLexer:
 
     def _backslashes(self, run: re.Match[str], escaped_end: int | None) -> int:
         if escaped_end is None:
+            self._undecided = range(*run.span())
             return run.end()
         pairs, escapes = divmod(len(run[0]), 2)
         end = escaped_end if escapes else run.end()

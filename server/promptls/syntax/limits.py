@@ -2,6 +2,8 @@
 
 MAX_NESTING = 200
 MAX_GROUP_LINES = 50
+MAX_BLOCK_NESTING = 32
+MAX_BRANCHES = 200  # of one block
 # A line is parsed again as a whole, so these bound the cost of one keystroke.
 MAX_MARKS_ON_A_LINE = 120_000
 MAX_CALLS_ON_A_LINE = 20_000

@@ -11,7 +11,6 @@ from promptls.syntax import grammar
 from promptls.syntax.fixing import backslashes_before
 from promptls.syntax.limits import MAX_DIGITS
 from promptls.syntax.tree import (
-    FragmentUse,
     History,
     Literal,
     Node,
@@ -23,6 +22,8 @@ from promptls.syntax.tree import (
 
 LITERAL_TERMINALS = ("FLOAT", "BOOL", "WORD", "INTEGER", "QUOTED")
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|.)", re.DOTALL)
+_PATH_START = re.compile(r"@?[./]*")
+_STEP = re.compile(r"\[[^\]]*\]|[^.]+")
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", "'": "'", '"': '"'}
 _ESCAPED_IN_JSON = {**_ESCAPED, "/": "/", "b": "\b", "f": "\f"}
 
@@ -147,19 +148,28 @@ def literal_from(match: re.Match[str], terminal: str, with_variables: bool) -> L
 
 
 def variable_from(match: re.Match[str], is_code: bool = False) -> Variable:
-    name, *fields = match[0][2:-2].strip(" \t").split(".")
-    return Variable(match.start(), match.end(), shared(match[0]), shared(name), tuple(fields), is_code)
+    """Of a VARIABLE, or of a bare PATH."""
+    name, fields = _steps_of(match[0].strip("{}~ \t"))
+    return Variable(match.start(), match.end(), shared(match[0]), name, fields, is_code)
 
 
 def history_from(match: re.Match[str]) -> History:
-    name, *fields = match[0][2:-2].split()[-1].split(".")
-    return History(match.start(), match.end(), match[0], name, tuple(fields))
+    name, fields = _steps_of(match[0].strip("{}~ \t").split(maxsplit=1)[1])
+    return History(match.start(), match.end(), match[0], name, fields)
+
+
+@lru_cache(maxsize=1024)
+def _steps_of(path: str) -> tuple[str, tuple[str, ...]]:
+    """The name starts with one `../` for each level that the path climbs. `.` and `./` are `this`."""
+    start = _PATH_START.match(path)
+    assert start is not None
+    climb, at_sign = "../" * start[0].count(".."), "@" if path.startswith("@") else ""
+    steps = [step.strip("[]") for step in _STEP.findall(path, start.end())]
+    if not steps or (start[0].endswith("./") and not climb and steps[0] != "this"):
+        steps.insert(0, "this")
+    return climb + at_sign + steps[0], tuple(steps[1:])
 
 
 def role_marker_from(match: re.Match[str]) -> RoleMarker:
-    quoted_name = match[0][2:-2].split(maxsplit=1)[1].rstrip(" \t")
+    quoted_name = match[0].strip("{}~ \t").split(maxsplit=1)[1]
     return RoleMarker(match.start(), match.end(), shared(match[0]), name=quoted_name[1:-1])
-
-
-def fragment_use_from(match: re.Match[str]) -> FragmentUse:
-    return FragmentUse(match.start(), match.end(), match[0], match[0][3:-2].strip(" \t"))

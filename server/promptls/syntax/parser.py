@@ -9,18 +9,20 @@ from promptls.syntax.lexer import LineLexer, is_table_row, is_tight
 from promptls.syntax.pairing import Pairer
 from promptls.syntax.problem import Problem
 from promptls.syntax.recovery import Recovery
-from promptls.syntax.tree import Block, Lexeme, Node, ProseLexeme, Text, Variable
+from promptls.syntax.tree import Block, Lexeme, Node, ProseLexeme, Text
 
 
-def parse_line(line: str, dialect: Dialect) -> tuple[Block, list[ProseLexeme]]:
+def parse_line(line: str, dialect: Dialect, open_note: str = "") -> tuple[Block, list[ProseLexeme]]:
     """A line of prose as a block of its own, with its tokens before pairing."""
     lexer = LineLexer(line, 0, len(line), dialect)
-    tokens, pairer = lexer.read_prose(), Pairer()
+    tokens, pairer = lexer.read_prose(open_note), Pairer()
     pairer.feed(tokens, 0)
-    return _parse(line, tokens, pairer, lexer.problems, dialect), tokens
+    block = _parse(line, tokens, pairer, lexer.problems, dialect)
+    block.open_note = lexer.open_note
+    return block, tokens
 
 
-def parse_lines(lines: Sequence[str], dialect: Dialect) -> Block:
+def parse_lines(lines: Sequence[str], dialect: Dialect, open_note: str = "") -> Block:
     """Lines of prose, with any comments between them, as one block."""
     source, start, pairer = "\n".join(lines), 0, Pairer()
     tokens: list[ProseLexeme] = []
@@ -31,18 +33,21 @@ def parse_lines(lines: Sequence[str], dialect: Dialect) -> Block:
             tokens.append(Text(start, end + 1, ""))
         else:
             lexer = LineLexer(source, start, end, dialect)
-            pairer.feed(lexer.read_prose(), number)
+            pairer.feed(lexer.read_prose(open_note), number)
+            open_note = lexer.open_note
             tokens += lexer.tokens
             problems += lexer.problems
             if end < len(source):
                 tokens.append(Text(end, end + 1, "\n"))
         start = end + 1
-    return _parse(source, tokens, pairer, problems, dialect)
+    block = _parse(source, tokens, pairer, problems, dialect)
+    block.open_note = open_note
+    return block
 
 
 def parse_code_line(line: str, dialect: Dialect) -> Block:
     tokens = LineLexer(line, 0, len(line), dialect).read_code(0, len(line))
-    nodes: list[Node] = [each for each in tokens if isinstance(each, Text | Variable)]
+    nodes: list[Node] = [each for each in tokens if not isinstance(each, Lexeme)]
     return Block(line, builder.alternative(0, len(line), nodes), None, (), False)
 
 

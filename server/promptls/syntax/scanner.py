@@ -11,6 +11,7 @@ from promptls.syntax.dialect import Dialect, patterns_for
 from promptls.syntax.pairing import Pairer
 from promptls.syntax.parser import parse_code_line, parse_line, parse_lines
 from promptls.syntax.reuse import SpareBlocks
+from promptls.syntax.tag_parser import is_note, parse_note
 from promptls.syntax.tree import Block, ProseLexeme
 
 
@@ -25,7 +26,9 @@ class Kind(IntEnum):
 
 class Line(NamedTuple):
     kind: Kind
-    fence: str = ""  # the fence that is open where the line starts
+    fence: str = (
+        ""  # the fence of code, or the start of the `{{! comment`, that is open where the line starts
+    )
     block: Block | None = None  # None if it holds no syntax, or continues a block
     continues_block: bool = False
 
@@ -70,7 +73,8 @@ class _Paragraph:
             yield joined[0].alone
         elif joined:
             lines = self.lines[joined[0].number : joined[-1].number + 1]
-            yield Line(Kind.PROSE, block=parse_lines(lines, self.dialect))
+            open_note = joined[0].alone.fence
+            yield Line(Kind.PROSE, open_note, parse_lines(lines, self.dialect, open_note))
             for each in joined[1:]:
                 yield Line(each.alone.kind, continues_block=True)
 
@@ -92,8 +96,12 @@ def _closes(fence: str, text: str) -> bool:
 
 def fence_after(lines: Sequence[str], fence: str) -> str:
     """The fence that is open after these lines, found without parsing them."""
-    for text in [each for each in lines if "```" in each or "~~~" in each]:
-        fence = ("" if _closes(fence, text) else fence) if fence else _fence_opened_by(text)
+    for text in [each for each in lines if "```" in each or "~~~" in each or "}}" in each or "{{" in each]:
+        if fence and not is_note(fence):
+            fence = "" if _closes(fence, text) else fence
+        elif fence or not (fence := _fence_opened_by(text)):
+            note = parse_note(text, 0 if fence else max(text.rfind("{{"), 0), len(text), fence)
+            fence = note[1] if note else ""
     return fence
 
 
@@ -113,12 +121,15 @@ def scan(
     for number in range(first, len(lines)):
         text = lines[number]
         tokens: Sequence[ProseLexeme] = ()
-        if fence:
+        if fence and not is_note(fence):
             yield _code_line(text, fence, dialect)
             fence = "" if _closes(fence, text) else fence
             continue
         if not text.strip(" \t"):
-            line = _BLANK
+            line = Line(Kind.BLANK, fence) if fence else _BLANK
+        elif fence:
+            block, tokens = parse_line(text, dialect, fence)
+            line = Line(Kind.PROSE, fence, block)
         elif not text[0].isalpha() and is_separator(text):
             line = _SEPARATOR
         elif not text[0].isalpha() and is_comment(text):
@@ -130,15 +141,19 @@ def scan(
         elif find_mark(text):
             block, tokens = parse_line(text, dialect)
             line = Line(Kind.PROSE, "", block)
-            if block.is_open_ended and not paragraph and not dialect.split_lines:
-                paragraph = _Paragraph(lines, dialect)
         else:
             line = _PLAIN
+        if line.block and line.kind == Kind.PROSE and not dialect.split_lines:
+            fence = line.block.open_note
+            if line.block.is_open_ended and not paragraph:
+                paragraph = _Paragraph(lines, dialect)
         if paragraph is None:
             yield line
         elif line.kind in (Kind.PROSE, Kind.COMMENT):
             yield from paragraph.add(number, line, tokens)
-            if paragraph.pairer.first_open_line is None:
+            if fence:  # no group holds a comment of several lines
+                yield from paragraph.release(None)
+            if fence or paragraph.pairer.first_open_line is None:
                 paragraph = None
         else:
             yield from paragraph.release(None)

@@ -6,6 +6,7 @@ stands for when it is fed to the parser.
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,6 +16,8 @@ from typing import ClassVar, TypeAlias
 
 from promptls.syntax.problem import Problem
 from promptls.syntax.sigils import Sigil
+
+_STEP = re.compile(r"(?<=\[)[^\]]+|(?<![^./\s{~])@?[^\s./\[\]{}~@]+")
 
 
 @dataclass(slots=True, eq=False)
@@ -61,26 +64,43 @@ class RoleMarker(Text):
 
     @property
     def name_span(self) -> tuple[int, int]:
-        end = self.start + len(self.value.rstrip("} \t")) - 1
+        end = self.start + len(self.value.rstrip("}~ \t")) - 1
         return end - len(self.name), end
 
 
 @dataclass(slots=True, eq=False)
 class Variable(_Leaf):
+    """A path, in braces of its own or in a tag. As parsed, its `name` may be `this`, `../x` or `@index`.
+
+    Binding makes a copy whose `name` and `fields` say what it reads: a variable of the file, or else a
+    *local*, such as a loop's item.
+    """
+
     text: str
     name: str
     fields: tuple[str, ...]
     is_code: bool = False
+    backslashes: int = 0  # before it, if only its place can tell whether they escape it
+    source: tuple[str | None, ...] = ()  # of a local: the way from the file's variable. None is "each item"
 
     type: ClassVar[str] = "VARIABLE"
 
     @property
+    def step_spans(self) -> list[tuple[int, int]]:
+        """Of each name in the path as it is written, without any `../` or square brackets."""
+        return [(self.start + each.start(), self.start + each.end()) for each in _STEP.finditer(self.text)]
+
+    @property
     def name_start(self) -> int:
-        return self.start + self.text.rindex(self.dotted_name)
+        return next((start for start, _ in self.step_spans), self.start)
 
     @property
     def dotted_name(self) -> str:
         return ".".join((self.name, *self.fields))
+
+    @property
+    def written_path(self) -> str:
+        return self.text.strip("{}~ \t")
 
 
 @dataclass(slots=True, eq=False)
@@ -89,19 +109,83 @@ class History(Variable):
 
     type: ClassVar[str] = "HISTORY"
 
+    @property
+    def step_spans(self) -> list[tuple[int, int]]:
+        return super(History, self).step_spans[1:]  # slots break the short form
+
+    @property
+    def written_path(self) -> str:
+        return self.text.strip("{}~ \t").split(maxsplit=1)[1]
+
 
 @dataclass(slots=True, eq=False)
-class FragmentUse(_Leaf):
-    """`{{> name}}`, with a declared name."""
+class Tag(_Leaf):
+    """One of Dotprompt's tags. Its children are what it reads: literals and paths, and options as Named."""
 
     text: str
-    name: str
+    name: str  # of its helper, such as `if`, or of its fragment. Empty for a plain `else` or a comment
+    arguments: Sequence[Variable | Literal | Named] = ()
+    is_code: bool = False
+    backslashes: int = 0  # as for a variable
 
-    type: ClassVar[str] = "FRAGMENT"
+    type: ClassVar[str] = "PARSED_TAG"
+
+    @property
+    def children(self) -> Sequence[Variable | Literal | Named]:  # type: ignore[override]  # else a constant
+        return self.arguments
 
     @property
     def name_start(self) -> int:
-        return self.start + self.text.index(self.name)
+        after_else = self.text.index("else") + 4 if isinstance(self, BlockElse) and self.name else 0
+        return self.start + self.text.index(self.name, after_else)
+
+    @property
+    def operands(self) -> list[Variable | Literal]:
+        return [each for each in self.arguments if not isinstance(each, Named)]
+
+    @property
+    def options(self) -> dict[str, Node]:
+        return {each.name: each.children[0] for each in self.arguments if isinstance(each, Named)}
+
+
+@dataclass(slots=True, eq=False)
+class Branching(Tag):
+    """A tag that starts a branch of a block."""
+
+    item_names: Sequence[Lexeme] = ()  # `as |item i|`
+    slot: str = ""  # once it is bound, the local that holds a loop's item
+
+
+@dataclass(slots=True, eq=False)
+class BlockOpen(Branching):
+    """`{{#if x}}`. One that we cannot read has no arguments, and ends after its name."""
+
+
+@dataclass(slots=True, eq=False)
+class BlockElse(Branching):
+    """`{{else}}` or `{{else if x}}`."""
+
+
+@dataclass(slots=True, eq=False)
+class BlockClose(Tag):
+    """`{{/if}}`."""
+
+
+@dataclass(slots=True, eq=False)
+class Helper(Tag):
+    """`{{json x}}`, `{{media url=x}}` or `{{section "x"}}`."""
+
+
+@dataclass(slots=True, eq=False)
+class Note(Tag):
+    """`{{! a comment }}`, or the part of one that stands on one line."""
+
+    goes_on: bool = False  # in the next line
+
+
+@dataclass(slots=True, eq=False)
+class FragmentUse(Tag):
+    """`{{> name}}`. It is text if there is no such fragment."""
 
 
 @dataclass(slots=True, eq=False)
@@ -176,6 +260,9 @@ class Named(_Branch):
 class Included(_Branch):
     """What a resolved prompt has in place of a FragmentUse. Its children's offsets are the fragment's."""
 
+    use: FragmentUse
+    is_partial: bool  # found beside the file, and so spaced as in Dotprompt
+
 
 @dataclass(slots=True, eq=False)
 class Call(_Branch):
@@ -242,6 +329,11 @@ class Group:
 Node: TypeAlias = (
     Text
     | Variable
+    | BlockOpen
+    | BlockElse
+    | BlockClose
+    | Helper
+    | Note
     | FragmentUse
     | Included
     | Literal
@@ -255,8 +347,9 @@ Node: TypeAlias = (
     | BrokenCall
     | Group
 )
+AnyTag: TypeAlias = BlockOpen | BlockElse | BlockClose | Helper | Note | FragmentUse
 CallLexeme: TypeAlias = Lexeme | Variable | Literal | Placeholder
-ProseLexeme: TypeAlias = Lexeme | Text | Variable | FragmentUse | Call | BrokenCall
+ProseLexeme: TypeAlias = Lexeme | Text | Variable | AnyTag | Call | BrokenCall
 
 
 @dataclass(slots=True, eq=False)
@@ -268,6 +361,7 @@ class Block:
     bare_choice: Group | None  # its reading as a prompt's only line, if that differs
     problems: Sequence[Problem]
     is_open_ended: bool  # holds a bracket that a later line could close
+    open_note: str = ""  # the start of a comment that goes on in the next line
 
 
 def without_name(argument: Node) -> Node:

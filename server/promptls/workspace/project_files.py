@@ -8,14 +8,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from promptls.analysis.file import Analysis
 from promptls.language.config.front_matter import read_front_matter
 from promptls.language.config.linking import Surroundings, link
 from promptls.language.config.project import Project
 from promptls.language.config.settings import Settings
-from promptls.language.files import BadFile, File, NotText
-from promptls.language.fragments import Fragments
-from promptls.syntax import grammar
-from promptls.syntax.literals import fragment_use_from
+from promptls.language.files import BadFile, File, NotText, is_prompt_file
+from promptls.language.fragments import Fragments, partial_file
+from promptls.language.template.scope import TOP, Scope
+from promptls.syntax.tag_parser import fragment_names_in
 from promptls.workspace.disk import TooLarge
 from promptls.workspace.files import Files, real_path
 from promptls.workspace.reader import ProjectReader, reader_for
@@ -25,6 +26,7 @@ UNREADABLE = (OSError, NotText, TooLarge)
 MAX_INCLUDERS = 20  # that an open fragment learns from
 _RULE_BELOW_COMMENTS = re.compile(rb"(?:\xef\xbb\xbf)?(?:(?:#[^\r\n]*+|[ \t]*+)[\r\n])++---")
 _NAMING_KEYS = re.compile(rb"cases|data|include|functions|schema")
+_OPENS_A_SCOPE = re.compile(r"\{\{~?(?:#|>[ \t]*+[\w-]++[ \t]++[^}~])")
 _ORDERS_PER_FILE = 1_000_000
 
 
@@ -102,7 +104,8 @@ def _named_in(file: File, reader: ProjectReader, project: Project) -> Named:
     settings = project.settings
     has_rule = file.content.removeprefix(b"\xef\xbb\xbf").startswith(b"---")
     is_rule_lower = not has_rule and _RULE_BELOW_COMMENTS.match(file.content)
-    if not (settings.paths or is_rule_lower or (has_rule and _NAMING_KEYS.search(file.content))):
+    has_uses = b"{{>" in file.content or b"{{~>" in file.content
+    if not (settings.paths or is_rule_lower or has_uses or (has_rule and _NAMING_KEYS.search(file.content))):
         return Named(may_be_fragment=not has_rule)
     text = file.text
     front_matter = read_front_matter(text.split("\n"), settings)
@@ -112,7 +115,12 @@ def _named_in(file: File, reader: ProjectReader, project: Project) -> Named:
             paths.add(path := reader.locate(named.value.text, named.folder))
             if settings.include.get(named.key.text) is named:
                 fragments[named.key.text] = path
-    used = _used_in(text)
+    used = fragment_names_in(text)
+    for name, path in _partials_reached(
+        used - settings.include.keys(), fragments.values(), settings, reader
+    ).items():
+        paths.add(path)
+        fragments[name] = path
     return Named(
         frozenset(paths),
         frozenset(fragments.values()),
@@ -121,29 +129,59 @@ def _named_in(file: File, reader: ProjectReader, project: Project) -> Named:
     )
 
 
+def _partials_reached(
+    names: set[str], declared: Iterable[Path], settings: Settings, reader: ProjectReader
+) -> dict[str, Path]:
+    """The files beside a prompt that it uses without declaring them, also through other fragments."""
+    found: dict[str, Path] = {}
+    files, pending = reader.dependencies.files, sorted(names)
+    unread = [path for path in declared if is_prompt_file(path)]
+    while pending or unread:
+        with suppress(BadFile, *UNREADABLE):
+            if unread:
+                pending += sorted(files.read(unread.pop()).summary(_fragment_names))
+            elif (name := pending.pop()) not in found and name not in settings.include:
+                found[name] = reader.locate(partial_file(name))
+                unread.append(found[name])
+    return found
+
+
+def _fragment_names(file: File) -> set[str]:
+    return fragment_names_in(file.text)
+
+
 def surroundings_of(reader: ProjectReader, includers: Sequence[Path] = ()) -> Surroundings:
     """A fragment is read with the settings of its first includer, and the names that the others declare."""
     linked: dict[Path, Settings] = {}
-    users = []
+    scopes: dict[Path, Scope] = {}  # of the includers that use it
     for path in includers[:MAX_INCLUDERS]:
         with suppress(*UNREADABLE):
             text = reader.dependencies.read(path).text
             linked[path] = _linked_settings(text, ProjectReader(reader.dependencies, path))
-            used = (
-                linked[path].fragments.by_name[each]
-                for each in linked[path].fragments.reached_from(_used_in(text))
-            )
-            users += [path] if any(each.file.path == real_path(reader.path) for each in used) else []
+            if (scope := _scope_in(text, linked[path], reader, path)) is not None:
+                scopes[path] = scope
     if not linked:
         return Surroundings(reader.project.settings, reader)
-    others = tuple((path.name, linked[path]) for path in users if path != includers[0])
+    others = tuple((path.name, linked[path], scope) for path, scope in scopes.items() if path != includers[0])
     return Surroundings(
-        _merged(list(linked.values())), reader, includers=tuple(includers), other_readings=others
+        _merged(list(linked.values())),
+        reader,
+        scope=scopes.get(includers[0], TOP),
+        includers=tuple(includers),
+        other_readings=others,
     )
 
 
-def _used_in(text: str) -> set[str]:
-    return {fragment_use_from(each).name for each in grammar.regex("FRAGMENT").finditer(text)}
+def _scope_in(text: str, settings: Settings, fragment_reader: ProjectReader, includer: Path) -> Scope | None:
+    """The blocks around the includer's first use of the reader's file. None if it has none."""
+    fragments, wanted = settings.fragments, real_path(fragment_reader.path)
+    used = [fragments.by_name[name] for name in fragments.reached_from(fragment_names_in(text))]
+    if not any(fragment.file.path == wanted for fragment in used):
+        return None
+    if not any(map(_OPENS_A_SCOPE.search, [text, *(fragment.content.text for fragment in used)])):
+        return TOP  # without parsing the includer
+    reader = ProjectReader(fragment_reader.dependencies, includer)
+    return Analysis(text, Surroundings(reader.project.settings, reader)).scope_of_fragment(wanted) or TOP
 
 
 def _linked_settings(text: str, reader: ProjectReader) -> Settings:
@@ -170,7 +208,9 @@ def _merged(linked: Sequence[Settings]) -> Settings:
         file_of_tool=union(each.file_of_tool for each in linked),
         inputs=union(each.inputs for each in linked),
         include=union(each.include for each in linked),
-        fragments=Fragments(union(each.fragments.by_name for each in linked)),
+        fragments=Fragments(
+            union(each.fragments.by_name for each in linked), linked[0].fragments.read_partial
+        ),
         broken_keys=frozenset().union(*(each.broken_keys for each in linked)) - {"answer", "checks"},
         answer=None,
         checks=(),

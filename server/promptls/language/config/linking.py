@@ -13,8 +13,9 @@ from promptls.language.config.json_files import read_schema, read_tools
 from promptls.language.config.settings import Declaration, Settings
 from promptls.language.data import Data
 from promptls.language.files import NO_FILES, BadFile, File, Reader, is_prompt_file
-from promptls.language.fragments import Fragment, Fragments, read_fragment
+from promptls.language.fragments import Fragment, Fragments, partial_file, read_fragment
 from promptls.language.tables.table import DataTable, Table, TableValues
+from promptls.language.template.scope import TOP, Scope
 from promptls.language.types.signature import Function
 from promptls.language.variables import Axis, Origin, Values
 from promptls.syntax import grammar
@@ -30,10 +31,11 @@ class Surroundings(NamedTuple):
     reader: Reader = NO_FILES
     given: Mapping[str, Data] = {}  # values that replace the file's own
     is_for_application: bool = False  # it ships without the `cases` file, and gives the values itself
+    scope: Scope = TOP  # of a fragment: the blocks around its first use
     includers: tuple[Path, ...] = ()  # of a fragment, whose `defaults` are then theirs
     other_readings: tuple[
-        tuple[str, Settings], ...
-    ] = ()  # of a fragment: each later includer's name and settings
+        tuple[str, Settings, Scope], ...
+    ] = ()  # of a fragment: each later includer's name, settings and scope
 
 
 class LinkProblem(NamedTuple):
@@ -46,6 +48,11 @@ def _values_in(name: str, file: File) -> Values:
 
     found = file.summary(read_list)
     return TableValues(found, None, name, file) if isinstance(found, Table) else found
+
+
+def _folder_of(named: Declaration, reader: Reader) -> Path:
+    """Of a file that has been read."""
+    return reader.locate(named.value.text, named.folder).parent
 
 
 def _inline_table(rows: Data) -> Table:
@@ -92,7 +99,9 @@ class _Linker:
             self.variables.pop(name, None)
             values = self._read("data", named, partial(_values_in, named.value.text))
             if values is not None:
-                self.variables[name] = Axis(name, values, Origin.DATA, order, own_key)
+                self.variables[name] = Axis(
+                    name, values, Origin.DATA, order, own_key, _folder_of(named, self.reader)
+                )
 
     def add_cases(self, cases: Declaration) -> Table | None:
         found = (
@@ -109,7 +118,9 @@ class _Linker:
                 self._warn_of_hiding(place, f"The variable `{name}` hides a column of `cases`")
             elif grammar.regex("VARIABLE_NAME").fullmatch(name):
                 values = TableValues(table, columns[0], cases.value.text or "`cases`", file)
-                self.variables[name] = Axis(name, values, Origin.CASES)
+                self.variables[name] = Axis(
+                    name, values, Origin.CASES, folder=file.path.parent if file else None
+                )
         return table
 
     def tools(self) -> tuple[Mapping[str, Function], dict[str, File]]:
@@ -137,16 +148,23 @@ class _Linker:
         return expect._replace(schema=found[0], type=found[1]) if expect and found else expect
 
     def fragments(self, settings: Settings) -> Fragments:
+        reader = self.reader
+
         def read(file: File) -> Fragment:
             dialect = settings.dialect._replace(split_lines=False) if is_prompt_file(file.path) else None
             if dialect and file.summary(has_front_matter):
                 raise BadFile(
                     "it has front matter, and a fragment takes the settings of the file that includes it"
                 )
-            return Fragment(file, self.reader.shown(file.path), file.summary(read_fragment, dialect))
+            return Fragment(file, reader.shown(file.path), file.summary(read_fragment, dialect))
+
+        def read_partial(name: str) -> Fragment | None:
+            if name in settings.include or not reader.exists(partial_file(name)):
+                return None
+            return read(reader.read(partial_file(name)))._replace(is_partial=True)
 
         found = {name: self._read("include", named, read) for name, named in settings.include.items()}
-        return Fragments({name: fragment for name, fragment in found.items() if fragment})
+        return Fragments({name: fragment for name, fragment in found.items() if fragment}, read_partial)
 
 
 def link(settings: Settings, surroundings: Surroundings) -> tuple[Settings, list[LinkProblem]]:
@@ -168,6 +186,7 @@ def link(settings: Settings, surroundings: Surroundings) -> tuple[Settings, list
         declared=declared,
         file_of_tool=file_of_tool,
         expect=linker.expect(),
+        reader=surroundings.reader,
         takes_any_input=surroundings.is_for_application,
     )
     if settings.typed_inputs:

@@ -1,15 +1,15 @@
 """What the front matter and the project config say. `keys` reads it, and `linking` adds the named files."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from promptls.language.config.checks import JUDGE, Check
 from promptls.language.config.expect import Expect
 from promptls.language.data import Data
-from promptls.language.files import File
+from promptls.language.files import NO_FILES, File, Reader
 from promptls.language.fragments import NO_FRAGMENTS, Fragments
 from promptls.language.functions import BUILTINS
 from promptls.language.tables.table import Table
@@ -74,12 +74,18 @@ class Settings:
     table: Table | None = None
     fragments: Fragments = NO_FRAGMENTS
     file_of_tool: Mapping[str, File] = field(default_factory=dict)
+    reader: Reader = field(default=NO_FILES, compare=False)  # for the images that values name
     takes_any_input: bool = False  # an application may give a value to any name
 
     @cached_property
     def functions(self) -> Mapping[str, Function]:
         """A declared function hides a built-in of its name, so a new built-in breaks no file."""
         return {**BUILTINS, **self.declared}
+
+    @cached_property
+    def facts(self) -> dict[Hashable, Any]:
+        """What the checks have worked out from these settings alone."""
+        return {}
 
     @cached_property
     def has_tools(self) -> bool:
@@ -157,6 +163,7 @@ class Settings:
             functions=frozenset(self.functions),
             fragments=frozenset(self.include),
             declares_every_name=self.cases is not None and self.cases.value.is_scalar,
+            has_input=self.has_input,
         )
 
     @property
@@ -166,19 +173,32 @@ class Settings:
 
     def axis_of(self, variable: Variable) -> Axis | None:
         """None if it stays as it is written."""
-        axis = self.variables.get(variable.name)
-        # In a file with only `vars`, a `{{messages x}}` that cannot be a history is another tool's text.
-        if axis and isinstance(variable, History) and axis.origin is Origin.VARS:
-            return None if axis.values.first_bad_history(variable.fields) else axis
-        return axis
+        return None if self.is_another_tools_history(variable) else self.variables.get(variable.name)
+
+    def is_another_tools_history(self, variable: Variable) -> bool:
+        """Under `vars`, a `{{messages x}}` whose value cannot be a history is text."""
+        axis = self.variables.get(variable.name) if isinstance(variable, History) else None
+        return bool(axis and axis.origin is Origin.VARS and axis.values.first_bad_history(variable.fields))
 
     def knows(self, variable: Variable) -> bool:
         """Whether it has values, or is an input."""
         return variable.name in self.inputs or self.axis_of(variable) is not None
 
     def awaits_value(self, name: str) -> bool:
-        """Whether it is an input that has none yet."""
-        return name not in self.variables and (self.takes_any_input or name in self.inputs)
+        """Whether it is an input, or a local such as a loop's item, that has none yet."""
+        if name in self.variables:
+            return False
+        return self.takes_any_input or name in self.inputs or name.startswith("#")
+
+    def is_spliced_history(self, variable: Variable) -> bool:
+        """Whether it is Dotprompt's `{{history}}`, which is a variable only if its value is text."""
+        if variable.name != "history" or variable.is_code or variable.text.strip("{}~ \t") != "history":
+            return False
+        axis = self.variables.get("history")
+        is_declared = (
+            "history" in self.inputs or "history" in self.data or (axis and axis.origin is not Origin.INPUT)
+        )
+        return variable.text.startswith("{") and not is_declared
 
     def with_values(self, given: Mapping[str, Data]) -> Self:
         """Each of these variables gets one value, in place of any that it has."""
@@ -192,7 +212,9 @@ class Settings:
             # It keeps its origin if that makes it part of the wording, so that the wording keeps its id.
             is_wording = old is not None and old.origin in (Origin.VARS, Origin.DATA)
             variables[name] = (
-                old._replace(values=values) if old and is_wording else Axis(name, values, Origin.INPUT, order)
+                old._replace(values=values, folder=None)
+                if old and is_wording
+                else Axis(name, values, Origin.INPUT, order)
             )
         return replace(self, variables=variables)
 

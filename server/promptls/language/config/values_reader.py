@@ -115,6 +115,7 @@ class ValuesReader:
 
     def vars(self, data: Data) -> None:
         variables = dict(self.settings.variables)
+        folder = self.config_file.path.parent if self.config_file else None
         orders = count(1 + max((axis.order for axis in variables.values()), default=0))
         for key, value in self.entries("vars", data, "x: [1, 2]"):
             if not _is_name(key):
@@ -125,7 +126,7 @@ class ValuesReader:
             variables.pop(key.text, None)  # a file's own variables vary in the file's order
             values = ListedValues([value]) if value.items is None else value.derived(_listed)
             own_key = None if self.config_file else key
-            variables[key.text] = Axis(key.text, values, Origin.VARS, next(orders), own_key)
+            variables[key.text] = Axis(key.text, values, Origin.VARS, next(orders), own_key, folder)
         self.set(variables=variables)
 
     def cases(self, data: Data) -> None:

@@ -1,11 +1,9 @@
 """Makes every text of a matrix quickly: the endings of the last groups are built once, and shared."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, product
 
-from promptls.language.config.settings import Settings
-from promptls.language.expansion.evaluation import Evaluator
-from promptls.language.expansion.matrix import nth_picks
+from promptls.language.expansion.matrix import Picks, nth_picks
 from promptls.syntax.tree import Group, Included, Node, count_variants
 
 _ENOUGH_ENDINGS = 32  # to outweigh the cost of making each beginning alone
@@ -21,10 +19,13 @@ def _without_fragment_edges(nodes: Sequence[Node]) -> Sequence[Node]:
 
 
 class Batcher:
-    """For one value of each variable. A batch holds at most `most` endings."""
+    """Joins what `text_of` gives for parts of a prompt, so they must not depend on each other as tags do.
 
-    def __init__(self, settings: Settings, indexes: dict[str, int], most: int) -> None:
-        self._settings, self._indexes, self._most = settings, indexes, most
+    A batch holds at most `most` endings.
+    """
+
+    def __init__(self, text_of: Callable[[Sequence[Node], Picks], str], most: int) -> None:
+        self._text_of, self._most = text_of, most
 
     def batches(self, nodes: Sequence[Node], after: Sequence[str] = ("",)) -> Iterator[tuple[str, list[str]]]:
         """Beginnings in order, each with its endings. Each of `after` follows each text of the nodes."""
@@ -45,4 +46,4 @@ class Batcher:
     def _texts(self, nodes: Sequence[Node]) -> Iterator[str]:
         groups = [group for node in nodes for group in node.groups]
         for number in range(count_variants(groups)):
-            yield Evaluator(self._settings, nth_picks(groups, number), self._indexes).prompt_text(nodes)
+            yield self._text_of(nodes, nth_picks(groups, number))

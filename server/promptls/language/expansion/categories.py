@@ -5,17 +5,16 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from promptls.language.expansion.evaluation import Evaluator
+from promptls.language.template.pieces import FilledCall, Piece, text_of
 from promptls.language.types.results import category_of, types_of
 from promptls.language.types.shapes import Type
 from promptls.language.types.signature import Value
-from promptls.language.types.values import plain, show
+from promptls.language.types.values import plain
 from promptls.syntax.call_parser import parse_list
 from promptls.syntax.literals import spelled_value
 from promptls.syntax.sigils import Sigil
 from promptls.syntax.tree import (
-    Bracketed,
     Call,
-    Group,
     ListArgument,
     Literal,
     Node,
@@ -146,36 +145,16 @@ def call_tokens(evaluator: Evaluator, call: Call) -> Iterator[Token]:
             )
 
 
-def _pieces(evaluator: Evaluator, nodes: Iterable[Node]) -> Iterator[str | Call]:
-    """Like the evaluator's pieces, but a `$$` in a list is just one of the list's items."""
-    pending = [iter(nodes)]
-    while pending:
-        node = next(pending[-1], None)
-        if node is None:
-            pending.pop()
-        elif isinstance(node, Group):
-            pending.append(iter(node.children[evaluator.picks[node]].children))
-        elif isinstance(node, Bracketed) and node.is_list:
-            for piece in evaluator.pieces([node]):
-                yield (
-                    show(evaluator.value(piece))
-                    if isinstance(piece, Call) and piece.sigil is Sigil.EAGER
-                    else piece
-                )
-        elif node.children and not isinstance(node, Call):
-            pending.append(iter(node.children))
-        else:
-            yield from evaluator.pieces([node])
-
-
-def tokens_of(evaluator: Evaluator, nodes: Iterable[Node]) -> list[Token]:
+def tokens_of(pieces: Iterable[Piece]) -> list[Token]:
+    """Raises CallFailed."""
     tokens: list[Token] = []
     prose: list[str] = []
-    for piece in (*_pieces(evaluator, nodes), None):
-        if isinstance(piece, str):
-            prose.append(piece)
+    for piece in pieces:
+        # A `$$` in a list is just one of the list's items.
+        if not isinstance(piece, FilledCall) or (piece.is_in_list and piece.call.sigil is Sigil.EAGER):
+            prose.append(text_of(piece))
             continue
         tokens += [each.token for each in split_prose("".join(prose))]
-        tokens += call_tokens(evaluator, piece) if piece else ()
+        tokens += call_tokens(piece.evaluator, piece.call)
         prose = []
-    return tokens
+    return tokens + [each.token for each in split_prose("".join(prose))]

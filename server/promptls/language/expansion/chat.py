@@ -1,20 +1,16 @@
 """Cuts a variant into messages. The cuts come from the tree, not the text, so no value can make one."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypeAlias
 
-from promptls.language.expansion.evaluation import Evaluator
-from promptls.language.expansion.matrix import Picks
-from promptls.language.messages import ROLE_NAMED, Image, MadeCall, Message, Part
+from promptls.language.messages import Image, MadeCall, Message, Part
 from promptls.language.requests import ToolCall
-from promptls.language.variables import history_in
-from promptls.syntax.sigils import Sigil
 from promptls.syntax.text import trim
-from promptls.syntax.tree import Call, Group, History, Node, RoleMarker
 
 
 class NewMessage(NamedTuple):
     role: str
+    text: str = ""  # its marker, as it is written
 
 
 class WrittenCall(NamedTuple):
@@ -26,41 +22,6 @@ class WrittenCall(NamedTuple):
 
 # Text, an image, a call, the start of a message, or the messages of a history.
 Segment: TypeAlias = str | Image | WrittenCall | NewMessage | list[Message]
-
-
-def leaves(nodes: Iterable[Node], picks: Picks) -> Iterator[Node | NewMessage]:
-    """With the choices made. A call counts as a leaf."""
-    pending = [iter(nodes)]
-    while pending:
-        node = next(pending[-1], None)
-        if node is None:
-            pending.pop()
-        elif isinstance(node, RoleMarker) and node.name in ROLE_NAMED:
-            yield NewMessage(ROLE_NAMED[node.name])
-        elif isinstance(node, Group):
-            pending.append(iter(node.children[picks[node]].children))
-        elif node.children and not isinstance(node, Call):
-            pending.append(iter(node.children))
-        else:
-            yield node
-
-
-def segment_of(leaf: Node | NewMessage, evaluator: Evaluator) -> Segment:
-    """Raises CallFailed."""
-    if isinstance(leaf, NewMessage):
-        return leaf
-    if isinstance(leaf, History) and (data := evaluator.data(leaf)):
-        return history_in(data)
-    text = evaluator.prompt_text([leaf])
-    if isinstance(leaf, Call) and is_for_a_tool(leaf, evaluator):
-        return WrittenCall(text, ToolCall.of(leaf.name, evaluator.arguments(leaf), evaluator.settings))
-    return text
-
-
-def is_for_a_tool(call: Call, evaluator: Evaluator) -> bool:
-    """Whether it asks for a declared function to be run, and has all its values."""
-    is_declared = call.name in evaluator.settings.declared
-    return call.sigil is Sigil.EXECUTE and is_declared and not evaluator.awaits_input(call)
 
 
 def messages_of(segments: Iterable[Segment]) -> list[Message]:

@@ -14,6 +14,10 @@ from promptls.language.config.settings import Settings
 from promptls.language.data import Data
 from promptls.language.expansion.evaluation import Evaluator
 from promptls.language.expansion.matrix import variable_names
+from promptls.language.template.binding import Binder
+from promptls.language.template.filling import Filling
+from promptls.language.template.pieces import FilledCall, Piece, reply_text, text_of
+from promptls.language.template.template import Template
 from promptls.language.types.shapes import ANY, Json, Kind, Type, list_of, of_kinds
 from promptls.language.types.values import show
 from promptls.language.variables import plain_json
@@ -26,7 +30,7 @@ _STRINGS = list_of(of_kinds(Kind.WORD))
 
 
 def criteria_dialect(settings: Settings) -> Dialect:
-    return settings.dialect._replace(delimiters=NO_DELIMITERS, fragments=frozenset())
+    return settings.dialect._replace(delimiters=NO_DELIMITERS, fragments=frozenset(), has_tags=False)
 
 
 def as_json_text(value: Json) -> str:
@@ -41,17 +45,19 @@ def as_json_text(value: Json) -> str:
 
 
 class Criteria:
-    """What fills a template raises CallFailed."""
+    """What fills a template raises Unfillable."""
 
     def __init__(self, settings: Settings) -> None:
         self._answer, self._expect = settings.answer, settings.expect
         dialect = criteria_dialect(settings)
+        self._compiled: dict[Data | Node, Template] = {}
         self.templates: dict[Data, Block] = {
             each: parse_lines(each.text.rstrip("\n").split("\n"), dialect)
             for data in settings.criteria
             for each in scalars_in(data)
             if "{{" in each.text or grammar.regex("SIGIL").search(each.text)
         }
+        self._bound = {data: Binder(settings).bound(block.root) for data, block in self.templates.items()}
 
     @property
     def reply_type(self) -> Type:
@@ -69,17 +75,24 @@ class Criteria:
 
     @cached_property
     def names(self) -> set[str]:
-        return variable_names(self.roots)
+        return variable_names(self._bound.values())
 
     def names_in(self, data: Data) -> set[str]:
         return variable_names(node for each in scalars_in(data) for node in self._nodes(each))
 
     def _nodes(self, data: Data) -> list[Node]:
-        template = self.templates.get(data)
-        return list(template.root.children) if template else [Text(0, 0, data.text.rstrip("\n"))]
+        root = self._bound.get(data)
+        return list(root.children) if root else [Text(0, 0, data.text.rstrip("\n"))]
+
+    def _pieces(self, part: Data | Node, evaluator: Evaluator) -> list[Piece]:
+        if part not in self._compiled:
+            nodes = self._nodes(part) if isinstance(part, Data) else [part]
+            self._compiled[part] = Template(nodes, {}, evaluator.settings)
+        template = self._compiled[part]
+        return template.fill(template.own_values(evaluator.indexes))
 
     def text(self, data: Data, evaluator: Evaluator) -> str:
-        return evaluator.reply_text(self._nodes(data))
+        return reply_text(self._pieces(data, evaluator))
 
     def pattern(self, data: Data, evaluator: Evaluator) -> str:
         """What is put into it matches only itself."""
@@ -87,11 +100,11 @@ class Criteria:
         while pending:
             node = pending.pop()
             if isinstance(node, Call | Variable):
-                pieces.append(re.escape(evaluator.reply_text([node])))
+                pieces.append(re.escape(reply_text(self._pieces(node, evaluator))))
             elif node.children:
                 pending += reversed(node.children)
             else:
-                pieces.append(evaluator.reply_text([node]))
+                pieces.append(reply_text(Template([node], {}, evaluator.settings).fill(Filling())))
         return "".join(pieces)
 
     def value(self, data: Data, evaluator: Evaluator, wanted: Type = ANY) -> Json:
@@ -118,7 +131,10 @@ class Criteria:
         for index, item in enumerate((answer.items or ()) if is_list_of_calls else [answer]):
             yield "\n" if index else ""
             if item.is_scalar:
-                yield from evaluator.pieces(self._nodes(item))
+                pieces = self._pieces(item, evaluator)
+                yield from (
+                    piece.call if isinstance(piece, FilledCall) else text_of(piece) for piece in pieces
+                )
             else:
                 yield as_json_text(self.value(item, evaluator, self.reply_type))
 

@@ -1,4 +1,4 @@
-"""One variant's view of a tree: its values, and its text in the prompt and in the reply.
+"""One variant's view of a call: its value, and its text in the prompt and in the reply.
 
 The tree must have passed the checks, so only a failed evaluation can go wrong here.
 """
@@ -20,7 +20,6 @@ from promptls.language.expansion.matrix import (
 )
 from promptls.language.functions import EvaluationError, apply
 from promptls.language.functions.errors import TOO_MANY_DIGITS
-from promptls.language.messages import history_text
 from promptls.language.tool_values import value_for
 from promptls.language.types.results import (
     OBJECTS,
@@ -33,15 +32,12 @@ from promptls.language.types.results import (
 from promptls.language.types.shapes import Type
 from promptls.language.types.signature import Function, Value
 from promptls.language.types.values import as_printed, plain, show, show_as_argument, show_for_tool
-from promptls.language.variables import argument_text, argument_value, history_in
+from promptls.language.variables import argument_text, argument_value
 from promptls.syntax.literals import between_quotes, unquoted, value_for_tool
 from promptls.syntax.sigils import Sigil
 from promptls.syntax.tree import (
-    BrokenCall,
     Call,
-    FragmentUse,
     Group,
-    History,
     ListArgument,
     Literal,
     Named,
@@ -49,7 +45,6 @@ from promptls.syntax.tree import (
     ObjectArgument,
     Placeholder,
     QuotedWithVariables,
-    Text,
     Variable,
     count_variants,
     steps_into,
@@ -57,9 +52,20 @@ from promptls.syntax.tree import (
 )
 
 
-class CallFailed(Exception):
+class Unfillable(Exception):
+    """A node has no text, with the values that it was given. `code` is that of the diagnostic."""
+
+    def __init__(self, node: Node, reason: str, code: str = "evaluation-failed") -> None:
+        self.node, self.reason, self.code = node, reason, code
+
+    def __str__(self) -> str:
+        return self.reason
+
+
+class CallFailed(Unfillable):
     def __init__(self, call: Call, reason: str) -> None:
-        self.call, self.reason = call, reason
+        super().__init__(call, reason)
+        self.call = call
 
     def __str__(self) -> str:
         return f"`{self.call.name}` failed: {self.reason}"
@@ -80,7 +86,7 @@ class Evaluator:
     def awaits_input(self, call: Call) -> bool:
         """Whether it holds an input with no value, and so stays as it is written."""
         settings = self.settings
-        pending: list[Node] = [call] if settings.inputs or settings.takes_any_input else []
+        pending: list[Node] = [call] if call.source.find("{{", call.start, call.end) >= 0 else []
         while pending:
             node = self.chosen(pending.pop())
             if isinstance(node, Variable) and settings.awaits_value(node.name):
@@ -93,44 +99,12 @@ class Evaluator:
             argument = argument.children[self.picks[argument]].children[0]
         return argument
 
-    def pieces(self, nodes: Iterable[Node]) -> Iterator[str | Call]:
-        """Prose with its choices made and its variables filled in."""
-        pending = [iter(nodes)]
-        while pending:
-            for node in pending[-1]:
-                if isinstance(node, Text):
-                    yield node.value
-                elif isinstance(node, Call):
-                    yield self._as_written(node, node.source) if self.awaits_input(node) else node
-                elif isinstance(node, Variable):
-                    yield self.filled(node)
-                elif isinstance(node, BrokenCall | FragmentUse):
-                    yield node.text
-                else:
-                    inner = node.children[self.picks[node]] if isinstance(node, Group) else node
-                    pending.append(iter(inner.children))
-                    break
-            else:
-                pending.pop()
-
-    def filled(self, variable: Variable) -> str:
-        data = self.data(variable)
-        if data is None:
-            return variable.text
-        return history_text(history_in(data)) if isinstance(variable, History) else data.as_typed()
-
-    def prompt_text(self, nodes: Iterable[Node]) -> str:
-        return "".join(
-            [each if isinstance(each, str) else self.in_prompt(each) for each in self.pieces(nodes)]
-        )
-
-    def reply_text(self, nodes: Iterable[Node]) -> str:
-        return "".join(
-            [each if isinstance(each, str) else self.in_reply(each) for each in self.pieces(nodes)]
-        )
-
     def in_prompt(self, call: Call) -> str:
-        return show(self.value(call)) if call.sigil is Sigil.EAGER else self._as_written(call, call.source)
+        return show(self.value(call)) if call.sigil is Sigil.EAGER else self.as_written(call)
+
+    def as_written(self, call: Call) -> str:
+        """With its choices made and its values filled in."""
+        return self._as_written(call, call.source)
 
     def in_reply(self, call: Call) -> str:
         return show(self.value(call)) if self.runs(call) else self.described(call)
@@ -282,7 +256,7 @@ class Evaluator:
         for variable in literal.children:
             pieces += (
                 text[done : variable.start - literal.start],
-                between_quotes(self.filled(variable), text[0]),
+                between_quotes(data.as_typed() if (data := self.data(variable)) else variable.text, text[0]),
             )
             done = variable.end - literal.start
         return "".join(pieces) + text[done:]

@@ -2,25 +2,31 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
+from typing import assert_never
 
 from promptls.language.config.settings import Settings
 from promptls.language.expansion.criteria import Criteria
 from promptls.language.expansion.prompt import Prompt
 from promptls.language.messages import ROLE_NAMED
+from promptls.language.template.scope import is_local
 from promptls.syntax.tree import (
     Alternative,
+    Bracketed,
     BrokenCall,
     Call,
     FragmentUse,
     Group,
+    Included,
     ListArgument,
     Literal,
     Named,
     Node,
+    Note,
     ObjectArgument,
     Placeholder,
     QuotedWithVariables,
     RoleMarker,
+    Tag,
     Text,
     Variable,
 )
@@ -69,39 +75,61 @@ def _parts(
     pending: list[Node | tuple[str]] = list(reversed(nodes))
     while pending:
         node = pending.pop()
-        if isinstance(node, tuple):
-            yield node
-        elif node is without:
-            pending += reversed(node.children[0].children)
-        elif isinstance(node, RoleMarker) and node.name in ROLE_NAMED:
-            yield "role", node.value
-        elif isinstance(node, Text):
-            yield node.value
-        elif isinstance(node, Variable):
-            name = names.get(("variable", node.name), node.name)
-            yield (type(node), name, node.fields) if settings.knows(node) else node.text
-        elif isinstance(node, QuotedWithVariables):
-            pieces: list[Node] = []
-            done = node.start
-            for each in node.children:
-                pieces += Text(0, 0, node.text[done - node.start : each.start - node.start]), each
-                done = each.end
-            pending += reversed([*pieces, Text(0, 0, node.text[done - node.start :])])
-        elif isinstance(node, Literal):
-            yield node.text if node.type == "QUOTED" else ("argument", node.text)
-        elif isinstance(node, Placeholder | BrokenCall):
-            yield "argument", node.text
-        elif isinstance(node, FragmentUse):
-            yield "fragment", names.get(("fragment", node.name), node.name)
-        else:
-            if isinstance(node, Call):
+        match node:
+            case tuple():
+                yield node
+            case Group() if node is without:
+                pending += reversed(node.children[0].children)
+            case RoleMarker() if node.name in ROLE_NAMED:
+                yield "role", node.value
+            case Text():
+                yield node.value
+            case Variable():
+                yield _variable(node, settings, names)
+            case QuotedWithVariables():
+                pending += reversed(_quoted_parts(node))
+            case Literal():
+                yield node.text if node.type == "QUOTED" else ("argument", node.text)
+            case Placeholder() | BrokenCall():
+                yield "argument", node.text
+            case Note():
+                yield "comment", node.text
+            case Tag():
+                name = (
+                    names.get(("fragment", node.name), node.name)
+                    if isinstance(node, FragmentUse)
+                    else node.name
+                )
+                yield type(node), name, node.text.startswith("{{~"), node.text.endswith("~}}")
+                pending += ("end",), *reversed(node.children)
+            case Call():
                 function = settings.functions.get(node.name)
                 name = names.get(("function", node.name), node.name)
                 yield node.sigil, name, function and (function.signature, function.code)
-            elif isinstance(node, Named):
+                pending += ("end",), *reversed(node.children)
+            case Named():
                 yield "name", node.name_text
-            elif isinstance(node, Group | Alternative | ListArgument | ObjectArgument):
+                pending += node.children
+            case Group() | Alternative() | ListArgument() | ObjectArgument():
                 yield (type(node),)
-            if isinstance(node, Call | Group | Alternative | ListArgument | ObjectArgument):
-                pending.append(("end",))
-            pending += reversed(node.children)
+                pending += ("end",), *reversed(node.children)
+            case Bracketed() | Included():
+                pending += reversed(node.children)
+            case _:
+                assert_never(node)
+
+
+def _variable(variable: Variable, settings: Settings, names: Renamed) -> object:
+    if is_local(variable.name):
+        return type(variable), variable.name, variable.fields
+    name = names.get(("variable", variable.name), variable.name)
+    return (type(variable), name, variable.fields) if settings.knows(variable) else variable.text
+
+
+def _quoted_parts(literal: QuotedWithVariables) -> list[Node]:
+    parts: list[Node] = []
+    done = 0
+    for variable in literal.children:
+        parts += Text(0, 0, literal.text[done : variable.start - literal.start]), variable
+        done = variable.end - literal.start
+    return [*parts, Text(0, 0, literal.text[done:])]

@@ -3,24 +3,29 @@
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
-from promptls.language.expansion.evaluation import Evaluator
 from promptls.language.expansion.matrix import Picks, reached_groups
-from promptls.language.expansion.prompt import Prompt
+from promptls.language.expansion.prompt import Filled, Prompt, ResolvedWording
 from promptls.language.variables import Axis, Origin, numbered_repeats
 from promptls.syntax.document import Placement
 from promptls.syntax.tree import (
+    Alternative,
+    Bracketed,
+    BrokenCall,
     Call,
-    FragmentUse,
     Group,
+    Included,
+    ListArgument,
     Literal,
     Named,
     Node,
+    ObjectArgument,
     Placeholder,
+    Tag,
     Text,
     Variable,
 )
@@ -90,16 +95,26 @@ def _outline(nodes: Sequence[Node]) -> str:
     pending = list(reversed(nodes))
     while pending:
         node = pending.pop()
-        if isinstance(node, Text):
-            parts.append(node.value)
-        elif isinstance(node, Group):
-            parts.append("\0")
-        elif isinstance(node, Variable | Literal | Placeholder | FragmentUse):
-            parts.append(node.text)
-        else:
-            parts += [node.sigil, node.name] if isinstance(node, Call) else ()
-            parts += [node.name] if isinstance(node, Named) else ()
-            pending += reversed(node.children)
+        match node:
+            case Text():
+                parts.append(node.value)
+            case Group():
+                parts.append("\0")
+            case Variable() | Literal() | Placeholder() | Tag():
+                parts.append(node.text)
+            case Call():
+                parts += node.sigil, node.name
+                pending += reversed(node.children)
+            case Named():
+                parts.append(node.name)
+                pending += reversed(node.children)
+            case Included():
+                parts += [node.use.text] if node.use.arguments else ()
+                pending += reversed(node.children)
+            case Alternative() | Bracketed() | ListArgument() | ObjectArgument() | BrokenCall():
+                pending += reversed(node.children)
+            case _:
+                assert_never(node)
     return _digest("".join(parts))
 
 
@@ -120,23 +135,23 @@ class Lineage:
             self.offers.append([(key[2], seen[key]) for key in keys])
             seen.update(keys)
 
-    def id_of(self, evaluator: Evaluator, text: str, taken: Sequence[Taken]) -> str:
-        repeat, offered = self._offers_taken(evaluator.picks)
+    def id_of(self, filled: Filled, text: str, taken: Sequence[Taken]) -> str:
+        repeat, offered = self._offers_taken(filled.picks)
         columns = self._columns
         values = _identities(
-            [axis for axis in self.prompt.axes if axis.origin is not Origin.CASES], evaluator
+            [axis for axis in self.prompt.axes if axis.origin is not Origin.CASES], filled.indexes
         )
         if columns:
-            values.append(("", self._row_identities[evaluator.indexes[columns[0].name]]))
+            values.append(("", self._row_identities[filled.indexes[columns[0].name]]))
         identities = [each.identity for each in taken]
         return _digest(json.dumps([self.outline, repeat, text, values, offered, identities]))
 
-    def wording_of(self, evaluator: Evaluator, taken: Sequence[Taken]) -> str:
+    def wording_of(self, wording: ResolvedWording, taken: Sequence[Taken]) -> str:
         """Nothing of the case goes into it. An alternative's source does not show what its fragments say."""
-        repeat, _ = self._offers_taken(evaluator.picks)
-        values = _identities(self.prompt.wording_axes, evaluator)
+        repeat, _ = self._offers_taken(wording.picks)
+        values = _identities(self.prompt.wording_axes, wording.indexes)
         identities = [each.identity for each in taken]
-        identities += [self._outline_of(each.group.children[evaluator.picks[each.group]]) for each in taken]
+        identities += [self._outline_of(each.group.children[wording.picks[each.group]]) for each in taken]
         return _digest(json.dumps([self.outline, repeat, values, identities]))
 
     def _outline_of(self, alternative: Node) -> str:
@@ -163,8 +178,8 @@ class Lineage:
         )
 
 
-def _identities(axes: Sequence[Axis], evaluator: Evaluator) -> list[tuple[str, str]]:
-    return [(axis.name, axis.values.identities(())[evaluator.indexes[axis.name]]) for axis in axes]
+def _identities(axes: Sequence[Axis], indexes: Mapping[str, int]) -> list[tuple[str, str]]:
+    return [(axis.name, axis.values.identities(())[indexes[axis.name]]) for axis in axes]
 
 
 def lineages(prompts: Sequence[Prompt]) -> list[Lineage]:

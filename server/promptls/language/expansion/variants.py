@@ -9,17 +9,15 @@ from itertools import chain
 from typing import Any
 
 from promptls.language.expansion.categories import Token, tokens_of
-from promptls.language.expansion.chat import is_for_a_tool, leaves, messages_of, segment_of
-from promptls.language.expansion.evaluation import CallFailed
 from promptls.language.expansion.naming import Choice as Choice
 from promptls.language.expansion.naming import Lineage, Naming, Taken, lineages
-from promptls.language.expansion.prompt import Prompt
+from promptls.language.expansion.prompt import Prompt, ResolvedWording
 from promptls.language.expansion.sequences import LazySequence
 from promptls.language.messages import Message, content_with_calls
 from promptls.language.protocols.openai import OpenAIMessage, encoded_messages
+from promptls.language.template.pieces import FilledCall, reply_text
 from promptls.language.variables import Axis, Json, json_value
 from promptls.syntax.text import trim
-from promptls.syntax.tree import Call
 
 
 def values_of(axes: Sequence[Axis], indexes: Mapping[str, int]) -> dict[str, Json]:
@@ -32,17 +30,19 @@ class Variant:
 
     def __init__(self, variants: Variants, prompt_index: int, index: int) -> None:
         self._variants, self._prompt = variants, variants._prompts[prompt_index]
-        self._evaluator = self._prompt.evaluator(index)
+        self._filled = self._prompt.fill(index)
         self.prompt, self.variant = prompt_index + 1, index + 1
-        self.text = self._prompt.text(self._evaluator)
+        self.text = self._prompt.text(self._filled)
 
     @property
     def choices(self) -> list[Choice]:
+        """The alternative that it took from each group that it reached."""
         return [each.choice for each in self._taken]
 
     @property
     def vars(self) -> dict[str, Json]:
-        return values_of(self._prompt.axes, self._evaluator.indexes)
+        """The value of each variable that its prompt uses."""
+        return values_of(self._prompt.axes, self._filled.indexes)
 
     @property
     def messages(self) -> list[OpenAIMessage]:
@@ -52,52 +52,44 @@ class Variant:
     def _typed_messages(self) -> list[Message]:
         if not self._prompt.has_markers:
             return [Message("user", self.text)]
-        found = leaves(self._prompt.nodes, self._evaluator.picks)
-        try:
-            return messages_of(segment_of(each, self._evaluator) for each in found)
-        except CallFailed as failure:
-            raise self._prompt.error_for(failure) from None
+        with self._prompt.errors_placed(self._filled.indexes):
+            return self._filled.template.messages(self._filled.pieces)
 
     @cached_property
     def wording(self) -> str:
         """An id that is equal for the variants that differ only in their case."""
-        return self._variants._lineages[self.prompt - 1].wording_of(self._evaluator, self._taken)
+        wording = ResolvedWording(self._prompt, self._filled.picks, self._filled.indexes)
+        return self._variants._lineages[self.prompt - 1].wording_of(wording, self._taken)
 
     @cached_property
     def id(self) -> str:
         """Unique in its file, and the same on every run, wherever the prompt moves in the file."""
         lineage = self._variants._lineages[self.prompt - 1]
-        return lineage.id_of(self._evaluator, self.text, self._taken)
+        return lineage.id_of(self._filled, self.text, self._taken)
 
     def render(self) -> str:
         """The text as a reply: `##` calls are run, `@@` and `&&` calls lose their sigils."""
-        try:
-            return trim(self._evaluator.reply_text(self._prompt.nodes))
-        except CallFailed as failure:
-            raise self._prompt.error_for(failure) from None
+        with self._prompt.errors_placed(self._filled.indexes):
+            return trim(reply_text(self._filled.pieces))
 
     def calls(self) -> list[dict[str, Any]]:
         """The outermost `##` calls to declared functions, each as its `name` and its `arguments`."""
-        evaluator = self._evaluator
-        found = (each for each in leaves(self._prompt.nodes, evaluator.picks) if isinstance(each, Call))
-        try:
+        calls = (
+            piece for piece in self._filled.pieces if isinstance(piece, FilledCall) and piece.is_for_a_tool
+        )
+        with self._prompt.errors_placed(self._filled.indexes):
             return [
-                {"name": call.name, "arguments": evaluator.arguments(call)}
-                for call in found
-                if is_for_a_tool(call, evaluator)
+                {"name": call.name, "arguments": evaluator.arguments(call)} for call, evaluator, _ in calls
             ]
-        except CallFailed as failure:
-            raise self._prompt.error_for(failure) from None
 
     def tokens(self) -> list[Token]:
-        try:
-            return tokens_of(self._evaluator, self._prompt.nodes)
-        except CallFailed as failure:
-            raise self._prompt.error_for(failure) from None
+        """Its words, values and calls, each with its category."""
+        with self._prompt.errors_placed(self._filled.indexes):
+            return tokens_of(self._filled.pieces)
 
     @cached_property
     def _taken(self) -> list[Taken]:
-        return list(self._variants._namings[self.prompt - 1].taken(self._evaluator.picks))
+        return list(self._variants._namings[self.prompt - 1].taken(self._filled.picks))
 
     def _key(self) -> tuple[int, int, str]:
         return self.prompt, self.variant, self.text

@@ -39,6 +39,13 @@ def json_in_cell(text: str) -> Any:
     return value
 
 
+def typed_json_in(text: str) -> object:
+    """For `from_json`: its floats keep their spelling. Raises BadFile."""
+    value = _decoded(text, 1)
+    _check_depth([value])
+    return value
+
+
 def _decoded(text: str, first_line: int, decoder: json.JSONDecoder = _DECODER) -> Any:
     try:
         return decoder.decode(text)

@@ -3,14 +3,16 @@
 import re
 import unicodedata
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterable, Sequence
-from functools import cached_property
-from typing import Any
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from functools import cached_property, lru_cache
+from typing import Any, TypeVar
 
 from promptls.language.data import Data
 from promptls.language.files import File
 from promptls.language.variables import Fields, ListedValues, Values, field_of
 from promptls.syntax import grammar
+
+Item = TypeVar("Item")
 
 
 def plain_form(header: str) -> str:
@@ -113,6 +115,18 @@ class DataTable(Table):
         return ListedValues(self.rows).fingerprint
 
 
+def aliased_row(row: Mapping[Any, Item]) -> dict[Any, Item]:
+    """A mapping whose keys also answer to the names that they would have as a table's columns."""
+    keys = tuple(row)
+    return {**{name: row[keys[columns[0]]] for name, columns in _names_of(keys).items()}, **row}
+
+
+@lru_cache(maxsize=64)
+def _names_of(keys: tuple[object, ...]) -> dict[str, list[int]]:
+    cells = [(Data(0, 0, str(key)), Data(0, 0)) for key in keys]
+    return DataTable([Data(0, 0, entries=cells)]).columns_named
+
+
 class TableValues(Values):
     """One column's cells, or with no column the whole rows."""
 
@@ -150,7 +164,10 @@ class TableValues(Values):
     def _row(self, index: int) -> Data:
         cells = self.table.cells_of(index)
         entries = [(Data(0, 0, header.strip()), cell) for header, cell in cells if header and cell]
-        return Data(0, 0, entries=entries, size=1 + sum(len(key.text) + cell.size for key, cell in entries))
+        row = Data(0, 0, entries=entries, size=1 + sum(len(key.text) + cell.size for key, cell in entries))
+        for name, columns in self.table.columns_named.items():
+            row.answer_to(name, self.table.headers[columns[0]].strip())
+        return row
 
     def distinct(self, fields: Fields) -> Iterable[Data]:
         column, rest = self.column_for(fields)

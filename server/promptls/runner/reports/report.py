@@ -191,7 +191,7 @@ class Report:
     def _wording_as_json(self, wording: Ranked, rate: Rate) -> dict[str, Any]:
         space, number = self.space, wording.number
         choices = list(map(choice_as_json, space.choices(number)))
-        named = {"wording": space.id_of(number), "prompt": space.chosen(number).prompt + 1}
+        named = {"wording": space.id_of(number), "prompt": space.in_its_prompt(number)[0] + 1}
         unknown = {} if rate.total else {"rate": None}
         return {**named, "choices": choices, "vars": space.vars_of(number), **rate.as_json(), **unknown}
 

@@ -36,7 +36,6 @@ class EditorRun:
         total = _request_count(experiment)
         if total and any(isinstance(each, LocalModel) for each in self._models):
             self._channel.tell(status=f"Loading {names}")
-            import torch  # noqa: F401  # on Windows, importing it hangs while another thread waits for input
         self._channel.end_with_the_server()
         self._channel.tell(status=f"Asking {names}", is_sending=True)
         try:

@@ -1,0 +1,91 @@
+"""What the checks found on each line of a file, kept beside the lines as they are edited."""
+
+from collections import Counter
+
+from promptls.analysis.blocks import NO_FACTS, Facts, check_block
+from promptls.language.config.settings import Settings
+from promptls.language.expansion.effort import Budget
+from promptls.language.template.scope import Scope
+from promptls.syntax.document import Document
+from promptls.syntax.scanner import Kind
+
+
+class LineFacts:
+    """A line is checked in the scope that the line above leaves. Where that changes, it is checked again.
+
+    So an edit inside a block costs no more than one outside, however long the block is.
+    """
+
+    def __init__(self, size: int, outermost: Scope) -> None:
+        """`outermost` is the scope at the start of each prompt."""
+        self.outermost = outermost
+        self.facts = [NO_FACTS] * size
+        self._scopes = [outermost] * size  # that each was checked in
+        # One byte a line, to find those lines at the speed of C.
+        self.worst, self.has_fragments, self.has_tags, self.has_history, self._reads_files, self.unchecked = (
+            bytearray(size) for _ in range(6)
+        )
+        self.variable_uses: Counter[str] = Counter()
+        self._effort_spent = 0
+
+    def check(self, numbers: range, document: Document, settings: Settings) -> None:
+        """They must start with a whole block."""
+        start, end = numbers.start, numbers.stop
+        released = sum(each.effort for each in self.facts[start:end])
+        budget, floor = Budget(self._effort_spent - released), len(self.outermost)
+        scope = self.scope_before(start, document)
+        facts, scopes = [], []
+        for line in document.lines[start:end]:
+            found = check_block(line.block, settings, budget, scope, floor) if line.block else NO_FACTS
+            facts.append(found)
+            scopes.append(scope)
+            if line.kind == Kind.SEPARATOR or document.dialect.split_lines:
+                scope = self.outermost
+            elif found.scope_after is not None:
+                scope = found.scope_after
+        self._replace(start, end, facts, scopes)
+        if end < len(self.facts) and self._scopes[end] != scope:
+            self.unchecked[end] = 1
+
+    def scope_before(self, number: int, document: Document) -> Scope:
+        above = number - 1
+        if (
+            above < document.body_start
+            or document.kinds[above] == Kind.SEPARATOR
+            or document.dialect.split_lines
+        ):
+            return self.outermost
+        after = self.facts[above].scope_after
+        return self._scopes[above] if after is None else after
+
+    def forget(self, start: int, end: int, count: int) -> None:
+        """These lines became `count` others."""
+        self._replace(start, end, [NO_FACTS] * count, [self.outermost] * count)
+
+    def outdate_readers_of_files(self) -> None:
+        """An image or a fragment beside the file may have changed, though the settings have not."""
+        number = -1
+        while (number := self._reads_files.find(1, number + 1)) >= 0:
+            self.unchecked[number] = 1
+
+    def _replace(self, start: int, end: int, facts: list[Facts], scopes: list[Scope]) -> None:
+        old = [each for each in self.facts[start:end] if each is not NO_FACTS]
+        self.variable_uses.subtract([name for each in old for name in each.variables])
+        self._effort_spent -= sum([each.effort for each in old])
+        self.facts[start:end], self._scopes[start:end] = facts, scopes
+        flags = self.worst, self.has_fragments, self.has_tags, self.has_history, self._reads_files
+        for each in (*flags, self.unchecked):
+            each[start:end] = bytes(len(facts))
+        for number, found in enumerate(facts, start):
+            if found is not NO_FACTS:
+                self._note(number, found)
+
+    def _note(self, number: int, facts: Facts) -> None:
+        for name in facts.variables:
+            self.variable_uses[name] += 1
+        self._effort_spent += facts.effort
+        self.worst[number] = facts.worst
+        self.has_fragments[number] = bool(facts.fragments)
+        self.has_tags[number] = facts.scope_after is not None
+        self.has_history[number] = bool(facts.histories)
+        self._reads_files[number] = facts.reads_files
