@@ -58,6 +58,19 @@ VARIABLES = [
     *("{{x}}", "{{ y }}", "{{row.a}}", "{{nope}}", "{{", "}}"),
     *("{{x.0}}", "{{x[0]}}", '##find("{{x}}")', "{{messages h}}", "{{> f}}", '{{role "system"}}'),
 ]
+TAGS = [
+    *(
+        "{{#if x}}",
+        "{{#each x}}",
+        "{{#with row as |r|}}",
+        "{{#if nope}}",
+        '{{#ifEquals y "a"}}',
+        "{{#own a}}",
+    ),
+    *("{{else}}", "{{else if y}}", "{{/if}}", "{{/each}}", "{{/with}}", "{{~/ifEquals~}}", "{{/own}}"),
+    *("{{#if x}}a{{/if}}", "{{#each h}}{{role}}{{@index}}{{/each}}", "{{this}}", "{{../x}}", "{{a}}"),
+    *("{{! c }}", "{{!", "{{!--", "--}}", "{{json x}}", "{{history}}", '{{media url="https://a.example/b"}}'),
+]
 LINE_ENDS = ["\n", "\n", "\n", "\n\n", "\r\n", "\r"]
 LINES = [
     *("\n===\n", "\n---\n", "\n```\n", "\n~~~\n", "`", "\n%% note\n", "\n%% ignore: looks-literal\n"),
@@ -70,6 +83,7 @@ SETTINGS = [
     "cases: [{x: 1, h: [{role: user, content: a}]}, {x: 2, h: []}]\n",
     "inputs: [x, h]\n",
     "split: lines\n",
+    "input:\n  schema: {x(array): {a: string}, 'y?': string}\n",
     "matrix: {optional_brackets: null}\n",
     'matrix: {brackets: ["{", "}"], alt: ","}\n',
     'functions: {find: "(query: word) -> list", f: "(x: integer) -> integer"}\n',
@@ -92,7 +106,7 @@ BAD_SETTINGS = [
 
 
 def fragments(most=12):
-    kinds = (PROSE, MATRIX, MATRIX, CALLS, VARIABLES, LINE_ENDS, LINES)
+    kinds = (PROSE, MATRIX, MATRIX, CALLS, VARIABLES, TAGS, LINE_ENDS, LINES)
     return st.lists(st.sampled_from([each for kind in kinds for each in kind]), max_size=most).map("".join)
 
 

@@ -8,10 +8,10 @@ import pytest
 import promptls
 
 
-def cases(name):
+def cases(name, named_by="source"):
     lines = (Path(__file__).parent / "cases" / f"{name}.jsonl").read_text(encoding="utf-8").split("\n")
     rows = [json.loads(line) for line in lines if line]
-    return pytest.mark.parametrize("case", rows, ids=[ascii(row["source"][:50]) for row in rows])
+    return pytest.mark.parametrize("case", rows, ids=[ascii(row[named_by][:50]) for row in rows])
 
 
 @cases("expand")
@@ -27,6 +27,14 @@ def test_diagnostics(case):
     for diagnostic, expected in zip(found, case["diagnostics"], strict=True):
         if "line" in expected:
             assert diagnostic.line == expected["line"]
+
+
+@cases("templates", named_by="about")
+def test_templates(case, project):
+    analysis = project(case["files"]).analysis
+    assert [each.code for each in analysis.errors()] == case.get("codes", [])
+    if "messages" in case:
+        assert [variant.messages for variant in analysis.variants()] == case["messages"]
 
 
 @cases("tokens")

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from promptls.analysis import file
+from promptls.analysis import file, line_facts
 from promptls.analysis.file import Analysis
 from promptls.rewriting.promises import tried
 from promptls.syntax import scanner
@@ -115,8 +115,8 @@ def test_looking_ahead_reads_a_far_line_as_the_settled_file_does(above):
 def test_an_edit_reparses_and_rechecks_only_nearby_lines(monkeypatch, line, typed, most):
     analysis = Analysis("---\ntitle: long\n---\n" + "The <dog|cat> is $$add(1,2).\n" * 2000)
     parsed, checked = [], []
-    parse_line, check_block = scanner.parse_line, file.check_block
+    parse_line, check_block = scanner.parse_line, line_facts.check_block
     monkeypatch.setattr(scanner, "parse_line", lambda *given: parsed.append(1) or parse_line(*given))
-    monkeypatch.setattr(file, "check_block", lambda *given: checked.append(1) or check_block(*given))
+    monkeypatch.setattr(line_facts, "check_block", lambda *given: checked.append(1) or check_block(*given))
     analysis.edit(Edit(line_range(line, 0, 0), typed))
     assert len(parsed) <= most and len(checked) <= most

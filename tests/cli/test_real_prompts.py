@@ -134,14 +134,15 @@ def test_a_run_warns_before_it_pays(cli, write, endpoint):
     header = "temperature: 1\nsystem: Be kind\nconfig: {maxNewTokens: 9, base_url: x}"
     write(
         "a.prompt",
-        f"---\n{header}\n---\nHi {{{{name}}}} `{{{{code}}}} {{{{#each}}}}`\n{{{{#if a}}}}b{{{{/if}}}}",
+        f"---\n{header}\n---\nHi {{{{name}}}} `{{{{code}}}} {{{{#each}}}}`\n{{% if a %}}b {{{{> sign}}}}",
     )
     for command in "run a.prompt", "expand a.prompt --format openai-batch":
         code, _, errors = cli(command)
-        assert code == 0 and "{{code}}" not in errors and "#each" not in errors
+        assert code == 0 and "`{{code}}` has" not in errors and "`{{#each}}` stays" not in errors
         for warning in (
             "line 6: `{{name}}` has no value",
-            "line 7: `{{#if a}}` is Handlebars",
+            "`{% if a %}` stays text",
+            "line 7: there is no fragment `sign`",
             "`temperature` is not sent. Write it as `temperature` under `config`",
             '`system` is not sent. Start the prompt with {{role "system"}}',
             "Write it as `max_tokens`",

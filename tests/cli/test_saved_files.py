@@ -12,7 +12,7 @@ import promptls
         "---\nvars:\n\u3000x: [1, 2]\n---",
         "---\nvars:\u00a0{x: [1, 2]}\n---",
         "---\nsplit：lines\n---",
-        "\n \n---\nvars:\n  x: [1, 2]\n---",
+        "%% a note\n---\nvars:\n  x: [1, 2]\n---",
     ],
 )
 def test_front_matter_that_is_not_read_says_so(header):

@@ -181,7 +181,7 @@ def test_a_fragment_is_renamed_and_its_file_stays(project):
         }
     )
     assert renamed(made, "h") == {
-        "a.prompt": "---\ninclude: {h: _f.prompt, g: _g.prompt}\n---\n{{> h}}{{> g}} {{> f}}",
+        "a.prompt": "---\ninclude: {h: _f.prompt, g: _g.prompt}\n---\n{{> h}}{{> g}} \\{{> f}}",
         "_g.prompt": "{{>h}}",
     }
 
@@ -240,12 +240,6 @@ def test_move_a_table_to_a_file(project, table, body, header, new_file):
     before = made.texts
     text, (_, content) = applied(made, "Move the table")
     assert (text, content, made.texts) == (f"---\n{header}\n---\n{body}", new_file, before)
-
-
-def test_a_hint_declares_the_fragment_beside_the_file(project):
-    made = project({"a.prompt": "{{> ‸intro}}!", "_intro.prompt": "Hi"})
-    applied(made, "Include `_intro.prompt`", quick_fixes)
-    assert made.texts == ["Hi!"]
 
 
 def test_expanding_keeps_markers_and_fragments(with_body):

@@ -118,6 +118,7 @@ def test_a_variable_that_only_a_fragment_uses_is_used(project):
     assert [each[2] for each in made.problems] == ["`g` is never used", "`z` is never used"]
 
 
-def test_an_undeclared_use_gets_a_hint_only_beside_its_file(project):
-    made = project({"a.prompt": "{{> intro}} {{> other}} `{{> intro}}`", "_intro.prompt": "Hi"})
-    assert [each[:2] for each in made.problems] == [("undeclared-fragment", "hint")]
+def test_an_undeclared_use_is_the_file_beside_the_prompt_or_else_text(project):
+    made = project({"a.prompt": "{{> intro}} {{> other}} `{{> intro}}` \\{{> intro}}", "_intro.prompt": "Hi"})
+    assert made.problems == []
+    assert made.texts == ["Hi {{> other}} `{{> intro}}` {{> intro}}"]

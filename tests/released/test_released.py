@@ -11,14 +11,29 @@ FIRST, SECOND = (
     json.loads(Path(__file__).with_name(f"version-{number}.json").read_text()) for number in (1, 2)
 )
 each_release = pytest.mark.parametrize("released", [FIRST, SECOND], ids=["first", "second"])
+DOTPROMPT = "dotprompt.prompt"
 # Left out, it now follows the file's `guided`. False means what it meant.
 NEW_DEFAULTS = {("promptls.run", "guided"): "None"}
 
 
 @each_release
-@pytest.mark.parametrize("name", FIRST["samples"])
+@pytest.mark.parametrize("name", sorted(FIRST["samples"].keys() - {DOTPROMPT}))
 def test_a_file_keeps_its_ids_texts_and_tokens(released, name):
     assert_kept(released["samples"][name], surface.sample_output(surface.SAMPLES / name))
+
+
+@each_release
+def test_a_dotprompt_file_changes_only_where_its_syntax_now_works(released, tmp_path):
+    """`input` was ignored, and now declares names. `{{history}}` was sent, and now ends a message."""
+    path = tmp_path / DOTPROMPT
+    path.write_text((surface.SAMPLES / DOTPROMPT).read_text().replace("\ninput:", "\nignored:"))
+    old, new = released["samples"][DOTPROMPT], surface.sample_output(path)
+    assert new["rows"][0]["messages"][:2] == [
+        {"role": "system", "content": "Be brief. {{> intro}}"},
+        {"role": "assistant", "content": "{{messages history}}"},
+    ]
+    rows = [{field: row[field] for field in row.keys() - {"messages"}} for row in old["rows"]]
+    assert_kept({**old, "rows": rows}, new)
 
 
 @pytest.mark.parametrize("name", SECOND["sent"])

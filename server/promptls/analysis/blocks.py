@@ -12,7 +12,7 @@ from promptls.analysis.groups import check_group, doubled
 from promptls.analysis.paths import Use, path_problem
 from promptls.analysis.situations import settings_at
 from promptls.analysis.tags import tag_problems
-from promptls.analysis.variables import missing_fragment, near_misses, printed_history, role_problem
+from promptls.analysis.variables import near_misses, printed_history, role_problem
 from promptls.language.config.settings import Settings
 from promptls.language.expansion.effort import Budget
 from promptls.language.template.binding import Binder, variables_of
@@ -86,7 +86,7 @@ def check_block(
 ) -> Facts:
     """`scope` is that at its start. A Binder takes the other two."""
     spent_before, text = budget.spent, block.text
-    checker = _NodeChecker(settings, budget)
+    checker = _NodeChecker(settings, budget, "{{>" in text or "{{~>" in text)
     problems = checker.problems
     problems += [with_unknown_name(each, block, settings) for each in block.problems]
     if "{{" in text or "}}" in text or "{%" in text:
@@ -117,14 +117,14 @@ def check_block(
 class _NodeChecker:
     """For the bound tree of one block. Without braces in it, that has no binder."""
 
-    def __init__(self, settings: Settings, budget: Budget) -> None:
+    def __init__(self, settings: Settings, budget: Budget, names_a_fragment: bool) -> None:
         self._settings, self._budget = settings, budget
         self.binder: Binder | None = None
         self.problems: list[Problem] = []
         self._variables: list[str] = []
         self._fragments: list[FragmentUse] = []
         self._histories: list[Variable] = []
-        self._has_image = False
+        self._reads_files = names_a_fragment
 
     def check(self, root: Node) -> None:
         inner_pairs: set[Group | None] = set()
@@ -158,13 +158,11 @@ class _NodeChecker:
         binder = self.binder
         if binder is None:
             return Facts((), (), (), (), effort) if effort else NO_FACTS
-        blocks, uses = binder.blocks, binder.fragment_names
+        blocks = binder.blocks
         self.problems += blocks.problems
-        missing = (use for use in uses if use not in binder.inside_of and not use.backslashes)
-        self.problems += filter(None, (missing_fragment(use, self._settings) for use in missing))
         has_tags = blocks.scope != scope or bool(blocks.tags)
         variables = [name for name in self._variables if not is_local(name)]
-        if not (has_tags or uses or effort or self._histories or self._has_image):
+        if not (has_tags or effort or self._histories or self._reads_files):
             return _only_using(*variables)
         return Facts(
             (),
@@ -175,7 +173,7 @@ class _NodeChecker:
             scope_after=blocks.scope if has_tags else None,
             opened={depth: tags[0] for depth, tags in blocks.tags.items() if isinstance(tags[0], BlockOpen)},
             histories=self._histories,
-            reads_files=bool(uses) or self._has_image,
+            reads_files=self._reads_files,
         )
 
     def _add(self, problem: Problem | None) -> None:
@@ -200,7 +198,7 @@ class _NodeChecker:
         assert self.binder is not None
         self._variables += [variable.name for variable in variables_of(tag)]
         self._fragments += [tag] if isinstance(tag, FragmentUse) else []
-        self._has_image |= tag.name == "media"
+        self._reads_files |= tag.name == "media"
         scope = self._scope_of(tag)
         self.problems += tag_problems(tag, scope, self.binder.inside_of.get(tag, scope), self._settings)
 

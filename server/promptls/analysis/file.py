@@ -217,7 +217,7 @@ class Analysis:
     def _outdate_lines(self, old: Settings) -> None:
         """Marks those that a change of the settings can affect."""
         self.document.set_dialect(self.settings.dialect)
-        self._lines.outdate_readers_of_files()
+        self._lines.outdate_readers_of_files(self.document)
         if marks := _marks_of_what_changed(old, self.settings):
             outdated = self._lines.unchecked if old.dialect == self.settings.dialect else self.document.unread
             body_start = self.front_matter.body_start

@@ -14,7 +14,7 @@ _OPERAND = r"""(?:[\w-]++=)?(?:[\w@./-]++|"[^"\n]*+"|'[^'\n]*+'|\([^{}\n]{0,200}
 _FOREIGN = re.compile(
     r"\{\{~?[#^][*>]?[ \t]*+(?P<block>[\w-]++)[^{}\n]{0,200}+(?:\}\})?"
     rf"|\{{\{{~?[ \t]*+(?P<helper>[a-z][\w-]*+)(?:[ \t]++{_OPERAND}){{1,20}}[ \t]*+~?\}}\}}"
-    r"|\{\{~?>[^{}\n]{0,200}+(?P<partial>\}\})"
+    r"|\{\{~?>[^{}\n(]{0,200}+(?P<partial>\()[^{}\n]{0,200}+\}\}"
     r"|\{\{[ \t]*+[\w.]++[ \t]*+\|[ \t]*+\w[^{}\n]{0,200}+\}\}"
     r"|\{%[-+]?[ \t]*+(?:if|for|include|set|extends|block|macro|raw)\b[^{}\n]{0,200}+\}?"
 )
@@ -50,16 +50,14 @@ def foreign_syntax(block: Block) -> Iterator[Problem]:
 def _problem(match: re.Match[str]) -> Problem:
     name = match["block"] or match["helper"]
     meant = nearest(name, BLOCK_HELPERS, cutoff=0.7)[:1] if match["block"] and name not in _SHAPES else []
-    if name and "(" in match[0]:
+    if match["partial"] or (name and "(" in match[0]):
         reason = "there are no subexpressions"
     elif name in _SHAPES:
         reason = f"this tag is written `{_SHAPES[name]}`, in the prompt itself"
     elif name:
         reason = f"there is no helper {quote(name)}"
     else:
-        reason = (
-            "a fragment is written `{{> name key=value}}`" if match["partial"] else "promptls runs no Jinja"
-        )
+        reason = "promptls runs no Jinja"
     message = f"{quote(match[0])} stays text: {reason}{did_you_mean(meant)}"
     fixes = renamings(meant, *match.span("block"))
     return Problem("foreign-syntax", message, *match.span(), fixes)

@@ -62,11 +62,11 @@ class LineFacts:
         """These lines became `count` others."""
         self._replace(start, end, [NO_FACTS] * count, [self.outermost] * count)
 
-    def outdate_readers_of_files(self) -> None:
+    def outdate_readers_of_files(self, document: Document) -> None:
         """An image or a fragment beside the file may have changed, though the settings have not."""
         number = -1
         while (number := self._reads_files.find(1, number + 1)) >= 0:
-            self.unchecked[number] = 1
+            document.unread[number] = 1
 
     def _replace(self, start: int, end: int, facts: list[Facts], scopes: list[Scope]) -> None:
         old = [each for each in self.facts[start:end] if each is not NO_FACTS]

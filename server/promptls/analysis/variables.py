@@ -13,7 +13,8 @@ from promptls.language.variables import Axis, Origin, cell_as_json
 from promptls.syntax import grammar
 from promptls.syntax.problem import Problem, Severity, quote, replace_with
 from promptls.syntax.quota import MAX_PROBLEMS
-from promptls.syntax.tree import Block, FragmentUse, History, RoleMarker, Text, Variable, path_to
+from promptls.syntax.tag_parser import parse_tag
+from promptls.syntax.tree import Block, History, RoleMarker, Text, Variable, path_to
 
 _WITH_SQUARE_INDEX = re.compile(
     r"\{\{[ \t]*+([\w-]++)(?:\.[\w-]++)*+(?:\.?\[[0-9]++\](?:\.[\w-]++)*+)++[ \t]*+\}\}"
@@ -129,16 +130,22 @@ def printed_history(variable: Variable, settings: Settings) -> Problem | None:
     return Problem("bad-message", message, variable.start, variable.end, (fix,), "warning")
 
 
-def missing_fragment(use: FragmentUse, settings: Settings) -> Problem | None:
-    """It may be another tool's text, so it is reported only where a fragment was surely meant."""
-    names = nearest(use.name, settings.include, cutoff=0.7)
-    if not (names or settings.has_input):
-        return None
-    fixes = renamings(names, use.name_start, use.name_start + len(use.name))
-    message = f"{quote(use.name)} is not under `include`, and there is no {partial_file(use.name)}"
-    message += ", so this stays text"
-    severity: Severity = "warning" if settings.has_input else "hint"
-    return Problem("undeclared-fragment", message + did_you_mean(names), use.start, use.end, fixes, severity)
+def _missing_fragments(block: Block, settings: Settings) -> Iterator[Problem]:
+    """One may be another tool's text, so it is reported only where a fragment was surely meant."""
+    for match in islice(grammar.regex("FRAGMENT").finditer(block.text), MAX_PROBLEMS):
+        name = match[0].lstrip("{~> \t")
+        is_text = _is_code(block, match.start() + 1) or block.text.endswith("\\", 0, match.start())
+        if is_text or settings.dialect.has_fragment(name):
+            continue
+        names = nearest(name, settings.include, cutoff=0.7)
+        if names or settings.has_input:
+            use = parse_tag(block.text, match.start(), len(block.text))
+            message = f"{quote(name)} is not under `include`, and there is no {partial_file(name)}"
+            message += f", so this stays text{did_you_mean(names)}"
+            fixes = renamings(names, match.end() - len(name), match.end())
+            severity: Severity = "warning" if settings.has_input else "hint"
+            end = use.end if use else match.end()
+            yield Problem("undeclared-fragment", message, match.start(), end, fixes, severity)
 
 
 def role_problem(marker: RoleMarker) -> Problem | None:
@@ -190,7 +197,7 @@ def _unclosed_variables(block: Block, settings: Settings) -> Iterator[Problem]:
 
 
 def near_misses(block: Block, settings: Settings) -> Iterator[Problem]:
-    """Text that was probably meant as a variable."""
+    """Text that was probably meant as a variable or a fragment."""
     indexed = _WITH_SQUARE_INDEX.finditer(block.text) if "[" in block.text else ()
     for match in islice(indexed, MAX_PROBLEMS):
         if settings.dialect.declares(match[1]) and not grammar.regex("VARIABLE").fullmatch(match[0]):
@@ -201,3 +208,5 @@ def near_misses(block: Block, settings: Settings) -> Iterator[Problem]:
     yield from _unclosed_variables(block, settings)
     if settings.table:
         yield from _headers_that_are_no_names(block, settings.table)
+    if "{{>" in block.text or "{{~>" in block.text:
+        yield from _missing_fragments(block, settings)

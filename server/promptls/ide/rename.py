@@ -16,6 +16,7 @@ from promptls.ide.scope import prompts_of, scope_of
 from promptls.ide.symbols import NameKind
 from promptls.language.config.settings import Settings
 from promptls.language.expansion.meaning import Renamed
+from promptls.language.fragments import partial_file
 from promptls.language.types.tools import TOOL_NAME_RULE
 from promptls.language.variables import Origin
 from promptls.rewriting.outcomes import Unwritable
@@ -125,8 +126,9 @@ def _edits_in(analysis: Analysis, name: Name, new_name: str) -> list[Edit]:
         return []
     old, new = _written(name.kind, name.text), _written(name.kind, new_name)
     edits = [Edit(each.range, new_name) for each in occurrences(analysis, name)]
-    # With a table in another file, a backslash escapes any name.
-    loses_escapes = name.kind == "fragment" or (
+    # With a table in another file, a backslash escapes any name. So it does for a file beside the prompt.
+    is_beside = name.kind == "fragment" and analysis.surroundings.reader.exists(partial_file(name.text))
+    loses_escapes = (name.kind == "fragment" and not is_beside) or (
         name.kind == "variable" and not analysis.settings.dialect.declares_every_name
     )
     for tree in trees(analysis):

@@ -15,6 +15,9 @@ from promptls.syntax.scanner import Kind
 
 _BY_TERMINAL = {
     "INTEGER": "number",
+    "NUMBER": "number",
+    "STRING": "string",
+    "CONSTANT": "keyword",
     "FLOAT": "number",
     "BOOL": "keyword",
     "WORD": "parameter",

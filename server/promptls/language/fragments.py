@@ -7,6 +7,7 @@ from typing import NamedTuple
 from promptls.language.files import BadFile, File
 from promptls.syntax.dialect import Dialect
 from promptls.syntax.document import Document, PromptSpan
+from promptls.syntax.tag_parser import fragment_names_in
 from promptls.syntax.text import Source, trim
 from promptls.syntax.tree import FragmentUse, Text, walk
 
@@ -31,6 +32,11 @@ class Content:
     span: PromptSpan | None = None
     uses: tuple[FragmentUse, ...] = ()
     own: Extent = field(default_factory=Extent)
+
+
+def names_used_in(file: File) -> set[str]:
+    """Of fragments. Raises NotText."""
+    return fragment_names_in(file.text)
 
 
 def read_fragment(file: File, dialect: Dialect | None) -> Content:

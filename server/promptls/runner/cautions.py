@@ -16,9 +16,9 @@ from promptls.language.messages import unlinked
 from promptls.language.reply import Reply, brief
 from promptls.language.template.scope import ALL_INPUTS
 from promptls.runner.model import Model, RunError
+from promptls.syntax import grammar
 from promptls.syntax.problem import quote
-from promptls.syntax.tag_parser import fragment_names_in
-from promptls.syntax.tree import Text, Variable
+from promptls.syntax.tree import Included, Text, Variable
 
 _VERSION = r"(?:-\d{4}-\d\d-\d\d|-\d{4,8}|@\w+|[-:]latest)?"
 _MOST_OF_A_KIND, _MOST_WORDINGS_TRIED = 5, 200
@@ -146,13 +146,18 @@ def _place(part: Part, offset: int) -> str:
 
 def _missing_fragments(part: Part) -> Iterator[str]:
     """`check` takes them for another tool's text."""
-    for node in part.own_nodes() if ">" in part.text else ():
-        if type(node) is Text and not node.is_code and not part.text.endswith("\\", 0, node.start):
-            for name in fragment_names_in(node.value) if node.end - node.start == len(node.value) else ():
-                yield (
-                    f"{_place(part, node.start)}: there is no fragment `{name}`, so {quote(node.value)} "
-                    f"is sent as it is written. Declare it under `include`, or write {partial_file(name)}"
-                )
+    if ">" not in part.text:
+        return
+    nodes = part.own_nodes()
+    ours = [node for node in nodes if isinstance(node, Included) or (isinstance(node, Text) and node.is_code)]
+    for match in grammar.regex("FRAGMENT").finditer(part.text):
+        is_escaped = part.text.endswith("\\", 0, match.start())
+        if not is_escaped and not any(node.start <= match.start() < node.end for node in ours):
+            name = match[0].lstrip("{~> \t")
+            yield (
+                f"{_place(part, match.start())}: there is no fragment `{name}`, so its tag is sent as it is "
+                f"written. Declare it under `include`, or write {partial_file(name)}"
+            )
 
 
 def _some(messages: list[str]) -> list[str]:

@@ -1,7 +1,7 @@
 """The settings that change how a file is read, and the lexers' patterns for them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -29,6 +29,22 @@ DEFAULT_DELIMITERS = Delimiters()
 NO_DELIMITERS = Delimiters(None, None, None)
 
 
+class FilesBeside:
+    """Says whether an undeclared fragment has a file.
+
+    All are equal, so that a dialect can key a cache. When files change, the lines that ask are read again.
+    """
+
+    def __init__(self, has: Callable[[str], bool] = lambda _: False) -> None:
+        self.has = has
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, FilesBeside)
+
+    def __hash__(self) -> int:
+        return 0
+
+
 class Dialect(NamedTuple):
     delimiters: Delimiters = DEFAULT_DELIMITERS
     split_lines: bool = False
@@ -40,11 +56,15 @@ class Dialect(NamedTuple):
     declares_every_name: bool = False
     has_input: bool = False  # then `{{{x}}}` is `{{x}}`
     has_tags: bool = True  # not in `answer` and `checks`
+    files_beside: FilesBeside = FilesBeside()
 
     def opener_at(self, source: str, start: int, end: int) -> re.Match[str] | None:
         """A name with `.` or `-` starts a call only where it is declared."""
         opener = any_opener().match(source, start, end)
         return opener if opener and (opener["plain"] or opener[0][2:-1] in self.functions) else None
+
+    def has_fragment(self, name: str) -> bool:
+        return name in self.fragments or self.files_beside.has(name)
 
     def declares(self, variable: str) -> bool:
         return self.declares_every_name or variable in self.variables

@@ -174,7 +174,7 @@ class Document:
             line.block
             for line, is_unread in zip(self.lines[numbers], self.unread[numbers], strict=True)
             if line.block and line.kind == Kind.PROSE
-            if not (is_unread or line.fence or line.block.is_open_ended)
+            if not (is_unread or line.fence or line.block.is_open_ended or "{{>" in line.block.text)
         ]
         return ParsedLines(self.dialect, blocks)
 

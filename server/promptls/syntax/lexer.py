@@ -192,9 +192,10 @@ class LineLexer:
         tag = parse_tag(self.source, start, end, is_code)
         if isinstance(tag, BlockElse) and not tag.name and "else" in self.dialect.variables:
             return None
-        if is_code and isinstance(tag, Helper | FragmentUse):
-            reads_a_name = any(isinstance(node, Variable) for node in walk(tag.children))
-            return tag if isinstance(tag, Helper) and reads_a_name else None
+        if isinstance(tag, FragmentUse) and (is_code or not self.dialect.has_fragment(tag.name)):
+            return None
+        if is_code and isinstance(tag, Helper):
+            return tag if any(isinstance(node, Variable) for node in walk(tag.children)) else None
         return tag
 
     def _tag_or_variable_at(self, start: int, end: int, is_code: bool = False) -> AnyTag | Variable | None:
@@ -211,11 +212,9 @@ class LineLexer:
         return found if found and found.start == start else None
 
     def _is_surely_syntax(self, found: AnyTag | Variable) -> bool:
-        """False also where that depends on the blocks around it, or on a file."""
+        """False also where that depends on the blocks around it."""
         if isinstance(found, Variable):
             return self.dialect.declares(found.name)
-        if isinstance(found, FragmentUse):
-            return found.name in self.dialect.fragments
         is_foreign = (isinstance(found, BlockOpen) and not found.arguments) or (
             isinstance(found, BlockClose) and found.name not in BLOCK_HELPERS
         )

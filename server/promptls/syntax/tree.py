@@ -185,7 +185,7 @@ class Note(Tag):
 
 @dataclass(slots=True, eq=False)
 class FragmentUse(Tag):
-    """`{{> name}}`. It is text if there is no such fragment."""
+    """`{{> name}}`. Its name is declared, or has a file beside the prompt."""
 
 
 @dataclass(slots=True, eq=False)

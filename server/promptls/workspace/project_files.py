@@ -14,7 +14,7 @@ from promptls.language.config.linking import Surroundings, link
 from promptls.language.config.project import Project
 from promptls.language.config.settings import Settings
 from promptls.language.files import BadFile, File, NotText, is_prompt_file
-from promptls.language.fragments import Fragments, partial_file
+from promptls.language.fragments import Fragments, names_used_in, partial_file
 from promptls.language.template.scope import TOP, Scope
 from promptls.syntax.tag_parser import fragment_names_in
 from promptls.workspace.disk import TooLarge
@@ -139,15 +139,11 @@ def _partials_reached(
     while pending or unread:
         with suppress(BadFile, *UNREADABLE):
             if unread:
-                pending += sorted(files.read(unread.pop()).summary(_fragment_names))
+                pending += sorted(files.read(unread.pop()).summary(names_used_in))
             elif (name := pending.pop()) not in found and name not in settings.include:
                 found[name] = reader.locate(partial_file(name))
                 unread.append(found[name])
     return found
-
-
-def _fragment_names(file: File) -> set[str]:
-    return fragment_names_in(file.text)
 
 
 def surroundings_of(reader: ProjectReader, includers: Sequence[Path] = ()) -> Surroundings:

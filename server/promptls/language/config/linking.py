@@ -13,12 +13,13 @@ from promptls.language.config.json_files import read_schema, read_tools
 from promptls.language.config.settings import Declaration, Settings
 from promptls.language.data import Data
 from promptls.language.files import NO_FILES, BadFile, File, Reader, is_prompt_file
-from promptls.language.fragments import Fragment, Fragments, partial_file, read_fragment
+from promptls.language.fragments import Fragment, Fragments, names_used_in, partial_file, read_fragment
 from promptls.language.tables.table import DataTable, Table, TableValues
 from promptls.language.template.scope import TOP, Scope
 from promptls.language.types.signature import Function
 from promptls.language.variables import Axis, Origin, Values
 from promptls.syntax import grammar
+from promptls.syntax.dialect import FilesBeside
 from promptls.syntax.problem import Problem, quote
 
 Summary = TypeVar("Summary")
@@ -155,6 +156,11 @@ class _Linker:
             if dialect and file.summary(has_front_matter):
                 raise BadFile(
                     "it has front matter, and a fragment takes the settings of the file that includes it"
+                )
+            if dialect:  # what it parses to is kept by its dialect, so that must name the files
+                beside = (name for name in file.summary(names_used_in) if reader.exists(partial_file(name)))
+                dialect = dialect._replace(
+                    fragments=dialect.fragments.union(beside), files_beside=FilesBeside()
                 )
             return Fragment(file, reader.shown(file.path), file.summary(read_fragment, dialect))
 

@@ -17,7 +17,7 @@ from promptls.language.types.sent_names import sent_names
 from promptls.language.types.shapes import Kind, Type
 from promptls.language.types.signature import Function
 from promptls.language.variables import Axis, Json, ListedValues, Origin
-from promptls.syntax.dialect import DEFAULT_DELIMITERS, Delimiters, Dialect, choose_delimiters
+from promptls.syntax.dialect import DEFAULT_DELIMITERS, Delimiters, Dialect, FilesBeside, choose_delimiters
 from promptls.syntax.tree import History, Variable
 
 if TYPE_CHECKING:
@@ -164,6 +164,7 @@ class Settings:
             fragments=frozenset(self.include),
             declares_every_name=self.cases is not None and self.cases.value.is_scalar,
             has_input=self.has_input,
+            files_beside=FilesBeside(self.fragments.lies_beside),
         )
 
     @property

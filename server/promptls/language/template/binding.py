@@ -82,7 +82,6 @@ class Binder:
         self.blocks = OpenBlocks(scope, floor)
         self.scope_of: dict[Node | Tag, Scope] = {}
         self.inside_of: dict[Tag, Scope] = {}
-        self.fragment_names: list[FragmentUse] = []  # also those that are text
         self._settings, self._folder, self._include, self._as_text = settings, folder, include, as_text
         self._after_halved: dict[Node, int] = {}  # what follows a run of backslashes that has an effect
 
@@ -271,12 +270,7 @@ class Binder:
         return self._escaped(tag, _text_of(tag) if frame.is_text else bound)
 
     def _use(self, use: FragmentUse) -> Node:
-        fragments, scope = self._settings.fragments, self.blocks.scope
-        self.fragment_names.append(use)
-        if use.name not in self._settings.include and not fragments.lies_beside(use.name):
-            return _text_of(use)
-        if use.backslashes % 2:
-            return self._escaped(use, use)
+        scope = self.blocks.scope
         if use.arguments or any(
             frame.item_names for frame in scope if use.name not in self._settings.include
         ):
@@ -293,7 +287,7 @@ class Binder:
             scope = (*scope, Frame("", Standing.FRAGMENT, context=context if use.arguments else None))
         self.inside_of[use] = scope
         self._placed(use)
-        return self._escaped(use, self._include(use, scope) if self._include else use)
+        return self._include(use, scope) if self._include else use
 
 
 def variables_of(bound: Tag) -> list[Variable]:

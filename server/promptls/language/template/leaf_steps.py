@@ -179,7 +179,7 @@ class LeafCompiler:
 
         def splice(values: Filling, out: list[Piece]) -> None:
             value = read(values)
-            if is_text and isinstance(values.get(variable.name), Data):
+            if is_text and (variable.name not in values or isinstance(values[variable.name], Data)):
                 out.append(variable.text)
             elif value is MISSING or (is_nothing(value) and self._is_optional(variable)):
                 out.append(self._in_place_of_missing(variable, variable, values))
