@@ -265,6 +265,11 @@ class Analysis:
         """The blocks that are open where the block on that line starts. It is right once all is settled."""
         return self._lines.scope_before(self.document.block_start(line), self.document)
 
+    def first_waiting_line(self, end: int) -> int | None:
+        """Of those above `end` that are yet to be read or checked."""
+        found = (flags.find(1, 0, end) for flags in (self.document.unread, self._lines.unchecked))
+        return min((line for line in found if line >= 0), default=None)
+
     def scope_of_fragment(self, file: Path) -> Scope | None:
         """The blocks that are open around its first use. None if it is not used."""
         return self._fragment_checker.first_scope_of(file, self._fragment_uses())

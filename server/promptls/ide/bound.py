@@ -1,0 +1,106 @@
+"""A cursor's tree as it is bound: which tags are syntax, which blocks are open, and what each path reads."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from promptls.analysis.file import Analysis
+from promptls.ide.cursor import Cursor, cursor_at, trees
+from promptls.language.template.binding import Binder
+from promptls.language.template.scope import TOP, Scope
+from promptls.syntax import grammar
+from promptls.syntax.tag_parser import parse_tag
+from promptls.syntax.text import Position
+from promptls.syntax.tree import BlockClose, BlockElse, BlockOpen, Node, walk
+
+BlockTag = BlockOpen | BlockElse | BlockClose
+_HIDES_TAGS = rf"{grammar.pattern('COMMENT')}|\{{\{{~?!(?s:--.*?--~?|.*?)(?:\}}\}}|\Z)"
+_TAG_START = "|".join(map(grammar.pattern, ("BLOCK_START", "ELSE", "BLOCK_END")))
+_MARK = re.compile(
+    rf"{_HIDES_TAGS}|(?P<separator>{grammar.pattern('SEPARATOR')})|(?P<tag>(?<!\\)(?:{_TAG_START}))"
+)
+
+
+class Bound(NamedTuple):
+    """`cursor` has the bound tree, and `written` the tree as it was parsed. Their offsets are the same."""
+
+    cursor: Cursor
+    written: Cursor
+    binder: Binder
+    scope: Scope  # at the cursor. Inside a tag, the one that its operands are read in
+
+    @property
+    def node(self) -> Node:
+        """The innermost one that holds the character after the cursor."""
+        return self.cursor.path[-1]
+
+
+def bound_at(analysis: Analysis, position: Position) -> Bound | None:
+    """None outside the prompts, `answer` and `checks`. The file need not be settled, only looked ahead in."""
+    cursor = cursor_at(analysis, position)
+    return bind(analysis, cursor) if cursor else None
+
+
+def bound_trees(analysis: Analysis, first: int = 0, last: int | None = None) -> Iterator[Bound]:
+    """As `trees`, for a settled file."""
+    return (bind(analysis, tree) for tree in trees(analysis, first, last))
+
+
+def bind(analysis: Analysis, written: Cursor) -> Bound:
+    """For a cursor in this file."""
+    start = scope_before(analysis, written.placement.line)
+    binder = _binder(analysis, start)
+    cursor = written._replace(root=binder.bound(written.root)) if "{{" in written.text else written
+    if not written.offset:
+        return Bound(cursor, written, binder, start)
+    for node in cursor.path:
+        if node in binder.scope_of and node.start < cursor.offset:
+            return Bound(cursor, written, binder, binder.scope_of[node])
+    so_far = _binder(analysis, start)
+    for node in walk([written.root]):
+        if isinstance(node, BlockTag) and node.end <= written.offset:
+            so_far.bound(node)
+    return Bound(cursor, written, binder, so_far.blocks.scope)
+
+
+def scope_before(analysis: Analysis, line: int) -> Scope:
+    """The blocks that are open where the block on this line starts.
+
+    Lines that wait to be read are only skimmed, which takes a tag in code for one outside.
+    """
+    document = analysis.document
+    if line < document.body_start:
+        return TOP
+    line = document.block_start(line)
+    waiting = analysis.first_waiting_line(line)
+    if waiting is None or document.dialect.split_lines:
+        return analysis.scope_before(line)
+    waiting = document.block_start(waiting)
+    is_new_prompt, tags = _unpaired_tags("\n".join(analysis.source.lines[waiting:line]))
+    binder = _binder(
+        analysis, analysis.surroundings.scope if is_new_prompt else analysis.scope_before(waiting)
+    )
+    for tag in tags:
+        binder.bound(tag)
+    return binder.blocks.scope
+
+
+def _binder(analysis: Analysis, scope: Scope) -> Binder:
+    return Binder(analysis.settings, scope, floor=min(len(scope), len(analysis.surroundings.scope)))
+
+
+def _unpaired_tags(text: str) -> tuple[bool, list[BlockTag]]:
+    """Whether a prompt starts in the text, and the tags after that but for those of whole blocks."""
+    is_new_prompt = False
+    starts: list[int] = []
+    openers: list[int] = []  # their places in `starts`
+    for mark in _MARK.finditer(text):
+        if mark["separator"]:
+            is_new_prompt, starts, openers = True, [], []
+        elif mark["tag"] and mark[0].endswith("/") and openers:
+            del starts[openers.pop() :]
+        elif mark["tag"]:
+            openers += [len(starts)] if mark[0].endswith("#") else []
+            starts.append(mark.start())
+    tags = (parse_tag(text, start, len(text)) for start in starts)
+    return is_new_prompt, [tag for tag in tags if isinstance(tag, BlockTag)]
