@@ -32,7 +32,7 @@ def test_the_library_loads_no_protocol_code():
         "import sys, promptls; promptls.check('<a|b>'); print(*{each.split('.')[0] for each in sys.modules})"
     )
     loaded = set(python("-c", program).split())
-    assert "lark" in loaded
+    assert "promptls" in loaded
     assert not loaded & {"pygls", "lsprotocol"}
 
 

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from itertools import islice
 
 from promptls.language.spelling import did_you_mean, nearest, renamings
+from promptls.syntax.lazy_regex import lazy_regex
 from promptls.syntax.problem import Problem, quote
 from promptls.syntax.quota import MAX_PROBLEMS
 from promptls.syntax.tag_parser import BLOCK_HELPERS
 from promptls.syntax.tree import Block, BlockOpen, Text, path_to
 
 _OPERAND = r"""(?:[\w-]++=)?(?:[\w@./-]++|"[^"\n]*+"|'[^'\n]*+'|\([^{}\n]{0,200}\))"""
-_FOREIGN = re.compile(
+_FOREIGN = lazy_regex(
     r"\{\{~?[#^][*>]?[ \t]*+(?P<block>[\w-]++)[^{}\n]{0,200}+(?:\}\})?"
     rf"|\{{\{{~?[ \t]*+(?P<helper>[a-z][\w-]*+)(?:[ \t]++{_OPERAND}){{1,20}}[ \t]*+~?\}}\}}"
     r"|\{\{~?>[^{}\n(]{0,200}+(?P<partial>\()[^{}\n]{0,200}+\}\}"

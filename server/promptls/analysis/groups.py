@@ -5,37 +5,38 @@ import re
 from promptls.analysis.bare_bars import as_inner_choice, cuts_a_sentence
 from promptls.analysis.blanks import is_blank
 from promptls.syntax.fixing import backslashes_before
+from promptls.syntax.lazy_regex import lazy_regex
 from promptls.syntax.problem import Fix, Problem, escape_at, quote, replace_with
 from promptls.syntax.quota import MAX_PROBLEMS
 from promptls.syntax.tree import BrokenCall, Call, Group, RoleMarker, Tag, Text, Variable
 
 _CONTEXT = 60  # characters looked at on either side of a group
 _LONGEST_CONTENT = 400
-_ASKS_FOR_INPUT = re.compile(r"\s*(?:insert|your|enter|paste|describe|list|specify)\b", re.IGNORECASE)
-_PLACEHOLDER_MARKS = re.compile(r"[/:_\"…=#*$%^]|\.\.\.|\b(?:e\.g|i\.e|etc)\b|\w, ?\w.*, ?\w| \| |\bhere\s*$")
-_SENTENCE = re.compile(r"\s*[^\Wa-z\d_].*[a-z].*(?<!\.)[.!?]\s*|\s.*[.!?]", re.DOTALL)
-_REFERENCE = re.compile(r"\[\d+\]")
-_TWO_ITEMS = re.compile(r"\w, ?\w")
-_RANGE = re.compile(r"\w\s?[-–]\s?\d|^\w-\w")
-_LABEL = re.compile(r"(?:[:：][*_]*[ \t]+|^[ \t]*(?:[-*+•]|\d+[.)]|#+)[ \t]+)\Z", re.MULTILINE)
-_LINE_END = re.compile(r"[ \t]*(?:\n|\Z)")
-_NEEDS_AN_OBJECT = re.compile(
+_ASKS_FOR_INPUT = lazy_regex(r"\s*(?:insert|your|enter|paste|describe|list|specify)\b", re.IGNORECASE)
+_PLACEHOLDER_MARKS = lazy_regex(r"[/:_\"…=#*$%^]|\.\.\.|\b(?:e\.g|i\.e|etc)\b|\w, ?\w.*, ?\w| \| |\bhere\s*$")
+_SENTENCE = lazy_regex(r"\s*[^\Wa-z\d_].*[a-z].*(?<!\.)[.!?]\s*|\s.*[.!?]", re.DOTALL)
+_REFERENCE = lazy_regex(r"\[\d+\]")
+_TWO_ITEMS = lazy_regex(r"\w, ?\w")
+_RANGE = lazy_regex(r"\w\s?[-–]\s?\d|^\w-\w")
+_LABEL = lazy_regex(r"(?:[:：][*_]*[ \t]+|^[ \t]*(?:[-*+•]|\d+[.)]|#+)[ \t]+)\Z", re.MULTILINE)
+_LINE_END = lazy_regex(r"[ \t]*(?:\n|\Z)")
+_NEEDS_AN_OBJECT = lazy_regex(
     r"\b(?:a|an|the|my|your|our|about|as|at|by|for|from|in|into|is|of|on|to|with|and|or|vs\.?) \Z",
     re.IGNORECASE,
 )
-_NO_NOUN_FOLLOWS = re.compile(
+_NO_NOUN_FOLLOWS = lazy_regex(
     r"[.,;:!?)\"”]|[ \t]*(?:\n|\Z)"
     r"| (?:and|or|vs|for|in|to|with|that|who|which|is|are|on|at|from|by|using|but)\b"
 )
-_TAG_PAIR = re.compile(r"<(\w+)>[^<>]*\|[^<>|]*</\1>")
-_SUFFIX = re.compile(r"(?:'?s|es|e?d|ing|ly|e?r|e?st|ish|ness|ful|less|e?n|e|t|ies)(?:\|.*)?")
-_WORD_END = re.compile(r"[A-Za-z0-9_)]\Z")
-_INDEX = re.compile(r"[A-Za-z_][\w.,+\- |]*")
+_TAG_PAIR = lazy_regex(r"<(\w+)>[^<>]*\|[^<>|]*</\1>")
+_SUFFIX = lazy_regex(r"(?:'?s|es|e?d|ing|ly|e?r|e?st|ish|ness|ful|less|e?n|e|t|ies)(?:\|.*)?")
+_WORD_END = lazy_regex(r"[A-Za-z0-9_)]\Z")
+_INDEX = lazy_regex(r"[A-Za-z_][\w.,+\- |]*")
 _QUOTED = ("\"'“‘", "\"'”’")
-_IN_PARENTHESES = re.compile(r"\w[({][^(){}]*\Z")
-_CLOSES_PARENTHESES = re.compile(r"[^(){}]*[)}]")
-_TYPE_NAME = re.compile(r"(?:\b[A-Z]\w*|\b(?:list|vector|set|map|array|optional))\Z")
-_TYPE_UNION = re.compile(
+_IN_PARENTHESES = lazy_regex(r"\w[({][^(){}]*\Z")
+_CLOSES_PARENTHESES = lazy_regex(r"[^(){}]*[)}]")
+_TYPE_NAME = lazy_regex(r"(?:\b[A-Z]\w*|\b(?:list|vector|set|map|array|optional))\Z")
+_TYPE_UNION = lazy_regex(
     r"\b(?:string|number|boolean|null|undefined|void|any|int|str|None)\b|^[A-Z]\w*\s*\|\s*[A-Z]"
 )
 

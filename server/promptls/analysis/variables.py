@@ -1,6 +1,5 @@
 """Checks what stands in double braces: variables, their fields, histories and roles."""
 
-import re
 from collections.abc import Iterator
 from itertools import islice
 
@@ -11,18 +10,19 @@ from promptls.language.spelling import did_you_mean, nearest, renamings
 from promptls.language.tables.table import Table, TableValues, plain_form
 from promptls.language.variables import Axis, Origin, cell_as_json
 from promptls.syntax import grammar
+from promptls.syntax.lazy_regex import lazy_regex
 from promptls.syntax.problem import Problem, Severity, quote, replace_with
 from promptls.syntax.quota import MAX_PROBLEMS
 from promptls.syntax.tag_parser import parse_tag
 from promptls.syntax.tree import Block, History, RoleMarker, Text, Variable, path_to
 
-_WITH_SQUARE_INDEX = re.compile(
+_WITH_SQUARE_INDEX = lazy_regex(
     r"\{\{[ \t]*+([\w-]++)(?:\.[\w-]++)*+(?:\.?\[[0-9]++\](?:\.[\w-]++)*+)++[ \t]*+\}\}"
 )
-_SQUARE_INDEX = re.compile(r"\.?\[([0-9]+)\]")
-_IN_BRACES = re.compile(r"(?<!\\)\{\{([^{}\n]{1,200})\}\}")
+_SQUARE_INDEX = lazy_regex(r"\.?\[([0-9]+)\]")
+_IN_BRACES = lazy_regex(r"(?<!\\)\{\{([^{}\n]{1,200})\}\}")
 _NAME = r" *+[^\W\d][\w.-]{0,80}+ *+"
-_ONE_BRACE_SHORT = re.compile(
+_ONE_BRACE_SHORT = lazy_regex(
     rf"(?<![\w\\{{}}^$])(?:\{{\{{(?P<before>{_NAME})\}}(?!\}})|\{{(?P<after>{_NAME})\}}\}}(?!\}}))"
 )
 _CONTEXT = 200

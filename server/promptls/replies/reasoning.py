@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from promptls.syntax.lazy_regex import lazy_regex
+
 _NAME = r"(?:think(?:ing)?|thoughts?|reasoning|reflection|scratch_?pad|inner_monologue|seed:think)"
 _OPENER = rf"""
     <{_NAME}> | \[think\] | ◁think▷ | <\|(?:begin_of_thought|start_thinking)\|> | <\|channel>thought
@@ -14,9 +16,9 @@ _CLOSER = rf"""
   | assistantfinal  # the same header, from a server that drops special tokens
 """
 _FLAGS = re.IGNORECASE | re.VERBOSE
-_ANY_TAG = re.compile(rf"(?=[<\[◁a])(?:{_OPENER}|{_CLOSER})", _FLAGS)
+_ANY_TAG = lazy_regex(rf"(?=[<\[◁a])(?:{_OPENER}|{_CLOSER})", _FLAGS)
 # A tag in a JSON string or in inline code is only talked about.
-_TAG_OR_QUOTE = re.compile(
+_TAG_OR_QUOTE = lazy_regex(
     rf"""
     (?P<opener>{_OPENER}) | (?P<closer>{_CLOSER})
   | (?:":|[\[{{,])\s{{0,40}}"(?:[^"\\\n]|\\.){{0,2000}}+(?="\s{{0,40}}[,:\]}}])
@@ -24,11 +26,11 @@ _TAG_OR_QUOTE = re.compile(
     """,
     _FLAGS,
 )
-_ANY_CLOSER = re.compile(rf"{_CLOSER} | <\|end\|>", _FLAGS)
-_CALLED_A_TAG = re.compile(r"""["'”*]{0,2} (?:tag|token|marker)s?\b""")
+_ANY_CLOSER = lazy_regex(rf"{_CLOSER} | <\|end\|>", _FLAGS)
+_CALLED_A_TAG = lazy_regex(r"""["'”*]{0,2} (?:tag|token|marker)s?\b""")
 # A model opens its reasoning at the start of a line or a sentence, or with no space before it.
-_IN_MID_SENTENCE = re.compile(r"""(?<=[^\W\d] )|(?<=, )|(?<= ["'“(])""")
-_NOT_A_LETTER = re.compile(r"[\W_]")
+_IN_MID_SENTENCE = lazy_regex(r"""(?<=[^\W\d] )|(?<=, )|(?<= ["'“(])""")
+_NOT_A_LETTER = lazy_regex(r"[\W_]")
 
 
 def _end_of_block(text: str, opener: re.Match[str]) -> int | None:

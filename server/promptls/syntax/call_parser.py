@@ -5,8 +5,6 @@ import sys
 from collections.abc import Callable
 from typing import NamedTuple
 
-from lark.exceptions import UnexpectedToken
-
 from promptls.syntax import builder, grammar
 from promptls.syntax.dialect import NO_DELIMITERS, Delimiters, patterns_for
 from promptls.syntax.fixing import escape_call
@@ -83,7 +81,7 @@ class _Reader:
                 token = Lexeme(terminal, start, stop, source)
             try:
                 feed(token)
-            except UnexpectedToken:
+            except grammar.UnexpectedToken:
                 return False
             tokens.append(token)
             if len(tokens) > max_tokens:

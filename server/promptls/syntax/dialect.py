@@ -6,6 +6,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from promptls.syntax import grammar
+from promptls.syntax.lazy_regex import lazy_regex
 
 Pair = tuple[str, str]
 
@@ -119,7 +120,7 @@ class Patterns(NamedTuple):
 
 
 def _any_of(terminals: Iterable[tuple[str, str]]) -> re.Pattern[str]:
-    return re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in terminals) or "(?!)")
+    return lazy_regex("|".join(f"(?P<{name}>{pattern})" for name, pattern in terminals) or "(?!)")
 
 
 def _longest_first(roles: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:

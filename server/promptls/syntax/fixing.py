@@ -9,17 +9,18 @@ from operator import attrgetter
 
 from promptls.syntax import grammar
 from promptls.syntax.dialect import Delimiters, patterns_for
+from promptls.syntax.lazy_regex import lazy_regex
 from promptls.syntax.problem import Fix, Replacement
 from promptls.syntax.tree import Lexeme, ProseLexeme, Text
 
-_WORD = re.compile(r"\S*[^\s.,;:!?]")
-_PHRASE_END = re.compile(r"[.,;:!?]+(?!\S)|[。，；！？]")
-_SENTENCE_END = re.compile(r"[.!?]+(?!\S)|[。！？]")
+_WORD = lazy_regex(r"\S*[^\s.,;:!?]")
+_PHRASE_END = lazy_regex(r"[.,;:!?]+(?!\S)|[。，；！？]")
+_SENTENCE_END = lazy_regex(r"[.!?]+(?!\S)|[。！？]")
 _LONGEST_PHRASE, _MOST_WORDS = 400, 20
 _LONGEST_WORD = 200
 CLOSING_MARKS = {"(": ")", '"': '"', "“": "”", "'": "'", "*": "*"}
-_CLOSING_MARK = re.compile(r"""(?<=\S)[)"”'*](?!\w)""")
-_OPENING_MARK = re.compile(r"""\(|(?<!\S)["“'*]""")
+_CLOSING_MARK = lazy_regex(r"""(?<=\S)[)"”'*](?!\w)""")
+_OPENING_MARK = lazy_regex(r"""\(|(?<!\S)["“'*]""")
 
 
 def backslashes_before(source: str, offset: int) -> int:

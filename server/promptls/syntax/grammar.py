@@ -1,4 +1,4 @@
-"""Loads grammar/prompt.lark: its terminals as patterns and its rules as Lark's LALR parser."""
+"""Loads grammar/prompt.lark: its terminals as patterns, and its rules as the LALR tables that Lark makes."""
 
 import re
 from collections.abc import Callable, Iterable, Mapping
@@ -7,18 +7,12 @@ from importlib.util import cache_from_source
 from pathlib import Path
 from typing import Any
 
-from lark import Lark
-from lark.exceptions import UnexpectedToken
-from lark.grammar import NonTerminal
-from lark.lexer import Lexer
-from lark.parsers.lalr_parser_state import ParseConf, ParserState
-
 from promptls.shipped import shipped_file
+from promptls.syntax.grammar_tables import Tables, tables_for
 from promptls.syntax.tree import Lexeme
 
 _END = Lexeme("$END", 0, 0, "")
-# Building the tables takes a fifth of a small file's `check`. Lark keeps them as a pickle, so they belong
-# with the bytecode: in the shared temporary folder, which is Lark's default, another user could plant code.
+# They belong with the bytecode: in a shared temporary folder, another user could change the language.
 _TABLES = Path(cache_from_source(__file__)).with_suffix(".tables")
 
 
@@ -26,40 +20,18 @@ def grammar_text() -> str:
     return shipped_file("grammar/prompt.lark").read_text(encoding="utf-8")
 
 
-class _NoLexer(Lexer):
-    """Tokens are fed one by one, so Lark need not build its lexers."""
-
-    def __init__(self, configuration: object) -> None:
-        pass
-
-    def lex(self, lexer_state: Any, parser_state: Any) -> Any:
-        return iter(())
-
-
-class _KeepParts:
-    """Lark drops the terminals that only other terminals use, unless a post-lexer asks for them."""
-
-    always_accept = (
-        *("SIGIL", "FUNCTION_NAME", "TOOL_NAME", "NAME_CHARACTER"),
-        *("NOTE_START", "NOTE_END", "DASHED_NOTE_END"),
-    )
-
-
 @cache
-def _lark() -> Lark:
-    starts = ["start", "call", "list", "tag"]
-    return Lark(
-        grammar_text(), parser="lalr", lexer=_NoLexer, start=starts, postlex=_KeepParts(), cache=str(_TABLES)
-    )
+def _tables() -> Tables:
+    return tables_for(grammar_text(), Path(_TABLES))
 
 
 def pattern(terminal: str) -> str:
-    return _lark().get_terminal(terminal).pattern.to_regexp()
+    return _tables().patterns[terminal]
 
 
 def spelling(terminal: str) -> str:
     """Of a terminal that is a fixed string."""
-    return _lark().get_terminal(terminal).pattern.value
+    return _tables().spellings[terminal]
 
 
 @cache
@@ -69,27 +41,12 @@ def regex(terminal: str) -> re.Pattern[str]:
 
 def by_priority(terminals: Iterable[str]) -> list[tuple[str, str]]:
     """Names and patterns, in the order in which a lexer must try them."""
-    ordered = sorted(terminals, key=lambda name: -_lark().get_terminal(name).priority)
+    ordered = sorted(terminals, key=lambda name: -_tables().priorities[name])
     return [(name, pattern(name)) for name in ordered]
 
 
-class _Reduction:
-    """Stands for one of Lark's rules, whose `__hash__` and `__eq__` would take a sixth of a parse."""
-
-    def __init__(self, rule: Any) -> None:
-        self.name = str(rule.alias or rule.origin.name)
-        self.origin, self.expansion = NonTerminal(str(rule.origin.name)), rule.expansion
-
-
-@cache
-def _table() -> tuple[Any, list[_Reduction]]:
-    table = _lark().parser.parser._parse_table
-    reductions = {rule: _Reduction(rule) for rule in _lark().rules}
-    states = {
-        state: {str(name): (action, reductions.get(to, to)) for name, (action, to) in row.items()}
-        for state, row in table.states.items()
-    }
-    return type(table)(states, table.start_states, table.end_states), list(reductions.values())
+class UnexpectedToken(Exception):
+    """The grammar does not allow it here."""
 
 
 class Rule:
@@ -99,30 +56,53 @@ class Rule:
     """
 
     def __init__(self, start: str, builders: Mapping[str, Callable[[list[Any]], Any]]) -> None:
-        table, reductions = _table()
-        callbacks: Any = {each: builders[each.name] for each in reductions if each.name in builders}
-        self.building = ParseConf(table, callbacks, start)
-        self.trying = ParseConf(table, {}, start)
+        tables = _tables()
+        self.builders, self.actions = builders, tables.actions
+        self.start_state, self.end_state = tables.start_states[start], tables.end_states[start]
 
 
 class Parse:
-    """One run of the parser. `feed` raises Lark's UnexpectedToken."""
+    """One run of the parser."""
 
     def __init__(self, rule: Rule) -> None:
-        self._rule = rule
-        self._state: Any = ParserState(rule.building, None)  # type: ignore[arg-type]
-        self.feed: Callable[..., None] = self._state.feed_token
+        self._rule, self._builders = rule, rule.builders
+        self._states = [rule.start_state]
+        self._values: list[Any] = []
+
+    def feed(self, token: Any) -> None:
+        """Reduces until the token can be shifted. Raises UnexpectedToken."""
+        actions, builders, states, values = self._rule.actions, self._builders, self._states, self._values
+        terminal = token.type
+        while True:
+            action: Any = actions[states[-1]].get(terminal)
+            if type(action) is int:
+                states.append(action)
+                values.append(token)
+                return
+            if action is None:
+                raise UnexpectedToken(terminal)
+            builder, rule_name, length = action
+            first = len(values) - length
+            children = values[first:]
+            del values[first:], states[first + 1 :]
+            values.append(builders[builder](children) if builders else None)
+            state: Any = actions[states[-1]][rule_name]
+            states.append(state)
+            if token is _END and state == self._rule.end_state:
+                return
 
     def finish(self) -> Any:
-        return self._state.feed_token(_END, is_end=True)
+        """What the start rule builds. Raises UnexpectedToken."""
+        self.feed(_END)
+        return self._values[-1]
 
     def accepts(self, *terminals: str) -> bool:
         """Whether these could come next. A table row would say yes too often, so this tries them."""
-        return _accepts(self._rule, tuple(self._state.state_stack), terminals)
+        return _accepts(self._rule, tuple(self._states), terminals)
 
     def acceptable(self, terminals: tuple[str, ...]) -> list[str]:
         """Those of the terminals that could come next."""
-        return _acceptable(self._rule, tuple(self._state.state_stack), terminals)
+        return _acceptable(self._rule, tuple(self._states), terminals)
 
 
 @lru_cache(maxsize=256)
@@ -132,10 +112,11 @@ def _acceptable(rule: Rule, states: tuple[int, ...], terminals: tuple[str, ...])
 
 @lru_cache(maxsize=1024)  # each message about a broken call asks several times
 def _accepts(rule: Rule, states: tuple[int, ...], terminals: tuple[str, ...]) -> bool:
-    trial: Any = ParserState(rule.trying, None, list(states), [None] * len(states))  # type: ignore[arg-type]
+    trial = Parse(rule)
+    trial._builders, trial._states, trial._values = {}, list(states), [None] * (len(states) - 1)
     try:
         for terminal in terminals:
-            trial.feed_token(Lexeme(terminal, 0, 0, ""))
+            trial.feed(Lexeme(terminal, 0, 0, ""))
     except UnexpectedToken:
         return False
     return True

@@ -7,6 +7,7 @@ from functools import cache, cached_property
 from promptls.syntax import grammar
 from promptls.syntax.call_parser import TooManyTokens, parse_call
 from promptls.syntax.dialect import DEFAULT_DELIMITERS, Dialect, patterns_for
+from promptls.syntax.lazy_regex import lazy_regex
 from promptls.syntax.limits import MAX_CALLS_ON_A_LINE, MAX_MARKS_ON_A_LINE
 from promptls.syntax.literals import history_from, role_marker_from, shared, variable_from
 from promptls.syntax.problem import Problem
@@ -29,12 +30,12 @@ from promptls.syntax.tree import (
 
 _MARKS = f"{MAX_MARKS_ON_A_LINE:,} brackets, bars, arguments, commas and other marks"
 # Braces that hold no plain variable. Most files have none, and need not wait for those terminals to compile.
-_MARKER_START = re.compile(r"\{\{~?(?:[>#/!]|[ \t]*+(?:\^|else\b|\w++[ \t]++[^}]))")
-_AFTER_LATEX = re.compile(r"(?:\\[A-Za-z]+(?:\[[^\[\]]*\]|\{.*\})?|[_^])\Z")
+_MARKER_START = lazy_regex(r"\{\{~?(?:[>#/!]|[ \t]*+(?:\^|else\b|\w++[ \t]++[^}]))")
+_AFTER_LATEX = lazy_regex(r"(?:\\[A-Za-z]+(?:\[[^\[\]]*\]|\{.*\})?|[_^])\Z")
 _LONGEST_LATEX = 100
-_PARENTHESIS = re.compile(r"[()]")
-_DOLLARS = re.compile(r"\$\$(?!\$)")
-_TABLE_ROW = re.compile(r"[ \t]*\|.*\|[ \t]*")
+_PARENTHESIS = lazy_regex(r"[()]")
+_DOLLARS = lazy_regex(r"\$\$(?!\$)")
+_TABLE_ROW = lazy_regex(r"[ \t]*\|.*\|[ \t]*")
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Parses a block: lex, pair, recover, and then Lark's LALR parser."""
+"""Parses a block: lex, pair, recover, and then the grammar's LALR parser."""
 
 from collections.abc import Sequence
 

@@ -1,6 +1,5 @@
 """Which prompt names which file, and so what an included file can know of its includers."""
 
-import re
 from collections import ChainMap
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -16,6 +15,7 @@ from promptls.language.config.settings import Settings
 from promptls.language.files import BadFile, File, NotText, is_prompt_file
 from promptls.language.fragments import Fragments, names_used_in, partial_file
 from promptls.language.template.scope import TOP, Scope
+from promptls.syntax.lazy_regex import lazy_regex
 from promptls.syntax.tag_parser import fragment_names_in
 from promptls.workspace.disk import TooLarge
 from promptls.workspace.files import Files, real_path
@@ -24,9 +24,9 @@ from promptls.workspace.reader import ProjectReader, reader_for
 Item = TypeVar("Item")
 UNREADABLE = (OSError, NotText, TooLarge)
 MAX_INCLUDERS = 20  # that an open fragment learns from
-_RULE_BELOW_COMMENTS = re.compile(rb"(?:\xef\xbb\xbf)?(?:(?:#[^\r\n]*+|[ \t]*+)[\r\n])++---")
-_NAMING_KEYS = re.compile(rb"cases|data|include|functions|schema")
-_OPENS_A_SCOPE = re.compile(r"\{\{~?(?:#|>[ \t]*+[\w-]++[ \t]++[^}~])")
+_RULE_BELOW_COMMENTS = lazy_regex(rb"(?:\xef\xbb\xbf)?(?:(?:#[^\r\n]*+|[ \t]*+)[\r\n])++---")
+_NAMING_KEYS = lazy_regex(rb"cases|data|include|functions|schema")
+_OPENS_A_SCOPE = lazy_regex(r"\{\{~?(?:#|>[ \t]*+[\w-]++[ \t]++[^}~])")
 _ORDERS_PER_FILE = 1_000_000
 
 

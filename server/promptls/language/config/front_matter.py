@@ -19,14 +19,15 @@ from promptls.language.config.yaml_pieces import PieceReader
 from promptls.language.data import Data, DataError
 from promptls.language.files import File
 from promptls.syntax import grammar
+from promptls.syntax.lazy_regex import lazy_regex
 from promptls.syntax.problem import Problem, replace_with
 
 MAX_LINES_ABOVE = 10
 OUTDENT = "Remove the indentation"
-_SECTION = re.compile(r"^(?=[^\s#\]}-])", re.MULTILINE)
-_COMMENT = re.compile(r"[ \t]*+(?:%%|#+|//|<!--)(.*)")
-_KEY = re.compile(r"[\w-]++:(?!\S)")
-_OUR_KEY = re.compile(rf"""\b(?:{"|".join(KEYS)})["']?[ \t]*:""")
+_SECTION = lazy_regex(r"^(?=[^\s#\]}-])", re.MULTILINE)
+_COMMENT = lazy_regex(r"[ \t]*+(?:%%|#+|//|<!--)(.*)")
+_KEY = lazy_regex(r"[\w-]++:(?!\S)")
+_OUR_KEY = lazy_regex(rf"""\b(?:{"|".join(KEYS)})["']?[ \t]*:""")
 
 
 @dataclass(frozen=True)

@@ -9,25 +9,26 @@ from promptls.language.config.keys import KEYS
 from promptls.language.config.settings import Settings
 from promptls.language.data import Data, DataError
 from promptls.syntax import grammar
+from promptls.syntax.lazy_regex import lazy_regex
 from promptls.syntax.literals import variable_from
 from promptls.syntax.problem import Problem, Severity, quote, replace_with
 from promptls.syntax.quota import MAX_PROBLEMS
 from promptls.syntax.sigils import Sigil
 
-_KEY_WITHOUT_SPACE = re.compile(rf"^({'|'.join(KEYS)}):(?=\S)", re.MULTILINE)
+_KEY_WITHOUT_SPACE = lazy_regex(rf"^({'|'.join(KEYS)}):(?=\S)", re.MULTILINE)
 _WIDE_SPACES = "\u00a0\u2002-\u200a\u202f\u3000"
-_LOOK_ALIKE = re.compile(
+_LOOK_ALIKE = lazy_regex(
     rf"^(?:([{_WIDE_SPACES}][{_WIDE_SPACES} ]*+)(?=\S+[:：]|- )"
     rf"|(?:{'|'.join(KEYS)})(?:(： ?)|:([{_WIDE_SPACES}])))",
     re.MULTILINE,
 )
-_UNQUOTED_TEMPLATE = re.compile(
+_UNQUOTED_TEMPLATE = lazy_regex(
     r"[ \t]*+(?:- ++)?(?:[\w-]++:[ \t]++)?((?:\[?\{\{|@@|&&)(?:[ \t]*+[^ \t\n])*+)"
 )
-_CALL_AS_COMMENT = re.compile(r"[ \t]*+(?:\n[ \t]++)?(##\w++\((?:[ \t]*+[^ \t\n])*+)")
-_PROMPT_COMMENT = re.compile(r"^%%", re.MULTILINE)
-_REST_OF_WORD = re.compile(r"\S{1,40}|")
-_TAG = re.compile(r"![^\s,\[\]{}]*")
+_CALL_AS_COMMENT = lazy_regex(r"[ \t]*+(?:\n[ \t]++)?(##\w++\((?:[ \t]*+[^ \t\n])*+)")
+_PROMPT_COMMENT = lazy_regex(r"^%%", re.MULTILINE)
+_REST_OF_WORD = lazy_regex(r"\S{1,40}|")
+_TAG = lazy_regex(r"![^\s,\[\]{}]*")
 
 
 def look_alikes(text: str) -> Iterator[Problem]:

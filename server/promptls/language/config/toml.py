@@ -6,12 +6,13 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from promptls.language.data import Data, TypedFloat, too_deep
+from promptls.syntax.lazy_regex import lazy_regex
 from promptls.syntax.limits import MAX_NESTING
 
 KeyPath = tuple[str | int, ...]  # a number is an index into an array
 Span = tuple[int, int]
 
-_TOKEN = re.compile(
+_TOKEN = lazy_regex(
     r'"""(?:[^"\\]|\\.|"(?!""))*+"{3,5}'
     r"|'{3}(?:[^']|'(?!''))*+'{3,5}"
     r"""|"(?:[^"\\]|\\.)*+"|'[^']*'|#[^\n]*|[\[\]{},=.\n]|[^\s"'#\[\]{},=.]+""",

@@ -1,6 +1,5 @@
 """Reads the value of each key into the settings. A bad value is reported, and leaves its default in place."""
 
-import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from functools import lru_cache
@@ -27,9 +26,10 @@ from promptls.language.types.tools import SCHEMA_KEYS, TOOL_NAME_RULE, is_provid
 from promptls.language.variables import Axis, ListedValues, Origin, argument_value, json_value, plain_json
 from promptls.syntax import grammar
 from promptls.syntax.dialect import Delimiters, choose_delimiters
+from promptls.syntax.lazy_regex import lazy_regex
 from promptls.syntax.problem import Fix, Problem, Severity, quote
 
-_PATH = re.compile(r"(?:.*\.[0-9]?[A-Za-z][A-Za-z0-9]{0,9}|(?:.*[/\\])?\.[^\W\d][\w.-]*)")
+_PATH = lazy_regex(r"(?:.*\.[0-9]?[A-Za-z][A-Za-z0-9]{0,9}|(?:.*[/\\])?\.[^\W\d][\w.-]*)")
 
 
 def is_path(data: Data) -> bool:

@@ -1,6 +1,5 @@
 """A variant as tokens: (value, category, subCategory, subSubCategory)."""
 
-import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ from promptls.language.types.shapes import Type
 from promptls.language.types.signature import Value
 from promptls.language.types.values import plain
 from promptls.syntax.call_parser import parse_list
+from promptls.syntax.lazy_regex import lazy_regex
 from promptls.syntax.literals import spelled_value
 from promptls.syntax.sigils import Sigil
 from promptls.syntax.tree import (
@@ -26,9 +26,9 @@ from promptls.syntax.tree import (
 BY_SIGIL = {Sigil.EXECUTE: "execute", Sigil.PLACEHOLDER: "placeholder", Sigil.REPRESENT: "represent"}
 _POSITIONS = ("param_one", "param_two", "param_three", "param_four", "param_five")
 _PUNCTUATION = ".,;:!?()\"'“”‘’„«»"
-_TAG_OR_LIST = re.compile(r"<[^\s<>]+>|\[")
-_FLAT_LIST = re.compile(r"\[[^\[\]]*\]")
-_WORD = re.compile(r"\S+")
+_TAG_OR_LIST = lazy_regex(r"<[^\s<>]+>|\[")
+_FLAT_LIST = lazy_regex(r"\[[^\[\]]*\]")
+_WORD = lazy_regex(r"\S+")
 
 
 class Token(NamedTuple):

@@ -1,6 +1,5 @@
 """Names variants by what they say and not by where they stand, so an id outlives edits around it."""
 
-import hashlib
 import json
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -57,6 +56,8 @@ class Taken(NamedTuple):
 
 
 def _digest(text: str) -> str:
+    import hashlib  # an application that only fills a prompt never needs it
+
     return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()[:16]
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import random
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain
@@ -132,6 +131,8 @@ def sample_indexes(count: int, size: int, seed: int | None) -> Iterator[int]:
     """A lazy Fisher-Yates shuffle, so a larger sample with the same seed starts with the smaller one."""
     if size < 0:
         raise ValueError("a sample's size cannot be negative")
+    import random  # an application that only fills a prompt never needs it
+
     draw = random.randrange if seed is None else random.Random(seed).randrange
     moved: dict[int, int] = {}
     for done in range(min(size, count)):

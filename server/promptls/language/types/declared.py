@@ -1,9 +1,9 @@
 """Signatures as the front matter writes them."""
 
-import re
 from functools import lru_cache
 
 from promptls.language.types.signature import TYPE_NAMED, Function, Parameter, TypeName
+from promptls.syntax.lazy_regex import lazy_regex
 from promptls.syntax.problem import quote
 
 TYPE_NAMES: dict[str, TypeName] = {
@@ -11,8 +11,8 @@ TYPE_NAMES: dict[str, TypeName] = {
     "int": "integer",
     "str": "word",
 }
-_SIGNATURE = re.compile(r"\s*\(([^()]*)\)\s*->\s*(\S+)\s*")
-_PARAMETER = re.compile(r"\s*(\w+)\s*:\s*(\S+)\s*")
+_SIGNATURE = lazy_regex(r"\s*\(([^()]*)\)\s*->\s*(\S+)\s*")
+_PARAMETER = lazy_regex(r"\s*(\w+)\s*:\s*(\S+)\s*")
 
 
 @lru_cache(maxsize=4096)  # every edit to the front matter reads them all

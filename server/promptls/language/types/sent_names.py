@@ -1,6 +1,5 @@
 """OpenAI allows only letters, digits, `_` and `-` in a tool's name, and 64 of them at most."""
 
-import hashlib
 import re
 from collections.abc import Collection
 
@@ -14,7 +13,9 @@ def sent_names(names: Collection[str]) -> dict[str, str]:
     for name in sorted(names):
         spelling = _NOT_ALLOWED.sub("_", name)
         if len(spelling) > _LONGEST or (spelling != name and spelling in taken):
-            digest = hashlib.sha256(name.encode()).hexdigest()[:_DIGEST_LENGTH]
+            from hashlib import sha256  # slow to import, and seldom needed
+
+            digest = sha256(name.encode()).hexdigest()[:_DIGEST_LENGTH]
             spelling = f"{spelling[: _LONGEST - _DIGEST_LENGTH - 1]}_{digest}"
         taken.add(spelling)
         sent[name] = spelling
