@@ -128,7 +128,7 @@ def _inline(
     if call is outermost:
         text = Piece(PieceKind.PROSE, show(value), show(value))
         pieces = [
-            text if each.call is call else each for each in prompt_pieces(analysis.document, prompt, {})
+            text if each.node is call else each for each in prompt_pieces(analysis.document, prompt, {})
         ]
         return _rewritten(analysis, prompt, pieces, {})
     # A call that runs must get all of a float's digits. One that is printed shows what `$$` prints.

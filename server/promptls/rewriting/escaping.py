@@ -5,15 +5,14 @@ from functools import lru_cache
 
 from promptls.syntax import grammar
 from promptls.syntax.dialect import Delimiters, Dialect
-from promptls.syntax.literals import variable_from
+from promptls.syntax.lexer import LineLexer
 
 
 @lru_cache(maxsize=8)
-def _escapable(delimiters: Delimiters, fragments: frozenset[str]) -> re.Pattern[str]:
+def _escapable(delimiters: Delimiters) -> re.Pattern[str]:
     texts = sorted({text for _, text in delimiters.roles}, key=len, reverse=True)
     targets = [
-        *(rf"\{{\{{>[ \t]*{re.escape(name)}[ \t]*\}}\}}" for name in fragments),
-        f"(?P<variable>{grammar.pattern('VARIABLE')})",
+        r"(?P<braces>\{(?=\{))",
         "(?P<call>" + grammar.pattern("TOOL_OPEN").removesuffix(r"\(") + r")(?=\()",
         *map(re.escape, texts),
     ]
@@ -32,19 +31,31 @@ def escape(text: str, dialect: Dialect, starts_line: bool, before_syntax: bool, 
         else {t for r, t in roles if "CLOSE" in r} - {t for r, t in roles if "CLOSE" not in r}
     )
 
-    def escaped(match: re.Match[str]) -> str:
-        if match["call"] and not dialect.opener_at(match.string, match.start("call"), len(match.string)):
-            return match[0]
-        if match["variable"]:
-            variable = grammar.regex("VARIABLE").match(match["variable"])
-            if variable and not dialect.declares(variable_from(variable).name):
-                return match[0]
-        return match["run"] * 2 + ("" if match["target"] in kept else "\\") + match["target"]
+    written, done = [], 0
+    while match := _escapable(dialect.delimiters).search(text, done):
+        start, end = match.span("target")
+        escaped_end = _escaped_end(match, dialect)
+        written.append(text[done:start])
+        if escaped_end:
+            written += match["run"], "" if match["target"] in kept else "\\"
+        done = escaped_end or end
+        written.append(text[start:done])
+    text = "".join([*written, text[done:]])
 
     def escaped_marker(match: re.Match[str]) -> str:
         return match[0] * 2 + "\\" if match.start() or starts_line else match[0]
 
-    text = _LINE_MARKER.sub(
-        escaped_marker, _escapable(dialect.delimiters, dialect.fragments).sub(escaped, text)
-    )
+    text = _LINE_MARKER.sub(escaped_marker, text)
     return text + text[len(text.rstrip("\\")) :] if before_syntax else text
+
+
+def _escaped_end(match: re.Match[str], dialect: Dialect) -> int | None:
+    """How far a backslash before the target would reach. None if the target needs none."""
+    text, start = match.string, match.start("target")
+    if match["call"] and not dialect.opener_at(text, start, len(text)):
+        return None
+    if not match["braces"]:
+        return match.end()
+    line_end = text.find("\n", start)
+    lexer = LineLexer(text, start, len(text) if line_end < 0 else line_end, dialect)
+    return lexer.escapable_braces_end(start)

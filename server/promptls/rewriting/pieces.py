@@ -17,10 +17,22 @@ from promptls.rewriting.escaping import escape
 from promptls.rewriting.outcomes import Unwritable
 from promptls.syntax.dialect import Dialect
 from promptls.syntax.document import Document, PromptSpan
+from promptls.syntax.lexer import is_surely_syntax
 from promptls.syntax.reuse import NOTHING_PARSED, ParsedLines
 from promptls.syntax.scanner import Kind
 from promptls.syntax.text import Source, trim
-from promptls.syntax.tree import BrokenCall, Call, FragmentUse, Group, Node, RoleMarker, Text, Variable
+from promptls.syntax.tree import (
+    BlockClose,
+    BlockOpen,
+    BrokenCall,
+    Call,
+    Group,
+    Node,
+    RoleMarker,
+    Tag,
+    Text,
+    Variable,
+)
 
 _SYNTAX_ERRORS = ("unclosed-choice", "stray-bracket", "call-syntax", "limit-exceeded")
 
@@ -28,17 +40,19 @@ _SYNTAX_ERRORS = ("unclosed-choice", "stray-bracket", "call-syntax", "limit-exce
 class PieceKind(Enum):
     PROSE = "can be escaped"
     FIXED = "code, a comment or a line without syntax"
-    SYNTAX = "a delimiter, a variable or a call"
+    SYNTAX = "a delimiter, a variable, a tag or a call"
+    UNDECIDED = "a name or a tag that is syntax or text by the blocks around it"
 
 
 class Piece(NamedTuple):
     kind: PieceKind
     source: str
     value: str = ""  # what it yields, unless it is syntax
-    call: Call | None = None
+    node: Call | Variable | Tag | None = None
 
-
-_NONE: Mapping[Node, list[Piece]] = {}
+    @property
+    def is_text(self) -> bool:
+        return self.node is None and self.kind in (PieceKind.PROSE, PieceKind.FIXED)
 
 
 def _parts_of(node: Node, picks: Mapping[Group, int]) -> Iterable[Node | tuple[int, int]]:
@@ -53,7 +67,8 @@ def _parts_of(node: Node, picks: Mapping[Group, int]) -> Iterable[Node | tuple[i
     return [*parts, (done, node.end)] if done < node.end else parts
 
 
-def _call_source(call: Call, picks: Mapping[Group, int]) -> str:
+def call_source(call: Call, picks: Mapping[Group, int]) -> str:
+    """With these choices made."""
     texts: list[str] = []
     pending: list[Node | tuple[int, int]] = [call]
     while pending:
@@ -66,35 +81,46 @@ def _call_source(call: Call, picks: Mapping[Group, int]) -> str:
     return "".join(texts)
 
 
+def variables_reached(call: Call, picks: Mapping[Group, int]) -> list[Variable]:
+    """With these choices made."""
+    found: list[Variable] = []
+    pending: list[Node] = [call]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, Variable):
+            found.append(node)
+        pending += [node.children[picks[node]]] if isinstance(node, Group) else node.children
+    return found
+
+
+def piece_of(node: Variable | Tag, dialect: Dialect) -> Piece:
+    """A tag is written whole, since no choice can be made inside it."""
+    if is_surely_syntax(node, dialect):
+        return Piece(PieceKind.SYNTAX, node.text, node=node)
+    kind = PieceKind.PROSE if isinstance(node, Variable) else PieceKind.UNDECIDED
+    return Piece(kind, node.text, node.text, node)
+
+
 def node_pieces(
     root: Node,
     source: str,
     picks: Mapping[Group, int],
     dialect: Dialect,
-    inlined: Mapping[Node, list[Piece]] = _NONE,
 ) -> Iterator[Piece]:
-    """`inlined` has what to write for some uses of fragments."""
     pending: list[Node | tuple[int, int]] = [root]
     while pending:
         part = pending.pop()
         if isinstance(part, tuple):
             yield Piece(PieceKind.SYNTAX, source[part[0] : part[1]])
-        elif part in inlined:
-            yield from inlined[part]
-        elif isinstance(part, FragmentUse) or (isinstance(part, RoleMarker) and part.name in ROLE_NAMED):
+        elif isinstance(part, RoleMarker) and part.name in ROLE_NAMED:
             yield Piece(PieceKind.SYNTAX, source[part.start : part.end])
         elif isinstance(part, Text):
             kind = PieceKind.FIXED if part.is_code or not part.value else PieceKind.PROSE
             yield Piece(kind, source[part.start : part.end], part.value)
-        elif isinstance(part, Variable):
-            is_declared = dialect.declares(part.name)
-            yield (
-                Piece(PieceKind.SYNTAX, part.text)
-                if is_declared
-                else Piece(PieceKind.PROSE, part.text, part.text)
-            )
+        elif isinstance(part, Variable | Tag):
+            yield piece_of(part, dialect)
         elif isinstance(part, Call):
-            yield Piece(PieceKind.SYNTAX, _call_source(part, picks), call=part)
+            yield Piece(PieceKind.SYNTAX, call_source(part, picks), node=part)
         elif isinstance(part, BrokenCall):
             yield Piece(PieceKind.SYNTAX, part.text)
         else:
@@ -105,7 +131,6 @@ def prompt_pieces(
     document: Document,
     span: PromptSpan,
     picks: Mapping[Group, int],
-    inlined: Mapping[Node, list[Piece]] = _NONE,
 ) -> list[Piece]:
     pieces: list[Piece] = []
     for number in range(span.first, span.last + 1):
@@ -117,18 +142,31 @@ def prompt_pieces(
             continue
         if line.block:
             root = (span.first == span.last and line.block.bare_choice) or line.block.root
-            pieces += node_pieces(root, line.block.text, picks, document.dialect, inlined)
+            pieces += node_pieces(root, line.block.text, picks, document.dialect)
         else:
             pieces.append(Piece(PieceKind.FIXED, text, text))
         pieces.append(Piece(PieceKind.PROSE, "\n", "\n"))
-    return pieces[:-1]
+    return list(_with_names_in_blocks(pieces[:-1]))
+
+
+def _with_names_in_blocks(pieces: Iterable[Piece]) -> Iterator[Piece]:
+    """There, a name that the file does not declare may be an item's field."""
+    depth = 0
+    for piece in pieces:
+        depth = max(depth + isinstance(piece.node, BlockOpen) - isinstance(piece.node, BlockClose), 0)
+        is_name = depth and piece.node and piece.kind is PieceKind.PROSE
+        yield piece._replace(kind=PieceKind.UNDECIDED) if is_name else piece
 
 
 def meaning(pieces: Iterable[Piece]) -> str:
     """Equal for two sources that have the same variants."""
-    return trim(
-        "".join([f"\0{each.source}\1" if each.kind is PieceKind.SYNTAX else each.value for each in pieces])
-    )
+    return trim("".join(map(_meaning_of, pieces)))
+
+
+def _meaning_of(piece: Piece) -> str:
+    if piece.kind is PieceKind.UNDECIDED and isinstance(piece.node, Variable | Tag):
+        return f"\0{piece.node.backslashes}{piece.source}\1"  # which may escape it
+    return f"\0{piece.source}\1" if piece.kind is PieceKind.SYNTAX else piece.value
 
 
 def escaped_source(pieces: list[Piece], dialect: Dialect, closers: bool, starts_line: bool = True) -> str:
@@ -150,10 +188,8 @@ def _with_calls_as_text(pieces: list[Piece], picks: dict[Group, int], settings: 
     """A call right after a letter is no call. One that cannot vary can be written out instead."""
     written: list[Piece] = []
     for piece in pieces:
-        call, before = (
-            piece.call,
-            next((each.source[-1] for each in reversed(written[-9:]) if each.source), ""),
-        )
+        call = piece.node if isinstance(piece.node, Call) else None
+        before = next((each.source[-1] for each in reversed(written[-9:]) if each.source), "")
         if call and (before.isalnum() or before in tuple("_#@&")) and not variable_names([call]):
             try:
                 text = Evaluator(settings, picks, {}).in_prompt(call)

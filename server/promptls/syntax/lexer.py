@@ -23,6 +23,7 @@ from promptls.syntax.tree import (
     Lexeme,
     Note,
     ProseLexeme,
+    Tag,
     Text,
     Variable,
     walk,
@@ -47,6 +48,16 @@ def is_tight(token: Lexeme) -> bool:
     """Whether there is neither whitespace nor a line edge beside it."""
     beside = token.source[token.start - 1 : token.start] + token.source[token.end : token.end + 1]
     return len(beside) == 2 and not any(map(str.isspace, beside))
+
+
+def is_surely_syntax(found: Tag | Variable, dialect: Dialect) -> bool:
+    """False also where that depends on the blocks around it."""
+    if isinstance(found, Variable):
+        return dialect.declares(found.name)
+    is_foreign = (isinstance(found, BlockOpen) and not found.arguments) or (
+        isinstance(found, BlockClose) and found.name not in BLOCK_HELPERS
+    )
+    return not (found.is_code or is_foreign)
 
 
 class LineLexer:
@@ -117,7 +128,7 @@ class LineLexer:
             is_backslashes = match.lastgroup == "BACKSLASHES"
             start = match.end() if is_backslashes else match.start()
             found = self._tag_or_variable_at(start, end, is_code=True) if self._marks_left else None
-            if found and is_backslashes and self._is_surely_syntax(found):
+            if found and is_backslashes and is_surely_syntax(found, self.dialect):
                 self._flush(match.start(), is_code=True)
                 offset = self._backslashes(match, found.end)
             elif is_backslashes:
@@ -212,15 +223,6 @@ class LineLexer:
             self._take_third_braces(found)
         return found if found and found.start == start else None
 
-    def _is_surely_syntax(self, found: AnyTag | Variable) -> bool:
-        """False also where that depends on the blocks around it."""
-        if isinstance(found, Variable):
-            return self.dialect.declares(found.name)
-        is_foreign = (isinstance(found, BlockOpen) and not found.arguments) or (
-            isinstance(found, BlockClose) and found.name not in BLOCK_HELPERS
-        )
-        return not (found.is_code or is_foreign)
-
     def _add_in_braces(self, token: ProseLexeme) -> int:
         if isinstance(token, Variable | AnyTag):
             if self.dialect.has_input and token.start > self._done:
@@ -237,11 +239,16 @@ class LineLexer:
         if not _AFTER_LATEX.search(source, max(start - _LONGEST_LATEX, self.start), start):
             token.start, token.end, token.text = start, end, source[start:end]
 
+    def escapable_braces_end(self, start: int) -> int | None:
+        """The end of the tag or the variable there, if this line alone shows that a backslash escapes it."""
+        found = self._tag_or_variable_at(start, self.end)
+        return found.end if found and is_surely_syntax(found, self.dialect) else None
+
     def _escapable_end(self, backslashes: re.Match[str]) -> int | None:
         """The end of what these backslashes could escape, if there is such a thing."""
         source, start = self.source, backslashes.end()
         if source.startswith("{{", start) and (found := self._tag_or_variable_at(start, self.end)):
-            return found.end if self._is_surely_syntax(found) else None
+            return found.end if is_surely_syntax(found, self.dialect) else None
         call = self.dialect.opener_at(source, start, self.end)
         if call and self._latex_closer(call) is None:
             return call.end() - 1

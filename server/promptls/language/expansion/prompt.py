@@ -150,6 +150,16 @@ class Prompt:
         )
 
     @cached_property
+    def may_have_images(self) -> bool:
+        """Through a tag, or in a history."""
+        return any(
+            isinstance(node, History)
+            or (isinstance(node, Helper) and node.name == "media")
+            or (isinstance(node, Variable) and self.settings.is_spliced_history(node))
+            for node, _ in self._in_braces()
+        )
+
+    @cached_property
     def has_tags(self) -> bool:
         """Whether the text of one node may depend on another."""
         return any("~" in part.text and "{{" in part.text for part in self.parts) or any(

@@ -129,14 +129,14 @@ class _Resolver:
         fragment = self._settings.fragments.by_name.get(use.name)
         if fragment is None:
             return use
-        document, span = fragment.content.document, _span_of(fragment)
+        document, span = fragment.content.document, span_of(fragment)
         nodes: list[Node] = [] if document else [Text(0, 0, fragment.content.text)]
         if document and span:
             nodes = self.nodes_of(document, span, scope, fragment.shown_path, outermost)
         return builder.included(use, nodes, fragment.is_partial)
 
 
-def _span_of(fragment: Fragment) -> PromptSpan | None:
+def span_of(fragment: Fragment) -> PromptSpan | None:
     """A partial keeps the blank lines at its edges, as in Dotprompt."""
     document = fragment.content.document
     return (

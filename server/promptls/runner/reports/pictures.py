@@ -31,9 +31,8 @@ class Pictures:
 
     def _numbers_in(self, report: Report) -> dict[int, list[int]]:
         file, found = report.file, {}
-        may_have_images = [prompt.has_markers for prompt in file.prompts]
         for index, verdict in enumerate(report.verdicts):
-            if may_have_images[verdict.name.prompt - 1]:
+            if file.prompts[verdict.name.prompt - 1].may_have_images:
                 images = images_in(typed_messages(file.variant(verdict.name)))
                 if numbers := list(map(self._number_of, images)):
                     found[index] = numbers
