@@ -6,7 +6,7 @@ from itertools import islice
 
 from benchmarks import keystrokes
 from benchmarks.client import Editor, editing
-from benchmarks.files import json_lines, prompt_lines
+from benchmarks.files import Shape, json_lines, prompt_lines, with_block
 from benchmarks.processes import megabytes
 from benchmarks.table import Row
 from benchmarks.timing import Plan, Sampler, in_turns, medians, milliseconds, percentile
@@ -51,6 +51,21 @@ def keystroke(plan: Plan) -> Iterator[Row]:
         measure, peer = f"Keystroke, 10,000 lines, p{percent}", percentile(theirs, percent)
         for shape, ours in zip(plan.shapes, all_ours, strict=True):
             yield Row(measure, str(shape), percentile(ours, percent), peer, "JSON server", target)
+
+
+def in_a_block(plan: Plan) -> Iterator[Row]:
+    """The same typing in two files, which differ only in where their block ends."""
+    for density in "prose", "dense":
+        lines = prompt_lines(Shape(density, "one prompt"), 10_000)
+        for helper in "if", "each":
+            with (
+                editing("prompt", with_block(lines, helper, is_around_body=True)) as inside,
+                editing("prompt", with_block(lines, helper, is_around_body=False)) as outside,
+            ):
+                samplers = [_typing(editor, keystrokes.in_prompts) for editor in (inside, outside)]
+                ours, theirs = medians(samplers, plan.rounds(30), _RUN)
+            shape = f"{density}, `#{helper}`"
+            yield Row("Keystroke in a block of 10,000 lines", shape, ours, theirs, "outside it", 2)
 
 
 def scale(plan: Plan) -> Iterator[Row]:

@@ -46,6 +46,15 @@ def prompt_lines(shape: Shape, count: int) -> list[str]:
     return lines
 
 
+def with_block(lines: list[str], helper: str, is_around_body: bool) -> list[str]:
+    """A block holds the whole body of these `prompt_lines`, or else one line above it."""
+    body_start = lines.index("---", 1) + 1
+    header = [*lines[: body_start - 1], "input: {schema: {'notes(array)': {title: string}}}", "---"]
+    body = [line.replace("{{topic}}", "{{@root.topic}}") for line in lines[body_start:]]
+    opener, closer = [f"{{{{#{helper} notes}}}}", "Notes:"], f"{{{{/{helper}}}}}"
+    return [*header, *opener, *body, closer] if is_around_body else [*header, *opener, closer, *body]
+
+
 def _syntax(random: Random, kind: int) -> str:
     first, second, third = random.sample(WORDS, 3)
     x, y = random.randrange(1, 1000), random.randrange(1, 1000)

@@ -1,21 +1,16 @@
-"""Prompts that read a large table, and a loaded prompt beside Jinja2."""
+"""Prompts that read a large table."""
 
 import csv
 import json
 import subprocess
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from itertools import cycle
 from pathlib import Path
 from random import Random
 from statistics import median
-from tempfile import TemporaryDirectory
 
-import jinja2
-
-import promptls
 from benchmarks.client import Editor, editing
 from benchmarks.files import words
 from benchmarks.keystrokes import Keystroke
@@ -106,25 +101,3 @@ def table(plan: Plan) -> Iterator[Row]:
         for place, line in _PLACES.items():
             ours, theirs = medians([_typing(large, line), _typing(small, line)], plan.rounds(12), 10)
             yield Row(f"Keystroke, {_LARGE:,} rows", place, ours, theirs, f"{_SMALL} rows", 2)
-
-
-_SYSTEM, _USER = (
-    "You are a careful teacher. Answer in {{language}}.",
-    "Context: {{context}}\n\nQuestion: {{question}}",
-)
-_CALLS = 2000
-
-
-def _microseconds(fill: Callable[..., object]) -> float:
-    values = {"language": "Norse", "context": "A farm has 12 hens. " * 20, "question": "How many legs?"}
-    return milliseconds(lambda: [fill(**values) for _ in range(_CALLS)]) * 1000 / _CALLS
-
-
-def load(plan: Plan) -> Iterator[Row]:
-    with TemporaryDirectory() as folder:
-        path = Path(folder, "a.prompt")
-        path.write_text(f'{{{{role "system"}}}}\n{_SYSTEM}\n{{{{role "user"}}}}\n{_USER}\n', encoding="utf-8")
-        prompt, template = promptls.load(path), jinja2.Template(f"{_SYSTEM}\n{_USER}")
-    samplers = [partial(_microseconds, each) for each in (prompt.messages, template.render)]
-    ours, theirs = medians(samplers, plan.rounds(20))
-    yield Row("`load(…).messages(…)`", "two messages, three values", ours, theirs, "Jinja2", 2, "µs")

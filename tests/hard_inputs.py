@@ -95,7 +95,85 @@ def options_at_every_level(size):
     return with_schema(schema, "[" * 150 + "1" + "]" * 150)
 
 
+class WithFiles(str):
+    """A prompt's text, with the files that stand beside it in the ways that save it."""
+
+    def __new__(cls, text, files):
+        self = super().__new__(cls, text)
+        self.files = files
+        return self
+
+
+DECLARED = "---\nvars: {a: 1, docs: [[{t: x}, {t: y}]]}\n---\n"
+
+
+def nested_loops(depth, inside):
+    """Over 1,000 items each, at full size."""
+
+    def text(size):
+        header = f"---\nvars: {{n: [{list(range(size // 1000))}]}}\n---\n"
+        return header + "{{#each @root.n}}" * depth + inside(size) + "{{/each}}" * depth
+
+    return text
+
+
+def partials_in_loops(body_of):
+    """Each of 15 partials has the body that is made of the next one's number."""
+
+    def text(size):
+        files = {f"_p{number}.prompt": body_of((number + 1) % 15).encode() for number in range(15)}
+        return WithFiles(nested_loops(1, lambda _: "\n  {{> p0}}\n")(size), files)
+
+    return text
+
+
+def scopes_over_a_table(size):
+    """2,000 blocks that all differ, over 10,000 rows, at full size."""
+    rows = (json.dumps({"tier": f"t{row}", "docs": [{"t": f"d{row}"}] * 3}) for row in range(size // 100))
+    block = '{{#ifEquals tier "t%d"}}\n{{#each docs}}{{t}} {{../tier}}{{/each}}\n{{/ifEquals}}\n'
+    text = "---\ncases: rows.jsonl\n---\n" + "".join(block % each for each in range(size // 500))
+    return WithFiles(text, {"rows.jsonl": "\n".join(rows).encode()})
+
+
+def image(bytes_a_character, body):
+    return lambda size: WithFiles(
+        body(size), {"a.png": b"\x89PNG\r\n\x1a\n" + bytes(size * bytes_a_character)}
+    )
+
+
+IMAGE_TAG = '{{media url="a.png"}}\n'
 CASES = {
+    "blocks-nested": nested("{{#if a}}", "{{/if}}", DECLARED),
+    "blocks-nested-lines": nested("{{#each @root.docs}}\n", "\n{{/each}}", DECLARED),
+    "blocks-nested-foreign": nested("{{#other a}}\n", "\n{{/other}}", DECLARED),
+    "blocks-else-chain": numbered("{{else ifEquals a %d}}\nb\n", DECLARED + "{{#if a}}\n", "{{/if}}"),
+    "blocks-in-a-row": repeated("{{#if a}}\nb\n{{else}}\nc\n{{/if}}\n", DECLARED),
+    "blocks-unclosed": lambda size: DECLARED + unclosed("{{#if a}}\n")(size),
+    "blocks-unclosed-undeclared": unclosed("{{#if a}}\n"),
+    "blocks-unclosed-prompts": lambda size: DECLARED + unclosed("{{#if a}}\n===\n")(size),
+    "blocks-stray-ends": lambda size: DECLARED + unclosed("{{/if}}\n")(size),
+    "blocks-stray-elses": lambda size: DECLARED + unclosed("{{else}}\n")(size),
+    "blocks-mismatched": lambda size: DECLARED + unclosed("{{#if a}}{{/each}}\n")(size),
+    "blocks-on-a-line": repeated("{{#if a}}b{{/if}} ", DECLARED),
+    "blocks-unclosed-on-a-line": lambda size: DECLARED + unclosed("{{#if a}}")(size),
+    "blocks-stray-on-a-line": lambda size: DECLARED + unclosed("{{/if}}")(size),
+    "blocks-broken-on-a-line": repeated('{{#if "a ', DECLARED),
+    "blocks-over-a-table": scopes_over_a_table,
+    "loops-of-text": nested_loops(2, lambda size: "a" * (size // 100)),
+    "loops-of-nothing": nested_loops(30, lambda _: ""),
+    "loops-of-json": nested_loops(2, lambda _: "{{json @root.n}}"),
+    "loops-of-calls": nested_loops(2, lambda _: "$$add({{this}},1)"),
+    "loops-of-roles": nested_loops(2, lambda _: '{{role "user"}}a'),
+    "loops-partial-cycle": partials_in_loops(lambda to: f"{{{{#each @root.n}}}}{{{{> p{to}}}}}{{{{/each}}}}"),
+    "loops-partial-fan": partials_in_loops(lambda to: f" {{{{> p{to}}}}}\n" * 9 if to else "a\n"),
+    "notes-unclosed": repeated("Some <plain|short> words and {{a}}.\n", DECLARED + "{{!-- open\n"),
+    "notes-unclosed-lines": unclosed("{{! a\n"),
+    "notes-unclosed-on-a-line": repeated("{{!-- a }} "),
+    "notes-on-a-line": repeated("{{! a }} "),
+    "image-huge": image(100, lambda _: IMAGE_TAG),
+    "image-inline": lambda size: '{{media url="data:image/png;base64,' + "AAAA" * 7 * size + '"}}',
+    "image-repeated": image(15, lambda size: IMAGE_TAG * (size // 1000)),
+    "image-in-a-loop": image(15, nested_loops(1, lambda _: IMAGE_TAG)),
     "schema-options": multiplying_options,
     "schema-recursion": options_at_every_level,
     "schema-cycle": lambda size: with_schema({"properties": {"x": {"$ref": "#/properties/x"}}}, "1"),
@@ -214,6 +292,8 @@ def through_command(*arguments):
         with TemporaryDirectory() as folder, TemporaryFile("w", encoding="utf-8") as output:
             path = Path(folder, "hard.prompt")
             path.write_bytes(content.encode() if isinstance(content, str) else content)
+            for name, beside in getattr(content, "files", {}).items():
+                Path(folder, name).write_bytes(beside)
             with redirect_stdout(output), redirect_stderr(io.StringIO()) as errors:
                 exit_code = main([*arguments, str(path)])
         assert exit_code in (0, 1) or "not UTF-8" in errors.getvalue(), errors.getvalue()[-300:]
