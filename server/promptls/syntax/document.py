@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import NamedTuple
 
 from promptls.syntax.dialect import Dialect
@@ -21,7 +22,9 @@ class Placement:
 
     def __init__(self, line: int, text: str) -> None:
         self.line = line
-        self._starts = [0, *(each.end() for each in re.finditer("\n", text))] if "\n" in text else [0]
+        self._starts = [0]
+        if "\n" in text:
+            self._starts += accumulate([len(each) + 1 for each in text.split("\n")[:-1]])
 
     def position(self, offset: int) -> Position:
         index = bisect_right(self._starts, offset) - 1

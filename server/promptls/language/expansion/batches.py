@@ -1,9 +1,9 @@
 """Makes every text of a matrix quickly: the endings of the last groups are built once, and shared."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import chain, product
 
-from promptls.language.expansion.matrix import Picks, nth_picks
 from promptls.syntax.tree import Group, Included, Node, count_variants
 
 _ENOUGH_ENDINGS = 32  # to outweigh the cost of making each beginning alone
@@ -21,10 +21,10 @@ def _without_fragment_edges(nodes: Sequence[Node]) -> Sequence[Node]:
 class Batcher:
     """Joins what `text_of` gives for parts of a prompt, so they must not depend on each other as tags do.
 
-    A batch holds at most `most` endings.
+    `text_of` takes the nodes and the number of their choices. A batch holds at most `most` endings.
     """
 
-    def __init__(self, text_of: Callable[[Sequence[Node], Picks], str], most: int) -> None:
+    def __init__(self, text_of: Callable[[tuple[Node, ...], int], str], most: int) -> None:
         self._text_of, self._most = text_of, most
 
     def batches(self, nodes: Sequence[Node], after: Sequence[str] = ("",)) -> Iterator[tuple[str, list[str]]]:
@@ -44,6 +44,5 @@ class Batcher:
                     yield start + middle, inner_endings
 
     def _texts(self, nodes: Sequence[Node]) -> Iterator[str]:
-        groups = [group for node in nodes for group in node.groups]
-        for number in range(count_variants(groups)):
-            yield self._text_of(nodes, nth_picks(groups, number))
+        count = count_variants([group for node in nodes for group in node.groups])
+        return map(partial(self._text_of, tuple(nodes)), range(count))

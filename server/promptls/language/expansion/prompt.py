@@ -53,6 +53,7 @@ from promptls.syntax.tree import (
 _MOST_NODES_KEPT = 200_000  # in compiled templates, for the next case
 # One batch of texts holds at most this many variants, and about this many characters.
 _BATCH_VARIANTS, _BATCH_CHARACTERS = 1000, 1_000_000
+_PARTS_KEPT_PER_VARIANT = 8  # of a batch, so that the longer a prompt is, the fewer are kept
 
 
 def is_of_case(axis: Axis, answer_names: set[str]) -> bool:
@@ -295,8 +296,10 @@ class Prompt:
             yield from ([self.text(self.fill(index))] for index in range(self.count))
             return
         most = self._batch_size()
+        # The same parts recur for each case.
+        compiled = lru_cache(maxsize=_PARTS_KEPT_PER_VARIANT * most)(self._compile_part)
         for value in range(count_values(self.axes)):
-            batcher = Batcher(partial(self._text_of_nodes, nth_values(self.axes, value)), most)
+            batcher = Batcher(partial(_text_of_part, compiled, nth_values(self.axes, value)), most)
             done, checked = value * self.matrix_count, None
             try:
                 for start, endings in batcher.batches(self.nodes):
@@ -314,12 +317,24 @@ class Prompt:
                 for index in range(done, (value + 1) * self.matrix_count):
                     yield [self.text(self.fill(index))]
 
-    def _text_of_nodes(self, indexes: Mapping[str, int], nodes: Sequence[Node], picks: Picks) -> str:
+    def _compile_part(self, nodes: tuple[Node, ...], choices: int) -> Template | str:
+        """Its text, if that is the same for all values."""
+        picks = nth_picks([group for node in nodes for group in node.groups], choices)
         template = Template(nodes, picks, self.settings, self.check)
-        return prompt_text(template.fill(template.own_values(indexes)))
+        return template if template.names else prompt_text(template.fill(template.own_values({})))
 
     def _batch_size(self) -> int:
         size = sum(node.end - node.start for node in self.nodes)
         size += sum(axis.values.longest(()) for axis in self.axes)
         size += sum(len(node.value) for node in walk(self.nodes) if type(node) is Text)
         return max(min(_BATCH_VARIANTS, _BATCH_CHARACTERS // (size + 1)), 1)
+
+
+def _text_of_part(
+    compiled: Callable[[tuple[Node, ...], int], Template | str],
+    indexes: Mapping[str, int],
+    nodes: tuple[Node, ...],
+    choices: int,
+) -> str:
+    part = compiled(nodes, choices)
+    return part if isinstance(part, str) else prompt_text(part.fill(part.own_values(indexes)))

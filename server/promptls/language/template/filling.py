@@ -17,6 +17,7 @@ class Filling(dict[str, object]):
     indexes: Mapping[str, int] = {}  # of the values that come from the file
     steps_left = MAX_LOOP_STEPS
     characters_left = MAX_FILLED_IN  # for the texts that filling makes, as opposed to those that it is given
+    characters_to_join = MAX_FILLED_IN  # past it, loops share their texts and join none
 
 
 # Adds its pieces to the list.

@@ -5,7 +5,7 @@ Whitespace is removed after the choices are made, so a pinned wording reads as i
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias, assert_never
+from typing import NamedTuple, TypeAlias, assert_never, cast
 
 from promptls.language.expansion.matrix import Picks
 from promptls.language.messages import ROLE_NAMED
@@ -89,6 +89,8 @@ class _Layout:
 
     def items(self, nodes: Iterable[Node]) -> list[Item]:
         flat = list(self._flattened(nodes))
+        if all(type(leaf) is str for leaf in flat):  # as in most wordings of a large matrix
+            return ["".join(cast("list[str]", flat))]
         blocks = _blocks_in(flat)
         live: set[Tag] = set()
         # One text stands before each leaf, and one after the last.

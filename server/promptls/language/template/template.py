@@ -9,6 +9,7 @@ from promptls.language.expansion.evaluation import Unfillable
 from promptls.language.expansion.matrix import Picks
 from promptls.language.messages import ROLE_NAMED, Message
 from promptls.language.template.binding import variables_of
+from promptls.language.template.columns import text_of_rounds
 from promptls.language.template.filling import (
     MAX_FILLED_IN,
     MAX_LOOP_STEPS,
@@ -26,6 +27,7 @@ from promptls.language.template.values import MISSING, TESTS, looped_over, plain
 from promptls.syntax.problem import quote
 from promptls.syntax.tree import BlockElse, BlockOpen, Call, Helper, Node, RoleMarker, Variable, walk
 
+_FEWEST_ROUNDS_AT_ONCE = 4  # fewer are quicker one by one
 # Fills a branch if it holds, and says whether it did.
 _Try: TypeAlias = Callable[[Filling, list[Piece]], bool]
 
@@ -73,7 +75,7 @@ class Template:
 
     def messages(self, pieces: list[Piece]) -> list[Message]:
         """Of what `fill` gave. Raises Unfillable."""
-        return messages_of(segments_of(pieces) if self._has_calls else cast(list[Segment], pieces))
+        return messages_of(segments_of(pieces) if self._has_calls else cast("list[Segment]", pieces))
 
     def _has_value(self, variable: Variable) -> bool:
         settings, name = self._settings, variable.name
@@ -120,7 +122,19 @@ class Template:
         self._first_loop = self._first_loop or tag
         self.names -= {tag.slot + position for position in POSITIONS}  # an earlier loop may have had its slot
         body = self._compiled(branch.body, is_in_block=True)
-        return _loop(tag, operands[0], body, [each for each in POSITIONS if tag.slot + each in self.names])
+        positions = [each for each in POSITIONS if tag.slot + each in self.names]
+        return _loop(tag, operands[0], body, positions, self._if_only_printed(branch.body))
+
+    def _if_only_printed(self, items: list[Item]) -> list[str | Variable] | None:
+        printed: list[str | Variable] = []
+        for item in items:
+            if isinstance(item, str) or (
+                type(item) is Variable and not self._settings.is_spliced_history(item)
+            ):
+                printed.append(item)
+            else:
+                return None
+        return printed
 
 
 def _first_that_holds(branches: Sequence[_Try]) -> Step:
@@ -144,8 +158,14 @@ def _condition(helper: str, operands: Sequence[Variable], body: Program) -> _Try
     return fill_if_it_holds
 
 
-def _loop(tag: BlockOpen | BlockElse, collection: Variable, body: Program, positions: Sequence[str]) -> _Try:
-    """`positions` are those that the body reads."""
+def _loop(
+    tag: BlockOpen | BlockElse,
+    collection: Variable,
+    body: Program,
+    positions: Sequence[str],
+    printed: Sequence[str | Variable] | None,
+) -> _Try:
+    """`positions` are those that the body reads. `printed` is the body, if it only prints."""
     read, slot = reader_of(collection), tag.slot
     names = [slot + position for position in positions]
 
@@ -162,6 +182,11 @@ def _loop(tag: BlockOpen | BlockElse, collection: Variable, body: Program, posit
             (name, positions_in(position, len(items), keys))
             for name, position in zip(names, positions, strict=True)
         ]
+        if printed and len(items) >= _FEWEST_ROUNDS_AT_ONCE:
+            text = text_of_rounds(printed, len(items), {slot: items, **dict(columns)}, values)
+            if text is not None:
+                out.append(text)
+                return True
         for index, item in enumerate(items):
             values[slot] = item
             for name, column in columns:
