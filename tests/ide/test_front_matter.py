@@ -41,7 +41,7 @@ VARS = "---\nvars:\n  n: [1, 2]\n  who: Ann\n  case: [{a: 1, b: x, c: 1}, {a: 2,
     ],
 )
 def test_what_is_offered(marked, expected):
-    assert {item.label for item in complete(*with_cursor(marked))} == expected
+    assert {item.label for item in complete(*with_cursor(marked)) if item.kind != "helper"} == expected
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,7 @@ from promptls.language.template.scope import (
 from promptls.language.template.values import MISSING
 from promptls.language.types.phrases import type_text
 from promptls.language.variables import cell_as_json, history_in
-from promptls.syntax.problem import Problem, Severity, quote, replace_with
+from promptls.syntax.problem import Fix, Problem, Severity, quote, replace_with
 from promptls.syntax.tree import History, Variable
 
 
@@ -132,15 +132,28 @@ def _unknown_field(
     step = variable.text[start - variable.start : end - variable.start]
     if step in known:
         reason += ". Test for it with `#if`, or make it optional in `input.schema`"
-        return Problem("undefined-variable", reason, start, end, (), severity)
+        return Problem("undefined-variable", reason, start, end, _guards(variable), severity)
     if from_end == len(spans) and (climb := _climb_to(step, variable, scope, settings)):
         fix = replace_with(f"Change to `{climb}{step}`", start, start, climb)
         message = f"{reason}. A name from outside the block needs `../`: write `{climb}{step}`"
         return Problem("undefined-variable", message, start, end, (fix,), severity)
     names = nearest(step, known)
-    return Problem(
-        "undefined-variable", reason + did_you_mean(names), start, end, renamings(names, start, end), severity
-    )
+    fixes = renamings(names or known[:3], start, end)
+    if not known and variable.text[start - variable.start - 1 : start - variable.start] != "[":
+        # The value has no fields, so it is most likely wanted itself.
+        is_first = from_end == len(spans)
+        cut = start if is_first else start - 1, spans[-1][1] + variable.written_path.endswith("]")
+        title = "Change to `this`" if is_first else f"Remove {quote('.' + step)}"
+        fixes = (replace_with(title, *cut, "this" if is_first else ""),)
+    return Problem("undefined-variable", reason + did_you_mean(names), start, end, fixes, severity)
+
+
+def _guards(variable: Variable) -> tuple[Fix, ...]:
+    """For a printed value that only some rows have."""
+    if not variable.text.startswith("{"):
+        return ()
+    guarded = f"{{{{#if {variable.written_path}}}}}{variable.text}{{{{/if}}}}"
+    return (replace_with("Print it only where it has a value", variable.start, variable.end, guarded),)
 
 
 def _climb_to(name: str, variable: Variable, scope: Scope, settings: Settings) -> str:

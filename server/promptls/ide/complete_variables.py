@@ -2,24 +2,27 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from promptls.guide.brackets import FITTING
-from promptls.ide.call_place import variable_fits
+from promptls.ide.call_place import OpenBracket, variable_fits
 from promptls.ide.complete_calls import place_at, placeholder_at, replacing
 from promptls.ide.completion_item import Completion
 from promptls.ide.cursor import Cursor
-from promptls.ide.hover_sections import add_variable, first_values
-from promptls.ide.markup import Page, shortened
+from promptls.ide.scope_names import ScopeName, has_own_names, is_second_spelling, names_at
 from promptls.language.config.settings import Settings
 from promptls.language.tables.table import TableValues
-from promptls.language.variables import Axis
+from promptls.language.template.scope import Scope, reference_of
+from promptls.language.types.fitting import overlaps
+from promptls.language.types.shapes import ANY
+from promptls.language.variables import Axis, ListedValues, Origin
 from promptls.syntax import grammar
 from promptls.syntax.text import Range
 from promptls.syntax.tree import Literal, Variable, path_to
 
-_PATH = rf"(?:{grammar.pattern('NAME_CHARACTER')}|\.)*"
-_BEING_TYPED = re.compile(rf"(?<!\\)(?:\\\\)*(?P<open>\{{\{{[ \t]*)(?P<name>{_PATH})\Z")
-_REST = re.compile(_PATH + r"([ \t]*\}\}?)?")
+_PATH = rf"(?:{grammar.pattern('NAME_CHARACTER')}|[.@/]|(?<=\.)\[[^\[\]{{}}|\n]+\])*"
+_BEING_TYPED = re.compile(rf"(?<!\\)(?:\\\\)*(?P<open>\{{\{{~?[ \t]*)(?!/)(?P<name>{_PATH})\Z")
+_AFTER_WORD = r"(?:(?P<closer>[ \t]*~?\}\}?)|(?P<more>(?=[ \t][^{}\n]{1,200}\}\})))?"
 _LONGEST_NAME, _MOST_FIELDS = 200, 200
 
 
@@ -30,8 +33,8 @@ def _variable(name: str, fields: tuple[str, ...] = ()) -> Variable:
 def _readings(axis: Axis) -> Iterator[Variable]:
     """The variable itself, or the fields that all of its values have."""
     values = axis.values
-    if isinstance(values, TableValues) and values.column is not None and axis.name not in values.table.names:
-        return  # another spelling of a column
+    if is_second_spelling(axis):
+        return
     pending: list[tuple[str, ...]] = [()]
     if isinstance(values, TableValues) and values.column is None:
         pending = [(name,) for name in values.table.names]
@@ -53,50 +56,77 @@ def offered_variables(settings: Settings) -> Iterator[Variable]:
     yield from (_variable(name) for name in settings.inputs if name not in settings.variables)
 
 
-def _items_of(written: str, settings: Settings) -> Iterator[Variable]:
-    """After `{{options.`, the numbers of the list's items."""
-    name, *fields = written.rpartition(".")[0].split(".")
-    axis = settings.variables.get(name)
-    data = axis.values.at(0, tuple(fields)) if axis and len(axis.values) else None
-    for index in range(min(len(data.items or ()), _MOST_FIELDS) if data else 0):
-        yield _variable(name, (*fields, str(index)))
+def path_completion(cursor: Cursor, start: int, path: ScopeName, then: str = "}}") -> Completion:
+    """Replaces the path from `start` on. `then` follows it, unless the tag goes on already."""
+    end, ending = tag_ending(cursor, then)
+    item = _completion(path, cursor.placement.range(start, end), path.label + ending)
+    # An outer name is found by its own letters, before its `../` is typed.
+    is_climbing = cursor.text.startswith(".", start, cursor.offset)
+    return item._replace(
+        filter_text=None if is_climbing or "../" not in path.label else path.label.lstrip("./"),
+        leads_on=ending == " ",
+    )
 
 
-def name_completion(cursor: Cursor, start: int, variable: Variable, settings: Settings) -> Completion:
-    """Replaces the name from `start` on, and closes the braces."""
-    rest = _REST.match(cursor.text, cursor.offset)
+def tag_ending(cursor: Cursor, then: str, rest_of_word: str = _PATH) -> tuple[int, str]:
+    """Where the word at the cursor ends, with any braces that close its tag, and what to write there."""
+    rest = re.compile(rest_of_word + _AFTER_WORD).match(cursor.text, cursor.offset)
     assert rest is not None
-    closer = rest[1] if (rest[1] or "").endswith("}}") else "}}"
-    span = cursor.placement.range(start, rest.end())
-    return _completion(variable.dotted_name, span, variable.dotted_name + closer, variable, settings)
+    if rest["more"] is not None:
+        return rest.end(), ""
+    if then != "}}":
+        return (rest.start("closer") if rest["closer"] else rest.end()), then
+    return rest.end(), rest["closer"] if (rest["closer"] or "").endswith("}}") else "}}"
 
 
-def _completion(label: str, span: Range, text: str, variable: Variable, settings: Settings) -> Completion:
-    page = Page()
-    add_variable(page, variable, settings)
-    values = first_values(variable, settings) if variable.name in settings.variables else ["an input"]
-    return Completion(label, "variable", span, text, None, shortened(", ".join(values), 60), page)
+def _completion(path: ScopeName, span: Range, text: str, label: str = "") -> Completion:
+    order = f"{path.rank}{path.label}"
+    return Completion(label or path.label, "variable", span, text, None, path.detail, path.page, None, order)
 
 
-def complete_variable(cursor: Cursor, settings: Settings) -> Iterator[Completion]:
-    if not (settings.variables or settings.inputs):
+def printable_names(typed: str, scope: Scope, settings: Settings) -> list[ScopeName]:
+    """The file's own objects are spelled out to their fields, since those are what a prompt prints."""
+    names = names_at(typed, scope, settings)
+    if has_own_names(scope):
+        return names
+    holder = typed[: typed.rfind(".") + 1]
+    spelled_out = {
+        variable.dotted_name: ScopeName(variable.dotted_name, reference_of(variable), scope, settings)
+        for variable in offered_variables(settings)
+        if variable.dotted_name.startswith(holder)
+    }
+    others = (name for name in names if holder or name.rank or name.label in settings.input_types)
+    return list((spelled_out | {name.label: name for name in others}).values())
+
+
+def _fits(path: ScopeName, place: OpenBracket, settings: Settings) -> bool:
+    name, fields, _ = path.reference
+    if name in settings.variables:
+        return variable_fits(_variable(name, fields), place, settings)
+    if path.type is not ANY or not path.values:
+        return overlaps(path.type, place.wanted)
+    axis = Axis(name, ListedValues(path.values), Origin.CASES)
+    return variable_fits(_variable(name), place, replace(settings, variables={name: axis}))
+
+
+def complete_variable(cursor: Cursor, scope: Scope, settings: Settings) -> Iterator[Completion]:
+    if not (settings.variables or settings.inputs or scope):
         return
     typed = _BEING_TYPED.search(cursor.text, max(cursor.offset - _LONGEST_NAME, 0), cursor.offset)
     placeholder = placeholder_at(cursor, settings)
     start = typed.start("open") if typed else placeholder.start if placeholder else cursor.offset
-    place = place_at(cursor, start, settings)
+    place = place_at(cursor, start, replace(settings, variables={}) if has_own_names(scope) else settings)
     is_in_quotes = any(isinstance(each, Literal) for each in path_to(cursor.root, start))
     if place is None and (typed is None or (cursor.outermost_call(start) and not is_in_quotes)):
         return
     if place and FITTING not in place.allowed():
         return
-    for variable in (*offered_variables(settings), *_items_of(typed["name"] if typed else "", settings)):
-        if place and not variable_fits(variable, place, settings):
+    for path in printable_names(typed["name"] if typed else "", scope, settings):
+        if place and not _fits(path, place, settings):
             continue
         if typed:
-            yield name_completion(cursor, typed.start("name"), variable, settings)
+            yield path_completion(cursor, typed.start("name"), path)
         else:
-            item = _completion(
-                variable.text, cursor.placement.range(start, start), variable.text, variable, settings
-            )
+            text = "{{" + path.label + "}}"
+            item = _completion(path, cursor.placement.range(start, start), text, text)
             yield replacing(item, placeholder, cursor) if placeholder else item

@@ -13,6 +13,7 @@ ItemKind = Literal[
     "placeholder",
     "punctuation",
     "variable",
+    "helper",
     "key",
     "value",
     "file",
@@ -30,3 +31,4 @@ class Completion(NamedTuple):
     documentation: Page | None = None
     filter_text: str | None = None
     sort_text: str | None = None
+    leads_on: bool = False  # another list should open where it leaves the cursor

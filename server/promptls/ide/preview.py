@@ -3,9 +3,12 @@ Messages stand under their roles."""
 
 import json
 from collections.abc import Iterator
+from itertools import chain
 
 from promptls.analysis.file import Analysis
 from promptls.ide.markup import counted, shortened, variants_text
+from promptls.ide.preview_samples import samples_for
+from promptls.language.data import from_json
 from promptls.language.diagnostic import PromptError
 from promptls.language.expansion.prompt import Prompt
 from promptls.language.expansion.variants import Variant, Variants, transcript
@@ -39,10 +42,17 @@ def preview(analysis: Analysis, title: str, line: int, most: int, last_good: lis
         yield "\n".join(f"Line {each.range.start.line + 1}: {each.message}" for each in errors[:_MOST_ERRORS])
         yield from ["── As it last was, without errors", *last_good] if last_good else ()
         return
-    prompt = analysis.prompt(span)
+    samples = samples_for(analysis, span)
+    given = {name: from_json(value) for name, value in samples.items()}
+    prompt = analysis.prompt(span, analysis.resolvable_settings.with_values(given) if given else None)
     yield f"{place}: {variants_text(prompt.wording_count, prompt.case_count)}"
     paragraphs = []
-    for paragraph in _variants(prompt, most):
+    note = (
+        [shortened(f"Sample values from the schema: {', '.join(samples)}", _LONGEST_HEADING)]
+        if samples
+        else []
+    )
+    for paragraph in chain(note, _variants(prompt, most)):
         paragraphs.append(paragraph)
         yield paragraph
     last_good[:] = paragraphs
@@ -57,10 +67,10 @@ def _variants(prompt: Prompt, most: int) -> Iterator[str]:
         label = f"case {case + 1}, wording {wording + 1}" if prompt.case_count > 1 else str(shown + 1)
         try:
             variant = variants[prompt.index_of(case, wording)]
+            text = transcript(variant)
         except PromptError as error:
             yield f"── {label}\n{error}"
         else:
-            text = transcript(variant)
             cut = "\n…" if len(text) > _LONGEST_VARIANT else ""
             yield f"{_heading(label, variant, prompt)}\n{text[:_LONGEST_VARIANT]}{cut}"
             size += len(text)
@@ -70,8 +80,10 @@ def _variants(prompt: Prompt, most: int) -> Iterator[str]:
 
 
 def _heading(label: str, variant: Variant, prompt: Prompt) -> str:
-    # A column that the prompt uses is in view already.
-    hidden = {each.name for each in prompt.axes if each.origin is Origin.CASES} - prompt.answer_names
+    # A column or an input that the prompt uses is in view already.
+    hidden = {
+        each.name for each in prompt.axes if each.origin in (Origin.CASES, Origin.INPUT)
+    } - prompt.answer_names
     values = [
         f"{name} = {shortened(_spelled(value), 40)}"
         for name, value in variant.vars.items()

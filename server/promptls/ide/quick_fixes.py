@@ -6,6 +6,8 @@ from functools import partial
 from promptls.analysis.file import Analysis
 from promptls.analysis.placed import PlacedProblem
 from promptls.ide.actions import Action
+from promptls.ide.block_fixes import block_fixes
+from promptls.ide.declaration_fixes import declaration_fixes
 from promptls.ide.extract_fragment import extract_paragraphs
 from promptls.ide.formatting import harmless_spacing
 from promptls.ide.markup import counted
@@ -37,6 +39,8 @@ def quick_fixes(analysis: Analysis, span: Range) -> Iterator[Action]:
         for index, fix in enumerate(() if placed in harmful else placed.fixes):
             is_preferred = index == 0 and not extraction
             yield Action(fix.title, "quickfix", partial(list, fix.edits), placed, is_preferred)
+        yield from block_fixes(analysis, placed)
+        yield from declaration_fixes(analysis, placed)
         if placed.code == "unused-variable":
             yield from _removal(analysis, placed)
     if optional := next((each for each in problems if _is_about_an_optional(analysis, each)), None):

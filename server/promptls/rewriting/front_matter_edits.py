@@ -1,6 +1,6 @@
 """Edits that add to a file's front matter, in the style that it is written in."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from promptls.analysis.file import Analysis
 from promptls.language.config.front_matter import read_front_matter
@@ -14,6 +14,11 @@ from promptls.workspace.analyses import analysis_with
 
 def set_entry(analysis: Analysis, section: str, key: str, value: str) -> Edit:
     """Sets `key: value` under a top-level key. `value` is YAML on one line. Raises Unwritable."""
+    return set_nested_entry(analysis, [section, key], value)
+
+
+def set_nested_entry(analysis: Analysis, keys: Sequence[str], value: str) -> Edit:
+    """As `set_entry`, under any number of keys. Those that are missing are added."""
     if analysis.surroundings.includers:
         raise Unwritable(
             "A fragment has no front matter: its settings are those of the files that include it"
@@ -21,16 +26,18 @@ def set_entry(analysis: Analysis, section: str, key: str, value: str) -> Edit:
     front_matter = analysis.front_matter
     text, mapping = front_matter.text, front_matter.mapping
     start, end, new_text = (
-        _change(text, mapping, section, key, value)
+        _nested_change(text, mapping, keys, value)
         if mapping
-        else (0, 0, f"---\n{section}:\n  {key}: {value}\n---\n")
+        else (0, 0, f"---\n{_lines(keys, value, '')}---\n")
     )
     edit = Edit(Placement(0, text).range(start, end), new_text)
     if mapping:
         after = read_front_matter(Source(apply_edits(text + "---", [edit])).lines, analysis.defaults)
-        written = after.mapping and after.mapping.get(section)
-        if not (written and written.get(key)) or len(after.problems) > len(front_matter.problems):
-            raise Unwritable(f"The front matter is not written in a way that `{section}` can be added to")
+        written = after.mapping
+        for key in keys:
+            written = written and written.get(key)
+        if not written or len(after.problems) > len(front_matter.problems):
+            raise Unwritable(f"The front matter is not written in a way that `{keys[0]}` can be added to")
     return edit
 
 
@@ -84,13 +91,29 @@ def _indent(text: str, data: Data) -> str:
     return " " * (data.start - text.rfind("\n", 0, data.start) - 1)
 
 
-def _change(text: str, mapping: Data, section: str, key: str, value: str) -> tuple[int, int, str]:
-    data = mapping.get(section)
-    top = _indent(text, mapping.entries[0][0]) if mapping.entries else ""
+def _lines(keys: Sequence[str], value: str, indent: str) -> str:
+    return "\n".join(f"{indent}{'  ' * depth}{key}:" for depth, key in enumerate(keys)) + f" {value}\n"
+
+
+def _inline(keys: Sequence[str], value: str) -> str:
+    for key in reversed(keys):
+        value = f"{{{key}: {value}}}"
+    return value
+
+
+def _nested_change(text: str, mapping: Data, keys: Sequence[str], value: str) -> tuple[int, int, str]:
+    data, depth = mapping.get(keys[0]), 1
     if data is None:
         if text.startswith("{", mapping.start):
-            return mapping.start + 1, mapping.start + 1, f"{section}: {{{key}: {value}}}, "
-        return len(text), len(text), f"{top}{section}:\n{top}  {key}: {value}\n"
+            return mapping.start + 1, mapping.start + 1, f"{keys[0]}: {_inline(keys[1:], value)}, "
+        top = _indent(text, mapping.entries[0][0]) if mapping.entries else ""
+        return len(text), len(text), _lines(keys, value, top)
+    while depth < len(keys) - 1 and (inner := data.get(keys[depth])):
+        data, depth = inner, depth + 1
+    return _change(text, data, keys[depth], _inline(keys[depth + 1 :], value))
+
+
+def _change(text: str, data: Data, key: str, value: str) -> tuple[int, int, str]:
     if data.is_null:
         space = " " if data.start == data.end else ""
         return data.start, data.end, f"{space}{{{key}: {value}}}"

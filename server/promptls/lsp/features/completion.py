@@ -15,6 +15,7 @@ _KINDS: dict[ItemKind, types.CompletionItemKind] = {
     "placeholder": types.CompletionItemKind.Keyword,
     "punctuation": types.CompletionItemKind.Keyword,
     "variable": types.CompletionItemKind.Variable,
+    "helper": types.CompletionItemKind.Keyword,
     "key": types.CompletionItemKind.Property,
     "value": types.CompletionItemKind.Value,
     "file": types.CompletionItemKind.File,
@@ -23,7 +24,8 @@ _KINDS: dict[ItemKind, types.CompletionItemKind] = {
 
 
 def completion(session: Session, file: OpenFile, parameters: types.CompletionParams) -> types.CompletionList:
-    found = complete(file.analysis, file.positions.read(parameters.position))
+    after_space = bool(parameters.context and parameters.context.trigger_character == " ")
+    found = complete(file.analysis, file.positions.read(parameters.position), after_space)
     # After a sigil or a bracket other items apply, so the client must ask again as the author types.
     is_incomplete = len(found) >= MAX_FUNCTIONS or any(each.kind != "function" for each in found)
     return types.CompletionList(is_incomplete, [_item(session, file, each) for each in found])
@@ -35,7 +37,7 @@ def _afterwards(session: Session, found: Completion) -> types.Command | None:
         return None
     if found.kind == "function":
         return types.Command("Show the signature", command="editor.action.triggerParameterHints")
-    if found.kind == "parameter":
+    if found.kind == "parameter" or found.leads_on:
         return types.Command("Show the values", command="editor.action.triggerSuggest")
     return None
 
