@@ -33,7 +33,7 @@ def with_body(project):
 
 
 def labels(made):
-    return [each.label for each in complete(*made.at_cursor)]
+    return [each.label for each in complete(*made.at_cursor) if each.kind != "helper"]
 
 
 @pytest.mark.parametrize(

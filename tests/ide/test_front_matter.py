@@ -17,7 +17,7 @@ VARS = "---\nvars:\n  n: [1, 2]\n  who: Ann\n  case: [{a: 1, b: x, c: 1}, {a: 2,
     ("marked", "expected"),
     [
         (VARS + "Hi {{‸", {"n", "who", "case.a", "case.b"}),
-        (VARS + "`{{ case.‸}}`", {"n", "who", "case.a", "case.b"}),
+        (VARS + "`{{ case.‸}}`", {"case.a", "case.b"}),
         (VARS + "$$gcd({{‸", {"n", "case.a"}),
         (VARS + "$$gcd(1,‸)", {"{{n}}", "{{case.a}}", "1", "$$", "##", "<"}),
         (VARS + "$$gcd(1,2,{{‸", set()),

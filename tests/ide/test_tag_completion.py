@@ -142,6 +142,12 @@ def test_without_a_schema_the_rows_and_the_folder_tell(tmp_path, body, expected)
     assert labels(complete(*project.at_cursor)) == expected
 
 
+def test_a_field_that_some_items_lack_is_offered_for_a_test_and_inside_it():
+    loop = "---\nvars: {xs: [[{a: 1, b: 1}, {a: 2}]]}\n---\n{{#each xs}}"
+    for rest, is_offered in ("{{‸", False), ("{{#if ‸", True), ("{{#if b}}{{‸", True):
+        assert ("b" in labels(complete(*with_cursor(loop + rest)))) == is_offered
+
+
 def test_a_fragment_has_the_names_of_the_loop_that_uses_it(tmp_path):
     files = {"a.prompt": SCHEMA + LOOP + "{{> doc}}\n{{/each}}", "_doc.prompt": "{{‸"}
     found = labels(complete(*Project(tmp_path, files).at_cursor))

@@ -86,7 +86,7 @@ def _completion(path: ScopeName, span: Range, text: str, label: str = "") -> Com
 
 def printable_names(typed: str, scope: Scope, settings: Settings) -> list[ScopeName]:
     """The file's own objects are spelled out to their fields, since those are what a prompt prints."""
-    names = names_at(typed, scope, settings)
+    names = [name for name in names_at(typed, scope, settings) if name.is_printable]
     if has_own_names(scope):
         return names
     holder = typed[: typed.rfind(".") + 1]

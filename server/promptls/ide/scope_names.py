@@ -73,6 +73,14 @@ class ScopeName:
         return frozenset(_kind_of(cell_as_json(value)) for value in self.values)
 
     @property
+    def is_printable(self) -> bool:
+        """A field that some value here lacks can only be tested, unless the schema names it."""
+        if self.type is not ANY or not self.reference.fields:
+            return True
+        situations = situations_at(self.settings, self.scope, [self.reference.name])
+        return all(situation.read(self.reference) is not MISSING for situation in situations[:_MOST_VALUES])
+
+    @property
     def detail(self) -> str:
         if self.type is not ANY:
             return shortened(type_text(self.type), 60)
