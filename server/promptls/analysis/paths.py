@@ -138,7 +138,7 @@ def _unknown_field(
         message = f"{reason}. A name from outside the block needs `../`: write `{climb}{step}`"
         return Problem("undefined-variable", message, start, end, (fix,), severity)
     names = nearest(step, known)
-    fixes = renamings(names or known[:3], start, end)
+    fixes = renamings(names or list(known[:3]), start, end)
     if not known and variable.text[start - variable.start - 1 : start - variable.start] != "[":
         # The value has no fields, so it is most likely wanted itself.
         is_first = from_end == len(spans)

@@ -9,7 +9,7 @@ from promptls.language.template.scope import CONSTANT, EACH_ITEM, Source, refere
 from promptls.language.template.values import constant_value, plain
 from promptls.language.types.shapes import Kind, kind_of
 from promptls.syntax.document import PromptSpan
-from promptls.syntax.tree import Call, History, Tag, Variable, walk
+from promptls.syntax.tree import Call, History, Node, Tag, Variable, walk
 
 PRINTED, HISTORY, ARGUMENT = "printed", "messages", "argument"
 
@@ -41,7 +41,8 @@ class Uses:
 def uses_in(analysis: Analysis, spans: Iterable[PromptSpan]) -> Uses:
     """Of the object that holds the inputs, as if every name were one. Fragments count too."""
     settings = replace(analysis.resolvable_settings, takes_any_input=True)
-    root, way_of = Uses(), {}
+    root = Uses()
+    way_of: dict[Node, str] = {}
     for node in walk(node for span in spans for node in analysis.prompt(span, settings).nodes):
         if isinstance(node, Call):
             way_of |= dict.fromkeys(walk(node.children), ARGUMENT)
