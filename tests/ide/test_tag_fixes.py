@@ -38,6 +38,8 @@ def fixed(text, title):
         ("{{#each docs}}{{titel}}{{/each}}", "Change", "{{#each docs}}{{title}}{{/each}}"),
         ("{{#each docs}}{{zzz}}{{/each}}", "Change", "{{#each docs}}{{title}}{{/each}}"),
         ("{{#each docs}}{{question}}{{/each}}", "Change", "{{#each docs}}{{../question}}{{/each}}"),
+        ("{{question.[a b]}}", "Remove", "{{question}}"),
+        ("{{#if ../../tier}}a{{/if}}", "Change", "{{#if tier}}a{{/if}}"),
         ("{{question.text.x}}", "Remove", "{{question}}"),
         ("{{#with question}}{{text}}{{/with}}", "Change", "{{#with question}}{{this}}{{/with}}"),
         ("{{#each question}}a{{/each}}", "Change to", "{{#each docs}}a{{/each}}"),

@@ -139,10 +139,11 @@ def _unknown_field(
         return Problem("undefined-variable", message, start, end, (fix,), severity)
     names = nearest(step, known)
     fixes = renamings(names or list(known[:3]), start, end)
-    if not known and variable.text[start - variable.start - 1 : start - variable.start] != "[":
+    if not known:
         # The value has no fields, so it is most likely wanted itself.
         is_first = from_end == len(spans)
-        cut = start if is_first else start - 1, spans[-1][1] + variable.written_path.endswith("]")
+        dot = variable.start + variable.text.rfind(".", 0, start - variable.start)
+        cut = start if is_first else dot, spans[-1][1] + variable.written_path.endswith("]")
         title = "Change to `this`" if is_first else f"Remove {quote('.' + step)}"
         fixes = (replace_with(title, *cut, "this" if is_first else ""),)
     return Problem("undefined-variable", reason + did_you_mean(names), start, end, fixes, severity)

@@ -13,13 +13,14 @@ from promptls.language.template.binding import variables_of
 from promptls.language.template.images import image_at
 from promptls.language.template.leaf_steps import image_folder
 from promptls.language.template.schema_paths import typed_at
-from promptls.language.template.scope import CONSTANT, Scope, contexts_in, reference_of
+from promptls.language.template.scope import CONSTANT, Scope, contexts_in, reference_of, resolve
 from promptls.language.template.values import MISSING, constant_value, is_nothing, looped_over, plain
 from promptls.language.types.fitting import misfit_of
 from promptls.language.types.phrases import json_text, listed_values, type_text
 from promptls.language.types.shapes import Kind
 from promptls.language.variables import Origin
-from promptls.syntax.literals import spelled_value
+from promptls.syntax import grammar
+from promptls.syntax.literals import spelled_value, variable_from
 from promptls.syntax.problem import Problem, escape_at, quote
 from promptls.syntax.tree import Branching, Helper, Tag, Variable
 
@@ -53,7 +54,13 @@ def _operand_problem(
 ) -> Problem | None:
     if operand.name == CONSTANT + "null" and operand.text != "null":
         message = f"{quote(operand.text)} means nothing here, since too few blocks are around it"
-        return Problem("undefined-variable", message, operand.start, operand.end, (), "warning")
+        climbs = operand.text.count("../")
+        nearer = [operand.text.replace("../", "", count) for count in range(1, climbs + 1)]
+        paths = (match for path in nearer if (match := grammar.regex("PATH").fullmatch(path)))
+        variables = (variable_from(path, False) for path in paths)
+        meant = [each.text for each in variables if resolve(scope, each.name, each.fields)]
+        fixes = renamings(meant[:1], operand.start, operand.end)
+        return Problem("undefined-variable", message, operand.start, operand.end, fixes, "warning")
     reference = reference_of(operand)
     is_undeclared = not (
         reference.is_local or not reference.source or operand.name in settings.dialect.variables

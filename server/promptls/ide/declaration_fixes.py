@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from promptls.analysis.file import Analysis
+from promptls.analysis.paths import may_be_a_field
 from promptls.analysis.placed import PlacedProblem
 from promptls.ide.actions import Action
 from promptls.ide.bound import bound_at
@@ -44,6 +45,8 @@ def declaration_fixes(analysis: Analysis, placed: PlacedProblem) -> Iterator[Act
         title = f"Add the field {quote(str(source[-1]))} to `input.schema`"
     elif reference.is_local or name == ALL_INPUTS or name in settings.dialect.variables:
         return
+    elif may_be_a_field(bound.scope):
+        return  # it is declared with the list that the loop reads
     elif not settings.has_input and (listed := _section(analysis, "inputs")):
         listing = partial(_listed, analysis, listed, name)
         yield Action(f"Declare {quote(name)} under `inputs`", "quickfix", listing, placed)
