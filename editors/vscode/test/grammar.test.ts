@@ -35,6 +35,8 @@ const CASES: [source: string, coloured: string[]][] = [
   ["😀 ##sum([1]) and $$add(1,2)", ["##", "sum", "$$", "add"]],
   ["%% note\n===\n 50%% off\n====", ["%% note", "==="]],
   ["<context> [1, 2] a | b <|im_end|> {{undeclared}}", []],
+  ["{{#each docs}} \\{{#if a}} {{#custom a}} {{#if (eq a b)}}", ["{{#each"]],
+  ["{{!-- }}\n--}} text {{!a}} \\{{! b }}", ["{{!", "-- }}", "--}}", "{{!", "a", "}}"]],
   ["## Heading\n##Tone", ["## Heading"]],
   ["a && b, $$f(x)$$, me@@home(1), \\##sum([1])", []],
   ["`##sum([1])` and ``a ` ##sum([1])``", ["`##sum([1])`", "``a ` ##sum([1])``"]],

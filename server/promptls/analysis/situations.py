@@ -65,6 +65,21 @@ def is_surely_unreached(settings: Settings, scope: Scope) -> bool:
     return bool(settings.facts[key])
 
 
+def count_rows_reaching(settings: Settings, scope: Scope) -> int | None:
+    """Of `cases`. None if more than the rows decides it, or if that would take too long to tell."""
+    names = _names_in(scope)
+    axes = [settings.variables.get(name) for name in names]
+    if not (axes and all(axis and axis.origin is Origin.CASES for axis in axes)):
+        return None
+    key = "rows reaching", scope
+    if key not in settings.facts:
+        search = _Search(settings, scope, names, is_for_all_rows=True)
+        rows = {situation.row[1] for situation in search if situation.row}
+        settings.facts[key] = len(rows) if search.steps_left > 0 else None
+    count: int | None = settings.facts[key]
+    return count
+
+
 def settings_at(settings: Settings, scope: Scope, references: Sequence[Reference]) -> Settings:
     """For checking a call there: each name that it reads is a column, with a row for each situation."""
     names = {reference.name for reference in references}

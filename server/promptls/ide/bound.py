@@ -5,19 +5,21 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from promptls.analysis.file import Analysis
+from promptls.analysis.situations import settings_at
 from promptls.ide.cursor import Cursor, cursor_at, trees
+from promptls.language.config.settings import Settings
 from promptls.language.template.binding import Binder
-from promptls.language.template.scope import TOP, Scope
+from promptls.language.template.scope import ALL_INPUTS, TOP, Scope, is_local, reference_of
 from promptls.syntax import grammar
 from promptls.syntax.tag_parser import parse_tag
 from promptls.syntax.text import Position
-from promptls.syntax.tree import BlockClose, BlockElse, BlockOpen, Node, walk
+from promptls.syntax.tree import BlockClose, BlockElse, BlockOpen, Node, Tag, Variable, path_to, walk
 
 BlockTag = BlockOpen | BlockElse | BlockClose
 _HIDES_TAGS = rf"{grammar.pattern('COMMENT')}|\{{\{{~?!(?s:--.*?--~?|.*?)(?:\}}\}}|\Z)"
-_TAG_START = "|".join(map(grammar.pattern, ("BLOCK_START", "ELSE", "BLOCK_END")))
+TAG_START = "|".join(map(grammar.pattern, ("BLOCK_START", "ELSE", "BLOCK_END")))
 _MARK = re.compile(
-    rf"{_HIDES_TAGS}|(?P<separator>{grammar.pattern('SEPARATOR')})|(?P<tag>(?<!\\)(?:{_TAG_START}))"
+    rf"{_HIDES_TAGS}|(?P<separator>{grammar.pattern('SEPARATOR')})|(?P<tag>(?<!\\)(?:{TAG_START}))"
 )
 
 
@@ -33,6 +35,32 @@ class Bound(NamedTuple):
     def node(self) -> Node:
         """The innermost one that holds the character after the cursor."""
         return self.cursor.path[-1]
+
+    def syntax_by_start(self) -> dict[int, Variable | Tag]:
+        """The bound paths and tags. One that is written and is not among them is text."""
+        return {node.start: node for node in walk([self.cursor.root]) if isinstance(node, Variable | Tag)}
+
+    def scope_of(self, node: Node) -> Scope:
+        """Of a bound variable, call or tag, or of a tag's operand."""
+        scopes = self.binder.scope_of
+        around = (outer for outer in path_to(self.cursor.root, node.start) if outer in scopes)
+        found = node if node in scopes else next(around, None)
+        return self.scope if found is None else scopes[found]
+
+    def settings_for(self, call: Node, settings: Settings) -> Settings:
+        """In blocks, the names that a bound call reads have the values that reach it."""
+        variables = [node for node in walk([call]) if isinstance(node, Variable)]
+        scope = self.scope_of(call)
+        if not (scope and variables and all(is_known(variable, settings) for variable in variables)):
+            return settings
+        return settings_at(settings, scope, list(map(reference_of, variables)))
+
+
+def is_known(bound: Variable, settings: Settings) -> bool:
+    """Whether it reads something that the file declares, or a loop's item."""
+    return (
+        is_local(bound.name) or settings.knows(bound) or (bound.name == ALL_INPUTS and bool(settings.inputs))
+    )
 
 
 def bound_at(analysis: Analysis, position: Position) -> Bound | None:

@@ -13,8 +13,9 @@ from promptls.syntax.document import Placement
 from promptls.syntax.literals import name_in
 from promptls.syntax.parser import parse_lines
 from promptls.syntax.scanner import Kind
+from promptls.syntax.tag_parser import is_note
 from promptls.syntax.text import Position
-from promptls.syntax.tree import BrokenCall, Call, CallLexeme, Lexeme, Node, Text, path_to
+from promptls.syntax.tree import BrokenCall, Call, CallLexeme, Lexeme, Node, Note, Text, path_to
 
 _SECTIONS = {key: re.compile(rf"^{key}:(.*(?:\n+[ \t-].*)*)", re.MULTILINE) for key in ("answer", "checks")}
 _IN_DOUBLE_QUOTES = re.compile(r'\s*(?:[-\[]\s*)?"')
@@ -98,9 +99,13 @@ def _in_body(analysis: Analysis, position: Position) -> Cursor:
         root = document.root_at(placement.line, block)
         return Cursor(block.text, root, placement.offset(position), placement, delimiters)
     text, line = analysis.source.lines[position.line], document.lines[position.line]
-    root = builder.alternative(
-        0, len(text), [Text(0, len(text), text, line.kind == Kind.CODE or bool(line.fence))]
+    is_code = line.kind == Kind.CODE or bool(line.fence)
+    leaf = (
+        Note(0, len(text), text, "", goes_on=True)
+        if is_note(line.fence)
+        else Text(0, len(text), text, is_code)
     )
+    root = builder.alternative(0, len(text), [leaf])
     return Cursor(text, root, position.column, Placement(position.line, text), delimiters)
 
 

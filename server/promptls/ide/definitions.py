@@ -1,4 +1,4 @@
-"""Go to definition: a column's header cell, a fragment's file, a tool in its file, or a name's
+"""Go to definition: a column's header cell, a fragment's file, an image, a tool in its file, or a name's
 declaration. Paths are links."""
 
 from collections.abc import Iterator
@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from promptls.analysis.file import Analysis
-from promptls.ide.cursor import cursor_at
+from promptls.ide.bound import bind
+from promptls.ide.cursor import Cursor, cursor_at, trees
 from promptls.ide.names import Name, declaration_of, name_at, occurrences_in_config
 from promptls.ide.symbols import inside_quotes
 from promptls.language.config.json_files import name_span
@@ -15,7 +16,7 @@ from promptls.language.config.project import Project
 from promptls.language.tables.table import TableValues
 from promptls.syntax.document import Placement
 from promptls.syntax.text import Position, Range, line_range
-from promptls.syntax.tree import Variable
+from promptls.syntax.tree import FragmentUse, Helper, Literal, walk
 from promptls.workspace.project_files import MAX_INCLUDERS, UNREADABLE, surroundings_of
 from promptls.workspace.reader import ProjectReader
 
@@ -37,6 +38,12 @@ def project_of(analysis: Analysis) -> Project:
 
 def links(analysis: Analysis) -> Iterator[Link]:
     """Only to files that the prompt may read."""
+    yield from _links_in_front_matter(analysis)
+    for tree in trees(analysis, min(analysis.front_matter.body_start, analysis.source.end.line)):
+        yield from _links_in(tree, analysis)
+
+
+def _links_in_front_matter(analysis: Analysis) -> Iterator[Link]:
     settings, text = analysis.settings, analysis.front_matter.text
     placement, reader = Placement(0, text), analysis.surroundings.reader
     for named in settings.paths if analysis.front_matter.mapping else ():
@@ -48,21 +55,39 @@ def links(analysis: Analysis) -> Iterator[Link]:
             )
 
 
+def _links_in(tree: Cursor, analysis: Analysis) -> Iterator[Link]:
+    """To an image, and to a fragment that lies beside the prompt, whose path is written nowhere."""
+    if "{{" not in tree.text or not ("media" in tree.text or ">" in tree.text):
+        return
+    reader, syntax = analysis.surroundings.reader, bind(analysis, tree).syntax_by_start()
+    for node in walk([tree.root]):
+        if isinstance(node, FragmentUse):
+            fragment = analysis.settings.fragments.by_name.get(node.name)
+            if fragment and fragment.is_partial:
+                span = tree.placement.range(node.name_start, node.name_start + len(node.name))
+                yield Link(span, fragment.file.path)
+        elif isinstance(node, Helper) and node.start in syntax:
+            url = node.options.get("url")
+            if isinstance(url, Literal) and isinstance(url.value, str) and reader.exists(url.value):
+                yield Link(tree.placement.range(url.start + 1, url.end - 1), reader.locate(url.value))
+
+
 def definitions(analysis: Analysis, position: Position) -> list[Location]:
     """In a fragment, one for each file that includes it and declares the name."""
-    for link in links(analysis) if position.line < analysis.front_matter.body_start else ():
+    is_in_body = position.line >= analysis.front_matter.body_start
+    cursor = cursor_at(analysis, position) if is_in_body else None
+    for link in _links_in(cursor, analysis) if cursor else _links_in_front_matter(analysis):
         if link.range.touches(Range(position, position)):
             return [Location(link.target, line_range(0, 0, 0))]
     found = name_at(analysis, position)
     if found is None:
         return []
-    cursor = cursor_at(analysis, position)
-    node = cursor.path[-1] if cursor else None
-    is_on_a_field = isinstance(node, Variable) and position > found.range.end
-    fields = node.fields if isinstance(node, Variable) and is_on_a_field else ()
+    if found.name.kind == "item":
+        own = declaration_of(analysis, found.name)
+        return [Location(None, own.range)] if own else []
     locations = []
     for path, declarer in _declarers(analysis):
-        if location := definition_in(declarer, found.name, fields):
+        if location := definition_in(declarer, found.name):
             locations.append(location._replace(path=location.path or path))
     return list(dict.fromkeys(locations))
 
@@ -79,14 +104,26 @@ def _declarers(analysis: Analysis) -> Iterator[tuple[Path | None, Analysis]]:
             yield path, Analysis(text, surroundings_of(ProjectReader(reader.dependencies, path)), lazily=True)
 
 
-def definition_in(analysis: Analysis, name: Name, fields: tuple[str, ...] = ()) -> Location | None:
-    if name.kind == "fragment" and (fragment := analysis.settings.fragments.by_name.get(name.text)):
+def definition_in(analysis: Analysis, name: Name) -> Location | None:
+    """A schema comes before a table. A field that nothing here spells leads to what holds it."""
+    settings = analysis.settings
+    if name.kind == "fragment" and (fragment := settings.fragments.by_name.get(name.text)):
         return Location(fragment.file.path, line_range(0, 0, 0))
-    if name.kind == "variable" and (header := header_cell(analysis, name.text, fields)):
-        return header
-    if name.kind == "function" and (file := analysis.settings.file_of_tool.get(name.text)):
+    if name.kind == "function" and (file := settings.file_of_tool.get(name.text)):
         start, end = name_span(file, name.text)
         return Location(file.path, Placement(0, file.text[:end]).range(start, end))
+    if name.kind not in ("variable", "field"):
+        return _declaration(analysis, name)
+    variable, *fields = (step or "0" for step in name.path)
+    header = header_cell(analysis, variable, tuple(fields))
+    is_in_schema = any(key.role == "field" for key in settings.input_keys.get(name.path, ()))
+    if header and not fields and not is_in_schema:
+        return header
+    found = _declaration(analysis, name) or header
+    return found or (definition_in(analysis, Name("variable", variable)) if fields else None)
+
+
+def _declaration(analysis: Analysis, name: Name) -> Location | None:
     if own := declaration_of(analysis, name):
         return Location(None, own.range)
     project = project_of(analysis)

@@ -28,7 +28,7 @@ def extract_fragment(analysis: Analysis, span: Range) -> Action | None:
 
     def plan() -> _Plan:
         edits, new_files = _extracted(analysis, [span], path.parent)
-        reason = "A fragment must hold whole groups, calls and code, and read the same on its own"
+        reason = "A fragment must hold whole groups, blocks, calls and code, and read the same on its own"
         require_same_meaning(analysis, tried(analysis, edits, new_files), reason)
         return edits, new_files
 

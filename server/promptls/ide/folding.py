@@ -1,13 +1,15 @@
-"""Folding: front matter, prompts, messages, code fences, runs of comments, and groups over several lines."""
+"""Folding: front matter, prompts, messages, blocks, code fences, comments, and groups over several lines."""
 
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from promptls.analysis.file import Analysis
 from promptls.ide.symbols import message_symbols
+from promptls.ide.template_blocks import TemplateBlock, blocks_in
 from promptls.syntax.document import Placement
 from promptls.syntax.scanner import Kind
+from promptls.syntax.tag_parser import is_note
 from promptls.syntax.tree import Group, walk
 
 
@@ -18,7 +20,31 @@ class Fold(NamedTuple):
 
 
 def folds(analysis: Analysis) -> Iterator[Fold]:
-    return (each for each in _candidates(analysis) if each.first < each.last)
+    """Two folds never overlap in part, since editors would drop one. A block wins over a message."""
+    blocks = [block for span in analysis.document.prompts() for block in blocks_in(analysis, span)]
+    branches = [fold for block in blocks for fold in _branches(block) if fold.first < fold.last]
+    others = (fold for fold in _candidates(analysis) if fold.first < fold.last)
+    outer: list[Fold] = []
+    kept = dict.fromkeys([*others, *branches])
+    is_branch = set(branches).__contains__
+    for fold in sorted(kept, key=lambda fold: (fold.first, -fold.last)) if branches else ():
+        outer = [around for around in outer if around.last >= fold.first]
+        crossed = [around for around in outer if around.last < fold.last]
+        if is_branch(fold):
+            for around in crossed:  # it now ends above the block
+                kept.pop(around, None)
+                outer.remove(around)
+                kept[around._replace(last=fold.first - 1)] = None
+        elif limits := [around.last for around in crossed if is_branch(around)]:
+            kept.pop(fold, None)
+            kept[fold := fold._replace(last=min(limits))] = None
+        outer.append(fold)
+    return (fold for fold in kept if fold.first < fold.last)
+
+
+def _branches(block: TemplateBlock) -> Iterator[Fold]:
+    """The tag that ends each stays in sight."""
+    return (Fold(tag.start.line, following.start.line - 1) for tag, following in pairwise(block.tags))
 
 
 def _candidates(analysis: Analysis) -> Iterator[Fold]:
@@ -36,7 +62,7 @@ def _candidates(analysis: Analysis) -> Iterator[Fold]:
         )
     number = 0
     for (in_fence, is_comment), run in groupby(
-        document.lines, lambda line: (bool(line.fence), line.kind == Kind.COMMENT)
+        document.lines, lambda line: (bool(line.fence), line.kind == Kind.COMMENT or is_note(line.fence))
     ):
         lines = list(run)
         if in_fence or is_comment:

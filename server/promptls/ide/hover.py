@@ -1,31 +1,33 @@
 """Hover: every token shows its three categories. A function adds its signature, description and
-example, a call its value, a group its alternatives and count, a column its first values, and a fragment
-its text."""
+example, a call its value, a group its alternatives and count, a name its type and first values, a
+fragment its text, and a tag what it does."""
 
 from collections.abc import Iterator
-from itertools import islice
 from typing import NamedTuple
 
 from promptls.analysis.file import Analysis
-from promptls.ide.cursor import Cursor, cursor_at
+from promptls.ide.bound import Bound, bind, is_known
+from promptls.ide.cursor import cursor_at
 from promptls.ide.hover_calls import describe_broken_call, describe_in_call
 from promptls.ide.hover_front_matter import describe_setting
+from promptls.ide.hover_paths import add_step, add_step_categories
 from promptls.ide.hover_sections import (
     add_categories,
-    add_fragment,
     add_group,
     add_role,
-    add_variable,
-    first_values,
 )
+from promptls.ide.hover_tags import describe_history, describe_tag
 from promptls.ide.markup import Page
+from promptls.ide.path_steps import PathStep, StepRole, path_steps
 from promptls.language.config.settings import Settings
 from promptls.language.expansion.categories import Token, split_prose
 from promptls.language.messages import ROLE_NAMED
+from promptls.language.template.scope import reference_of
 from promptls.syntax import tree
 from promptls.syntax.text import Position, Range
-from promptls.syntax.tree import Bracketed, BrokenCall, Call, Group, Node, Text, Variable
+from promptls.syntax.tree import AnyTag, Bracketed, BrokenCall, Call, Group, Node, Text, Variable
 
+Span = tuple[int, int]
 _PROSE_WINDOW = 2000  # characters read on either side of the cursor
 
 
@@ -42,48 +44,62 @@ def hover(analysis: Analysis, position: Position) -> Hover | None:
         return None
     if position.column and position.column == len(analysis.source.lines[position.line]):
         cursor = cursor._replace(offset=cursor.offset - 1)  # at a line's end, it means what stands before
-    return hover_at(cursor, analysis.settings)
+    return _hover_at(bind(analysis, cursor), analysis.settings)
 
 
-def hover_at(cursor: Cursor, settings: Settings) -> Hover | None:
-    page, path = Page(), cursor.path
-    span = _describe_token(page, cursor, path, settings)
-    if group := next((each for each in reversed(path) if isinstance(each, Group)), None):
+def _hover_at(bound: Bound, settings: Settings) -> Hover | None:
+    page, span = _describe_token(bound, settings)
+    span = span if page else None
+    if group := next((each for each in reversed(bound.written.path) if isinstance(each, Group)), None):
         add_group(page.rule(), group)
         span = span or (group.start, group.end)
-    return Hover(page, cursor.placement.range(*span)) if span else None
+    return Hover(page, bound.cursor.placement.range(*span)) if span else None
 
 
-def _describe_token(
-    page: Page, cursor: Cursor, path: list[Node], settings: Settings
-) -> tuple[int, int] | None:
+def _describe_token(bound: Bound, settings: Settings) -> tuple[Page, Span | None]:
+    page, path, offset = Page(), bound.cursor.path, bound.cursor.offset
     node = path[-1]
     if isinstance(node, Group | tree.Alternative):
-        return None
+        return page, None
     if broken := next((each for each in path if isinstance(each, BrokenCall)), None):
-        return describe_broken_call(page, broken, cursor.offset, settings)
-    if any(isinstance(each, Call) for each in path):
-        return describe_in_call(page, path, settings)
-    if isinstance(node, tree.FragmentUse):
-        add_fragment(page, node.name, settings)
-        return (node.start, node.end) if page else None
+        return page, describe_broken_call(page, broken, offset, settings)
+    step = _step_at(bound, settings)
+    if call := next((each for each in path if isinstance(each, Call)), None):
+        span = describe_in_call(page, path, bound.settings_for(call, settings))
+        if step:
+            add_step(page, step, bound.scope_of(node), settings)
+        return page, span
+    if step:
+        add_step_categories(page, step, bound.scope_of(node), settings)
+        add_step(page, step, bound.scope_of(node), settings)
+        return page, (step.start, step.end)
+    if tag := next((each for each in path if isinstance(each, AnyTag)), None):
+        return describe_tag(tag, bound, settings)
+    if isinstance(node, Variable) and settings.is_spliced_history(node):
+        return describe_history(), (node.start, node.end)
     if isinstance(node, tree.RoleMarker) and node.name in ROLE_NAMED:
         add_role(page, node.name)
-        return node.start, node.end
-    if isinstance(node, Variable) and settings.knows(node):
-        values = first_values(node, settings) if node.name in settings.variables else []
-        add_categories(
-            page, (each.token for text in values for each in islice(split_prose(text[:_PROSE_WINDOW]), 50))
-        )
-        add_variable(page, node, settings)
-        return node.start, node.end
-    return _describe_prose(page, cursor.offset, path, settings)
+        return page, (node.start, node.end)
+    return page, _describe_prose(page, offset, path, settings)
+
+
+def _step_at(bound: Bound, settings: Settings) -> PathStep | None:
+    """Off its names, or with only one, a path counts as a whole."""
+    read, written = bound.node, bound.written.path[-1]
+    if not (isinstance(read, Variable) and isinstance(written, Variable) and is_known(read, settings)):
+        return None
+    steps = path_steps(written, read, bound.scope_of(read))
+    pointed = [step for step in steps if step.start <= bound.cursor.offset < step.end]
+    if pointed and len(steps) > 1:
+        return pointed[0]
+    text = steps[-1].text if steps else written.written_path
+    return PathStep(read.start, read.end, text, StepRole.KEY, reference_of(read))
 
 
 def _fixed_texts(node: Node, settings: Settings) -> Iterator[Text | None]:
     """A node as text, with None for each part that varies."""
     for each in tree.walk([node]) if isinstance(node, Bracketed) else [node]:
-        if isinstance(each, Variable) and not settings.knows(each):
+        if isinstance(each, Variable) and not is_known(each, settings):
             yield Text(each.start, each.end, each.text)
         elif not isinstance(each, Bracketed):
             yield each if isinstance(each, Text) else None

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from promptls.analysis.calls import CallChecker
 from promptls.ide.cursor import open_calls
-from promptls.ide.hover_sections import MOST_LISTED, add_categories, add_list, add_variable
+from promptls.ide.hover_sections import MOST_LISTED, add_categories, add_list
 from promptls.ide.markup import Page, Verbatim
 from promptls.language.config.settings import Settings
 from promptls.language.expansion.categories import BY_SIGIL, Token, argument_token, position_name
@@ -67,8 +67,6 @@ def describe_in_call(page: Page, path: list[Node], settings: Settings) -> tuple[
             add_list(page, values, count)
         page.describe(node.name, function).rule()
     add_categories(page, tokens or _guess(node, position, parent.sigil if parent else None, settings))
-    if isinstance(path[-1], Variable) and settings.knows(path[-1]):
-        add_variable(page, path[-1], settings)
     return node.start, node.end
 
 

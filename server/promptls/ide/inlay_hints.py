@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from promptls.analysis.calls import CallChecker
 from promptls.analysis.file import Analysis
+from promptls.ide.bound import bind
 from promptls.ide.cursor import trees
 from promptls.ide.markup import Page, shortened
 from promptls.language.config.settings import Settings
@@ -29,7 +30,10 @@ def inlay_hints(analysis: Analysis, span: Range) -> Iterator[Hint]:
     settings, budget = analysis.settings, Budget()
     for tree in trees(analysis, span.start.line, span.end.line):
         valued_until = outermost_end = 0
-        for call in (node for node in walk([tree.root]) if isinstance(node, Call)):
+        if not any(isinstance(node, Call) for node in walk([tree.root])):
+            continue
+        bound = bind(analysis, tree)
+        for call in (node for node in walk([bound.cursor.root]) if isinstance(node, Call)):
             is_outermost, outermost_end = call.start >= outermost_end, max(call.end, outermost_end)
             end = tree.placement.position(call.end)
             if not span.touches(Range(tree.placement.position(call.start), end)):
@@ -49,7 +53,7 @@ def inlay_hints(analysis: Analysis, span: Range) -> Iterator[Hint]:
                 call.sigil is Sigil.EAGER or (call.sigil is Sigil.EXECUTE and is_outermost)
             ):
                 valued_until = call.end
-                if label := _values(call, settings, budget):
+                if label := _values(call, bound.settings_for(call, settings), budget):
                     yield Hint(end, label, "value")
 
 

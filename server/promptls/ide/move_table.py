@@ -14,17 +14,20 @@ from textwrap import dedent
 from promptls.analysis.file import Analysis
 from promptls.ide.actions import Action, action_with_files
 from promptls.language.data import Data
+from promptls.language.expansion.prompt import Prompt
 from promptls.language.files import BadFile, File
 from promptls.language.tables.reading import read_table
 from promptls.language.tables.table import DataTable, Table
-from promptls.language.variables import argument_value, json_value
+from promptls.language.template.binding import variables_of
+from promptls.language.template.values import plain
+from promptls.language.variables import argument_value, cell_as_json, json_value
 from promptls.rewriting.differences import smallest_edit
 from promptls.rewriting.front_matter_edits import remove_entry, set_entry
 from promptls.rewriting.outcomes import NewFile, Unwritable
 from promptls.rewriting.promises import tried
 from promptls.syntax.document import Placement
 from promptls.syntax.text import Edit, Position, apply_edits
-from promptls.syntax.tree import Text, Variable, walk
+from promptls.syntax.tree import Tag, Text, Variable, walk
 from promptls.workspace.analyses import analysis_with
 
 _COSTLY_CHARACTERS = 5000
@@ -118,6 +121,18 @@ def _cells_in(new_file: NewFile) -> list[object] | None:
         return None
 
 
+def _what_tags_read(prompt: Prompt) -> list[object]:
+    """A tag tells `"0"` from `0`, which a CSV's cell cannot."""
+    tags = (node for node in walk(prompt.nodes) if isinstance(node, Tag))
+    paths = dict.fromkeys((read.name, read.fields) for tag in tags for read in variables_of(tag))
+    variables = prompt.settings.variables
+    return [
+        [cell and repr(plain(cell_as_json(cell))) for cell in variables[name].values.every(fields)]
+        for name, fields in paths
+        if name in variables
+    ]
+
+
 def _what_is_read(analysis: Analysis) -> list[object]:
     """Each use of a variable with all of its values, as text and as an argument, and the text around them."""
     read: list[object] = []
@@ -131,5 +146,6 @@ def _what_is_read(analysis: Analysis) -> list[object]:
             axis = prompt.settings.variables.get(name)
             values = axis.values.every(fields) if axis else ()
             read.append([each and (each.as_typed(), repr(argument_value(each))) for each in values])
+        read.append(_what_tags_read(prompt))
         read.append([each.value for each in walk(prompt.nodes) if isinstance(each, Text)])
     return read

@@ -10,6 +10,7 @@ from itertools import count
 from promptls.analysis.calls import CallChecker
 from promptls.analysis.file import Analysis
 from promptls.ide.actions import Action, ActionKind
+from promptls.ide.bound import bind
 from promptls.ide.cursor import Cursor, cursor_at
 from promptls.ide.expand_matrix import group_at
 from promptls.ide.extract_fragment import extract_fragment
@@ -18,6 +19,7 @@ from promptls.ide.move_table import move_table
 from promptls.language.expansion.evaluation import CallFailed, combinations
 from promptls.language.expansion.meaning import meaning_of_nodes
 from promptls.language.expansion.prompt import Prompt
+from promptls.language.template.scope import ALL_INPUTS, contexts_in
 from promptls.language.types.values import show, show_as_argument
 from promptls.rewriting.differences import smallest_edit
 from promptls.rewriting.escaping import escape
@@ -30,10 +32,10 @@ from promptls.syntax.document import Placement, PromptSpan
 from promptls.syntax.scanner import Kind
 from promptls.syntax.sigils import Sigil
 from promptls.syntax.text import Edit, Position, Range
-from promptls.syntax.tree import Call, Group, Literal, RoleMarker, Text, Variable, walk
+from promptls.syntax.tree import Call, Group, Literal, RoleMarker, Tag, Text, Variable, walk
 
 _CANNOT_STAND = (
-    "A group cannot stand there: it must hold whole groups, calls and variables, within one paragraph"
+    "A group cannot stand there: it must hold whole groups, blocks, calls and variables, within one paragraph"
 )
 
 
@@ -145,7 +147,7 @@ def _cuts_a_lexeme(analysis: Analysis, position: Position) -> bool:
     """An undeclared `{{name}}` reads as text, but is still one thing."""
     cursor = cursor_at(analysis, position)
     node = cursor.path[-1] if cursor else None
-    return bool(cursor and isinstance(node, Variable | RoleMarker) and node.start < cursor.offset)
+    return bool(cursor and isinstance(node, Variable | RoleMarker | Tag) and node.start < cursor.offset)
 
 
 def _wrap(analysis: Analysis, prompt: PromptSpan, span: Range, as_optional: bool) -> list[Edit]:
@@ -257,7 +259,10 @@ def _extract(analysis: Analysis, prompt: PromptSpan, cursor: Cursor, group: Grou
         each for each in names if each not in analysis.settings.dialect.variables and each not in taken
     )
     declaration = set_entry(analysis, "vars", name, f"[{values}]")
-    use = Edit(cursor.placement.range(group.start, group.end), "{{" + name + "}}")
+    # In a loop, a bare name would be a field of the item.
+    is_in_a_context = len(contexts_in(bind(analysis, cursor._replace(offset=group.start)).scope)) > 1
+    path = f"{ALL_INPUTS}.{name}" if is_in_a_context else name
+    use = Edit(cursor.placement.range(group.start, group.end), "{{" + path + "}}")
     edits = with_declaration(declaration, use)
     after = tried(analysis, edits)
     added_lines = (

@@ -34,7 +34,11 @@ def shares_with_config(analysis: Analysis, name: Name) -> bool:
 
 
 def may_reach_other_files(analysis: Analysis, name: Name) -> bool:
-    has_fragments = analysis.surroundings.includers or analysis.settings.fragments.by_name
+    if name.kind == "item":
+        return False
+    has_fragments = (
+        analysis.surroundings.includers or analysis.settings.fragments.by_name or analysis.used_fragments()
+    )
     return bool(has_fragments) or shares_with_config(analysis, name)
 
 

@@ -1,10 +1,11 @@
 """Semantic tokens: what changes the output gets a standard type, and what is only text gets none."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from itertools import zip_longest
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 from promptls.analysis.file import Analysis
+from promptls.ide.bound import bind, bound_at, is_known
 from promptls.ide.cursor import Cursor, trees
 from promptls.language.config.settings import Settings
 from promptls.language.data import Data
@@ -12,6 +13,8 @@ from promptls.language.messages import ROLE_NAMED
 from promptls.syntax import tree
 from promptls.syntax.document import Placement
 from promptls.syntax.scanner import Kind
+from promptls.syntax.tag_parser import is_note
+from promptls.syntax.text import Position
 
 _BY_TERMINAL = {
     "INTEGER": "number",
@@ -36,6 +39,7 @@ _BY_TERMINAL = {
 _BY_SECTION = {"vars": "variable", "data": "variable", "functions": "function", "include": "macro"}
 
 Span = tuple[int, int, str]
+Syntax = Mapping[int, tree.Variable | tree.Tag]  # as they are bound, by their start
 
 
 class Colour(NamedTuple):
@@ -53,12 +57,17 @@ def semantic_tokens(analysis: Analysis, first: int, last: int) -> Iterator[Colou
     for number in range(max(document.block_start(first), document.body_start), last + 1):
         line, text = document.lines[number], lines[number]
         if line.block:
-            spans = _syntax_spans(document.root_at(number, line.block), analysis.settings)
+            root, syntax = document.root_at(number, line.block), {}
+            if "{{" in line.block.text and (bound := bound_at(analysis, Position(number, 0))):
+                syntax = bound.syntax_by_start()
+            spans = _syntax_spans(root, syntax, analysis.settings)
             yield from (
                 each for each in _by_line(spans, number, line.block.text) if first <= each.line <= last
             )
         elif line.continues_block:
             continue
+        elif is_note(line.fence) and text:
+            yield Colour(number, 0, len(text), "comment")
         elif line.kind in (Kind.COMMENT, Kind.SEPARATOR):
             yield Colour(number, 0, len(text), "comment" if line.kind == Kind.COMMENT else "keyword")
 
@@ -73,62 +82,92 @@ def _by_line(spans: Iterator[Span], line: int, text: str) -> Iterator[Colour]:
             line, column = line + 1, 0
 
 
-def _syntax_spans(root: tree.Node, settings: Settings) -> Iterator[Span]:
+def _syntax_spans(root: tree.Node, syntax: Syntax, settings: Settings) -> Iterator[Span]:
+    def is_variable(written: tree.Node) -> bool:
+        read = syntax.get(written.start)
+        return isinstance(read, tree.Variable) and is_known(read, settings)
+
     pending: list[tuple[tree.Node | Span, bool]] = [(root, False)]
     while pending:
         node, in_group = pending.pop()
         parts: list[tree.Node | Span] = []
-        if isinstance(node, tuple):
-            yield node
-        elif isinstance(node, tree.FragmentUse) or (
-            isinstance(node, tree.RoleMarker) and node.name in ROLE_NAMED
-        ):
-            yield node.start, node.end, "macro"
-        elif isinstance(node, tree.Text):
-            if not node.value:
+        as_text = [] if isinstance(node, tuple) or not in_group else [(node.start, node.end, "string")]
+        match node:
+            case tuple():
+                yield node
+            case tree.RoleMarker() if node.name in ROLE_NAMED:
+                yield node.start, node.end, "macro"
+            case tree.Text() if not node.value:
                 yield node.start, node.end, "comment"
-            elif len(node.value) < node.end - node.start:
-                yield node.start, node.end, "operator"
-            elif in_group:
-                yield node.start, node.end, "string"
-        elif isinstance(node, tree.Variable):
-            if settings.knows(node) or in_group:
-                yield node.start, node.end, "variable" if settings.knows(node) else "string"
-        elif isinstance(node, tree.QuotedWithVariables):
-            yield from _quoted_spans(node, settings)
-        elif isinstance(node, tree.Literal | tree.Placeholder):
-            yield node.start, node.end, _BY_TERMINAL[node.type]
-        elif isinstance(node, tree.BrokenCall):
-            yield from _token_spans(node)
-        elif isinstance(node, tree.Group):
-            parts = [
-                *((*each, "keyword") for each in node.delimiters),
-                *(n for a in node.written for n in a.children),
-            ]
-            parts.sort(key=lambda each: each[0] if isinstance(each, tuple) else each.start)
-        elif isinstance(node, tree.Call):
-            name_start, name_end = node.name_span
-            head = (node.start, name_start, "macro"), (name_start, name_end + 1, "function")
-            parts = [*head, *node.children, (node.end - 1, node.end, "function")]
-        elif isinstance(node, tree.Named):
-            parts = [(*node.name_span, "property"), *node.children]
-        elif isinstance(node, tree.ListArgument | tree.ObjectArgument):
-            parts = [
-                (node.start, node.start + 1, "operator"),
-                *node.children,
-                (node.end - 1, node.end, "operator"),
-            ]
-        else:
-            parts = list(node.children)
+            case tree.Text():
+                is_escape = len(node.value) < node.end - node.start
+                yield from [(node.start, node.end, "operator")] if is_escape else as_text
+            case tree.Note():
+                yield node.start, node.end, "comment"
+            case tree.Variable() if is_variable(node):
+                yield node.start, node.end, "variable"
+            case tree.Variable():
+                is_history = node.start in syntax and settings.is_spliced_history(node)
+                yield from [(node.start, node.end, "macro")] if is_history else as_text
+            case tree.BlockOpen() | tree.BlockElse() | tree.BlockClose() | tree.FragmentUse():
+                yield from _tag_spans(node, is_variable) if node.start in syntax else as_text
+            case tree.Helper():
+                paths = (inner for inner in tree.walk(node.children) if isinstance(inner, tree.Variable))
+                is_syntax = node.start in syntax and all(map(is_variable, paths))
+                yield from _tag_spans(node, is_variable) if is_syntax else as_text
+            case tree.QuotedWithVariables():
+                inner = [(each.start, each.end, "variable") for each in node.children if is_variable(each)]
+                yield from _filled_in(node, inner, "string")
+            case tree.Literal() | tree.Placeholder():
+                yield node.start, node.end, _BY_TERMINAL[node.type]
+            case tree.BrokenCall():
+                yield from _token_spans(node)
+            case tree.Group():
+                parts = [(*delimiter, "keyword") for delimiter in node.delimiters]
+                parts += [child for alternative in node.written for child in alternative.children]
+                parts.sort(key=lambda each: each[0] if isinstance(each, tuple) else each.start)
+            case tree.Call():
+                name_start, name_end = node.name_span
+                head = (node.start, name_start, "macro"), (name_start, name_end + 1, "function")
+                parts = [*head, *node.children, (node.end - 1, node.end, "function")]
+            case tree.Named():
+                parts = [(*node.name_span, "property"), *node.children]
+            case tree.ListArgument() | tree.ObjectArgument():
+                opener, closer = (
+                    (node.start, node.start + 1, "operator"),
+                    (node.end - 1, node.end, "operator"),
+                )
+                parts = [opener, *node.children, closer]
+            case tree.Alternative() | tree.Bracketed() | tree.Included():
+                parts = list(node.children)
+            case _:
+                assert_never(node)
         pending += [(each, in_group or isinstance(node, tree.Group)) for each in reversed(parts)]
 
 
-def _quoted_spans(literal: tree.QuotedWithVariables, settings: Settings) -> Iterator[Span]:
-    done = literal.start
-    for variable in filter(settings.knows, literal.children):
-        yield from ((done, variable.start, "string"), (variable.start, variable.end, "variable"))
-        done = variable.end
-    yield done, literal.end, "string"
+def _tag_spans(tag: tree.AnyTag, is_variable: Callable[[tree.Node], bool]) -> Iterator[Span]:
+    inner: list[Span] = []
+    for node in tree.walk(tag.children):
+        if isinstance(node, tree.Named):
+            inner.append((*node.name_span, "property"))
+        elif isinstance(node, tree.Literal):
+            inner.append((node.start, node.end, _BY_TERMINAL[node.type]))
+        else:
+            inner.append((node.start, node.end, "variable" if is_variable(node) else ""))
+    if isinstance(tag, tree.Branching):
+        inner += [(name.start, name.end, "variable") for name in tag.item_names]
+    return _filled_in(tag, inner, "macro")
+
+
+def _filled_in(node: tree.Node, inner: list[Span], rest: str) -> Iterator[Span]:
+    """These parts of a node, and what lies between them. A part without a type stays plain."""
+    done = node.start
+    for start, end, name in inner:
+        yield done, start, rest
+        if name:
+            yield start, end, name
+        done = end
+    yield done, node.end, rest
 
 
 def _token_spans(call: tree.BrokenCall) -> Iterator[Span]:
@@ -148,8 +187,9 @@ def _keys(data: Data | None, name: str) -> Iterator[Span]:
             yield from _keys(value, _BY_SECTION.get(key.text, "property"))
 
 
-def _answer(cursor: Cursor, settings: Settings) -> Iterator[Colour]:
-    return _by_line(_syntax_spans(cursor.root, settings), cursor.placement.line, cursor.text)
+def _answer(cursor: Cursor, analysis: Analysis) -> Iterator[Colour]:
+    spans = _syntax_spans(cursor.root, bind(analysis, cursor).syntax_by_start(), analysis.settings)
+    return _by_line(spans, cursor.placement.line, cursor.text)
 
 
 def _front_matter(analysis: Analysis) -> Iterator[Colour]:
@@ -160,7 +200,7 @@ def _front_matter(analysis: Analysis) -> Iterator[Colour]:
     above = enumerate(analysis.source.lines[: front_matter.opening])
     colours += [Colour(number, 0, len(line), "comment") for number, line in above if line.startswith("#")]
     colours += _by_line(_keys(front_matter.mapping, "property"), 0, front_matter.text)
-    colours += [each for cursor in trees(analysis, 0, last) for each in _answer(cursor, analysis.settings)]
+    colours += [each for cursor in trees(analysis, 0, last) for each in _answer(cursor, analysis)]
     done = (0, 0)
     for colour in sorted(colours):  # a YAML alias can name one place twice
         if colour[:2] >= done:

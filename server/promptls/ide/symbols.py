@@ -1,13 +1,16 @@
-"""Symbols: a file's variables, functions, fragments and prompts, and each prompt's messages."""
+"""Symbols: a file's variables, inputs, functions, fragments and prompts, and each prompt's messages."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from promptls.analysis.file import Analysis
 from promptls.ide.markup import counted, shortened, variants_text
+from promptls.language.config.input_keys import FieldPath
 from promptls.language.config.settings import Settings
 from promptls.language.data import Data
 from promptls.language.messages import ROLE_NAMED
+from promptls.language.template.schema_paths import typed_at
+from promptls.language.types.phrases import type_text
 from promptls.language.types.tools import WRAPPERS
 from promptls.syntax.document import Placement, PromptSpan
 from promptls.syntax.text import Position, Range, line_range
@@ -26,7 +29,7 @@ SECTIONS: dict[str, NameKind] = {
 
 class Symbol(NamedTuple):
     name: str
-    kind: NameKind | Literal["prompt", "message"]
+    kind: NameKind | Literal["field", "prompt", "message"]
     detail: str
     range: Range
     name_range: Range
@@ -86,6 +89,28 @@ def own_declarations(analysis: Analysis) -> Iterator[Symbol]:
     return declarations(analysis.front_matter.mapping, analysis.front_matter.text, analysis.settings)
 
 
+def _input_symbols(analysis: Analysis) -> list[Symbol]:
+    """Those that the file's own `input` names, each with the fields that its schema gives it."""
+    settings, placement = analysis.settings, Placement(0, analysis.front_matter.text)
+    children: dict[FieldPath, list[Symbol]] = {}
+    keys = settings.input_keys if analysis.front_matter.mapping else {}
+    for path in sorted(keys, key=len, reverse=True):
+        key = keys[path][0]
+        if key.config or not key.name.strip() or (key.role != "field" and len(path) > 1):
+            continue
+        fields = children.get(path, [])
+        spans = [placement.range(key.data.start, key.data.end), *(field.range for field in fields)]
+        whole = Range(min(span.start for span in spans), max(span.end for span in spans))
+        detail = shortened(type_text(typed_at(settings.input_type, path).type), 60)
+        holder = path[:-1]
+        while holder and holder[-1] is None:
+            holder = holder[:-1]
+        kind: Literal["field", "variable"] = "field" if holder else "variable"
+        symbol = Symbol(key.name, kind, detail, whole, placement.range(*key.span), fields)
+        children.setdefault(holder, []).append(symbol)
+    return children.get((), [])
+
+
 def message_symbols(analysis: Analysis, span: PromptSpan) -> Iterator[Symbol]:
     """Each goes from its marker to the last text before the next."""
     markers = []
@@ -108,7 +133,7 @@ def message_symbols(analysis: Analysis, span: PromptSpan) -> Iterator[Symbol]:
 
 
 def symbols(analysis: Analysis) -> Iterator[Symbol]:
-    yield from own_declarations(analysis)
+    yield from sorted([*own_declarations(analysis), *_input_symbols(analysis)], key=lambda each: each.range)
     for span in analysis.document.prompts():
         first_line, messages = analysis.source.lines[span.first], list(message_symbols(analysis, span))
         starts_with_marker = messages and messages[0].range.start == Position(span.first, 0)

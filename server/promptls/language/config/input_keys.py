@@ -52,7 +52,7 @@ def find_input_keys(
         for path, key in _picoschema_keys(schema.value, ()):
             add(path, key, "field", schema.config)
     for name, default in defaults.items():
-        for path, key in ((name,), default.key), *_value_keys(default.value, (name,)):
+        for path, key in ((name,), default.key), *value_keys(default.value, (name,)):
             add(path, key, "default", default.config)
     return {path: sorted(keys, key=lambda key: key.role != "field") for path, keys in found.items()}
 
@@ -80,12 +80,13 @@ def _picoschema_keys(schema: Data, path: FieldPath) -> Iterator[tuple[FieldPath,
             yield from _picoschema_keys(value, (*own, None) if field.form == "array" else own)
 
 
-def _value_keys(value: Data, path: FieldPath) -> Iterator[tuple[FieldPath, Data]]:
+def value_keys(value: Data, path: FieldPath) -> Iterator[tuple[FieldPath, Data]]:
+    """Every key in the value that lies at this path."""
     for item in value.items or ():
-        yield from _value_keys(item, (*path, None))
+        yield from value_keys(item, (*path, None))
     for key, inner in value.entries or ():
         yield (*path, key.text), key
-        yield from _value_keys(inner, (*path, key.text))
+        yield from value_keys(inner, (*path, key.text))
 
 
 def _json_schemas(root: Data) -> Iterator[tuple[FieldPath, Data]]:

@@ -5,10 +5,13 @@ from itertools import groupby
 from typing import assert_never
 
 from promptls.language.config.settings import Settings
+from promptls.language.data import Data
 from promptls.language.expansion.criteria import Criteria
 from promptls.language.expansion.prompt import Prompt
 from promptls.language.messages import ROLE_NAMED
-from promptls.language.template.scope import is_local
+from promptls.language.tables.table import TableValues
+from promptls.language.template.scope import Source, is_local, reference_of
+from promptls.language.variables import Axis, Origin
 from promptls.syntax.tree import (
     Alternative,
     Bracketed,
@@ -32,13 +35,14 @@ from promptls.syntax.tree import (
 )
 
 # For each kind of name, such as "variable": the new spelling of those that are being renamed.
-Renamed = Mapping[tuple[str, str], str]
+# A "field" goes by its whole path.
+Renamed = Mapping[tuple[str, str | Source], str]
 
 
 def meaning_of(prompt: Prompt, renamed: Renamed | None = None) -> list[object]:
     """Equal for two prompts with the same variants and answers, but for the spaces inside calls."""
     names, settings = renamed or {}, prompt.settings
-    axes = [(names.get(("variable", each.name), each.name), each.values.fingerprint) for each in prompt.axes]
+    axes = [(names.get(("variable", each.name), each.name), _values(each, names)) for each in prompt.axes]
     axes.sort(key=lambda each: each[0])
     return [
         meaning_of_nodes(prompt.nodes, settings, names),
@@ -120,10 +124,38 @@ def _parts(
 
 
 def _variable(variable: Variable, settings: Settings, names: Renamed) -> object:
+    source = reference_of(variable).source
+    path = tuple(None if step and step.isdigit() else step for step in source)
+    first = len(source) - len(variable.fields)
+    fields = [
+        names.get(("field", path[:depth]), field) for depth, field in enumerate(variable.fields, first + 1)
+    ]
     if is_local(variable.name):
-        return type(variable), variable.name, variable.fields
+        return type(variable), variable.name, fields
     name = names.get(("variable", variable.name), variable.name)
-    return (type(variable), name, variable.fields) if settings.knows(variable) else variable.text
+    return (type(variable), name, fields) if settings.knows(variable) else variable.text
+
+
+def _values(axis: Axis, names: Renamed) -> object:
+    """Those that the file itself holds are spelled out, since a rename changes their keys."""
+    if axis.origin is Origin.DATA or (isinstance(axis.values, TableValues) and axis.values.file):
+        return axis.values.fingerprint
+    return [value and _value(value, (axis.name,), names) for value in axis.values.every()]
+
+
+def _value(data: Data, path: Source, names: Renamed) -> list[object]:
+    """Flat, since a value may be deep."""
+    flat: list[object] = []
+    pending = [(data, path)]
+    for part, way in pending:
+        entries = part.entries or ()
+        keys = [names.get(("field", (*way, key.text)), key.text) for key, _ in entries]
+        flat.append(
+            (part.text, part.is_quoted, part.is_null) if part.is_scalar else (len(part.children), keys)
+        )
+        pending += [(item, (*way, None)) for item in part.items or ()]
+        pending += [(inner, (*way, key.text)) for key, inner in entries]
+    return flat
 
 
 def _quoted_parts(literal: QuotedWithVariables) -> list[Node]:

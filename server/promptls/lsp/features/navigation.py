@@ -92,9 +92,8 @@ def references(
         return locations
 
     header = definitions.header_cell(file.analysis, name.text) if name.kind == "variable" else None
-    # A fragment cannot tell whose front matter holds an inline table.
-    is_placed = header and (header.path or not file.analysis.surroundings.includers)
-    first = [_location(session, file, header)] if header and is_placed and with_declarations else []
+    # The keys of an inline table are among the occurrences.
+    first = [_location(session, file, header)] if header and header.path and with_declarations else []
     if path and may_reach_other_files(file.analysis, name):
         return first + (yield from _across_files(session, path, everywhere))
     own = wanted(names.occurrences(file.analysis, name))

@@ -22,6 +22,7 @@ from promptls.workspace.project_files import UNREADABLE
 MAX_WORKSPACE_SYMBOLS = 1000
 _KINDS = {
     "variable": types.SymbolKind.Variable,
+    "field": types.SymbolKind.Field,
     "function": types.SymbolKind.Function,
     "fragment": types.SymbolKind.File,
     "prompt": types.SymbolKind.String,
