@@ -168,6 +168,9 @@ def test_rename_follows_a_name_through_fragments(project):
     with pytest.raises(Unwritable, match=r"In .*: There is a variable called `y`"):
         renamed(made, "y")
     made.write("b.prompt", "---\ncases: [{x: 1}]\ninclude: {g: _f.prompt}\n---\n{{> g}}")
+    assert "cases: [{z: 1}]" in renamed(made, "z")["b.prompt"]
+    made.write("t.csv", "x\n1")
+    made.write("b.prompt", "---\ncases: t.csv\ninclude: {g: _f.prompt}\n---\n{{> g}}")
     with pytest.raises(Unwritable, match=r"In b\.prompt: `x` is a column"):
         renamed(made, "z")
 

@@ -46,12 +46,12 @@ def hover_text(marked, as_markdown=False):
     [
         ("{{#each docs}}{{‸n}}{{/each}}", ["category: integer", "n: integer", "How *many*", "- 1\n- 2\n- 5"]),
         ("{{#each docs}}{{../‸n}}{{/each}}", ["n: string", "- top\n- high"]),
-        ("{{#each docs as |‸d|}}{{/each}}", ["d: ", '{"n": 5}']),
+        ("{{#each docs as |‸d|}}{{/each}}", ["d: {n: integer}", "- {n: 5}"]),
         ("{{#each docs as |d|}}{{‸d.n}}{{/each}}", ["d: ", "docs[]"]),
         ("{{#each docs}}{{#if ‸@first}}a{{/if}}{{/each}}", ["first item", "- true\n- false"]),
         ("{{#each docs}}$$add({{‸n}},1){{/each}}", ["n: integer", "- 1\n- 2\n- 5"]),
         ("{{#each docs}}$$a‸dd({{n}},1){{/each}}", ["= 2", "= 3", "= 6"]),
-        ('{{#ifEquals ti‸er "pro"}}a{{/ifEquals}}', ["tier?: ", 'Values: "free", "pro"']),
+        ('{{#ifEquals ti‸er "pro"}}a{{/ifEquals}}', ["tier?: ", '"free" | "pro"', "- pro"]),
         ('{{#ifEq‸uals tier "pro"}}a{{else}}b{{/ifEquals}}', ["are equal", "1 of 3 cases"]),
         ('{{#ifEquals tier "pro"}}a{{el‸se}}b{{/ifEquals}}', ["no branch above", "2 of 3 cases"]),
         ("{{#ea‸ch docs}}a{{/each}}", ["each item", "2 of 3 cases"]),
@@ -93,7 +93,7 @@ def test_a_call_in_a_loop_has_the_values_of_the_items():
         ("{{!-- a\nb\nc --}}", "comment:{{!-- a,comment:b,comment:c --}}"),
         ("{{#custom n}}a{{else}}b{{/custom}} {{json other}} {{@index}} {{/if}}", ""),
         ("`{{#if other}}a{{/if}} {{! b }}`", ""),
-        (r"a \{{#if n}}b{{/if}}", ""),
+        (r"a \{{#if n}}b{{/if}}", r"operator:\{{#if n}}"),
     ],
 )
 def test_only_tags_that_are_syntax_are_coloured(body, expected):
@@ -143,7 +143,7 @@ def test_inputs_are_symbols_with_their_fields():
 
 def test_formatting_leaves_tags_alone():
     text = HEAD + "{{#each  docs }}$$add({{n}},  1){{!  $$add(1,  2) }}{{/each}}"
-    assert apply_edits(text, format_edits(Analysis(text))) == text.replace("}},  1", "}},1")
+    assert apply_edits(text, format_edits(Analysis(text))) == text.replace("}},  1", "}}, 1")
 
 
 PIECES = [
