@@ -1,6 +1,7 @@
 """Go to definition: a column's header cell, a fragment's file, an image, a tool in its file, or a name's
 declaration. Paths are links."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -14,11 +15,14 @@ from promptls.ide.symbols import inside_quotes
 from promptls.language.config.json_files import name_span
 from promptls.language.config.project import Project
 from promptls.language.tables.table import TableValues
+from promptls.syntax import grammar
 from promptls.syntax.document import Placement
 from promptls.syntax.text import Position, Range, line_range
 from promptls.syntax.tree import FragmentUse, Helper, Literal, walk
 from promptls.workspace.project_files import MAX_INCLUDERS, UNREADABLE, surroundings_of
 from promptls.workspace.reader import ProjectReader
+
+_MAY_LINK = re.compile(f"{grammar.pattern('MEDIA')}|{grammar.pattern('FRAGMENT')}")
 
 
 class Location(NamedTuple):
@@ -39,8 +43,10 @@ def project_of(analysis: Analysis) -> Project:
 def links(analysis: Analysis) -> Iterator[Link]:
     """Only to files that the prompt may read."""
     yield from _links_in_front_matter(analysis)
-    for tree in trees(analysis, min(analysis.front_matter.body_start, analysis.source.end.line)):
-        yield from _links_in(tree, analysis)
+    for number, line in enumerate(analysis.document.lines):
+        if line.block and "{{" in line.block.text and _MAY_LINK.search(line.block.text):
+            for tree in trees(analysis, number, number):
+                yield from _links_in(tree, analysis)
 
 
 def _links_in_front_matter(analysis: Analysis) -> Iterator[Link]:
@@ -57,8 +63,6 @@ def _links_in_front_matter(analysis: Analysis) -> Iterator[Link]:
 
 def _links_in(tree: Cursor, analysis: Analysis) -> Iterator[Link]:
     """To an image, and to a fragment that lies beside the prompt, whose path is written nowhere."""
-    if "{{" not in tree.text or not ("media" in tree.text or ">" in tree.text):
-        return
     reader, syntax = analysis.surroundings.reader, bind(analysis, tree).syntax_by_start()
     for node in walk([tree.root]):
         if isinstance(node, FragmentUse):

@@ -20,24 +20,28 @@ class Fold(NamedTuple):
 
 
 def folds(analysis: Analysis) -> Iterator[Fold]:
-    """Two folds never overlap in part, since editors would drop one. A block wins over a message."""
-    blocks = [block for span in analysis.document.prompts() for block in blocks_in(analysis, span)]
-    branches = [fold for block in blocks for fold in _branches(block) if fold.first < fold.last]
+    """In no order."""
+    blocks = (block for span in analysis.document.prompts() for block in blocks_in(analysis, span))
+    branches = {fold for block in blocks for fold in _branches(block) if fold.first < fold.last}
     others = (fold for fold in _candidates(analysis) if fold.first < fold.last)
+    return _nested(branches, set(others)) if branches else others
+
+
+def _nested(branches: set[Fold], others: set[Fold]) -> Iterator[Fold]:
+    """An editor drops a fold that overlaps another in part. So one that crosses a branch is cut short."""
+    kept = branches | others
     outer: list[Fold] = []
-    kept = dict.fromkeys([*others, *branches])
-    is_branch = set(branches).__contains__
-    for fold in sorted(kept, key=lambda fold: (fold.first, -fold.last)) if branches else ():
+    for fold in sorted(kept, key=lambda fold: (fold.first, -fold.last)):
         outer = [around for around in outer if around.last >= fold.first]
         crossed = [around for around in outer if around.last < fold.last]
-        if is_branch(fold):
-            for around in crossed:  # it now ends above the block
-                kept.pop(around, None)
-                outer.remove(around)
-                kept[around._replace(last=fold.first - 1)] = None
-        elif limits := [around.last for around in crossed if is_branch(around)]:
-            kept.pop(fold, None)
-            kept[fold := fold._replace(last=min(limits))] = None
+        if fold in branches:
+            outer = [around for around in outer if around not in crossed]
+            kept.difference_update(crossed)
+            kept.update(around._replace(last=fold.first - 1) for around in crossed)
+        elif limits := [around.last for around in crossed if around in branches]:
+            kept.discard(fold)
+            fold = fold._replace(last=min(limits))
+            kept.add(fold)
         outer.append(fold)
     return (fold for fold in kept if fold.first < fold.last)
 
