@@ -111,7 +111,9 @@ def nested_loops(depth, inside):
     """Over 1,000 items each, at full size."""
 
     def text(size):
-        header = f"---\nvars: {{n: [{list(range(size // 1000))}]}}\n---\n"
+        header = (
+            f"---\nvars:\n  n: [{list(range(size // 1000))}]\n  chat: [[{{role: user, content: a}}]]\n---\n"
+        )
         return header + "{{#each @root.n}}" * depth + inside(size) + "{{/each}}" * depth
 
     return text
@@ -163,6 +165,7 @@ CASES = {
     "loops-of-nothing": nested_loops(30, lambda _: ""),
     "loops-of-json": nested_loops(2, lambda _: "{{json @root.n}}"),
     "loops-of-calls": nested_loops(2, lambda _: "$$add({{this}},1)"),
+    "loops-of-histories": nested_loops(2, lambda _: "{{messages @root.chat}}"),
     "loops-of-roles": nested_loops(2, lambda _: '{{role "user"}}a'),
     "loops-partial-cycle": partials_in_loops(lambda to: f"{{{{#each @root.n}}}}{{{{> p{to}}}}}{{{{/each}}}}"),
     "loops-partial-fan": partials_in_loops(lambda to: f" {{{{> p{to}}}}}\n" * 9 if to else "a\n"),

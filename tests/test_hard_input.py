@@ -39,6 +39,31 @@ def test_a_refusal_names_the_limit(name, limit):
     assert limit in refusal.message
 
 
+@pytest.mark.parametrize(("name", "limit"), [("text", "32,000,000"), ("json", "32,000,000")])
+def test_loops_that_would_make_gigabytes_name_the_limit(name, limit):
+    with pytest.raises(promptls.PromptError, match=limit):
+        promptls.expand(CASES[f"loops-of-{name}"](FULL_SIZE // 2))
+
+
+@pytest.mark.parametrize(
+    ("inside", "limit"),
+    [
+        ("$$add(1,1)", "20,000 calls"),
+        ("{{media url=../url}}", "100 MiB"),
+        ("{{messages ../chat}}", "32,000,000"),
+    ],
+)
+def test_a_loop_cannot_repeat_what_is_costly_without_end(inside, limit, tmp_path):
+    path = tmp_path / "a.prompt"
+    header = "---\ninput: {schema: {items: any, url: string, chat: any}}\n---\n"
+    path.write_text(header + "{{#each items}}" + inside + "{{/each}}")
+    long = "A" * 10**6
+    given = {"url": f"data:image/png;base64,{long}", "chat": [{"role": "user", "content": long}]}
+    assert promptls.load(path).messages(items=[1, 2], **given)
+    with pytest.raises(ValueError, match=limit):
+        promptls.load(path).messages(items=[1] * 20_001, **given)
+
+
 def test_huge_arguments_fail_only_by_a_bound():
     codes = {each.code for each in promptls.check(CASES["huge-arguments"](100_000))}
     assert "evaluation-failed" in codes

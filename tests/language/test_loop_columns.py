@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 import promptls
 
+HEADER = "---\ninput: {schema: {items: any, name: any}}\n---\n"
 BODY = "{{@index}} {{@key}} {{a}}, {{b.c}} {{../name}}\n"
 Level = IntEnum("Level", "LOW")
 VALUES = st.sampled_from(
@@ -25,11 +26,8 @@ def item(values):
 def prompts(tmp_path_factory):
     """A block in the second one's loop keeps it from being filled at once."""
     path, loaded = tmp_path_factory.mktemp("loops") / "a.prompt", []
-    for body in BODY, "{{#if true}}-{{/if}}" + BODY:
-        body = "-" + body if body is BODY else body
-        path.write_text(
-            f"---\ninput: {{schema: {{items: any, name: any}}}}\n---\n{{{{#each items}}}}{body}{{{{/each}}}}"
-        )
+    for dash in "-", "{{#if true}}-{{/if}}":
+        path.write_text(HEADER + "{{#each items}}" + dash + BODY + "{{/each}}")
         loaded.append(promptls.load(path))
     return loaded
 

@@ -35,11 +35,12 @@ class LineFacts:
         budget, floor = Budget(self._effort_spent - released), len(self.outermost)
         scope = self.scope_before(start, document)
         facts, scopes = [], []
+        separator, splits_lines = Kind.SEPARATOR, document.dialect.split_lines
         for line in document.lines[start:end]:
             found = check_block(line.block, settings, budget, scope, floor) if line.block else NO_FACTS
             facts.append(found)
             scopes.append(scope)
-            if line.kind == Kind.SEPARATOR or document.dialect.split_lines:
+            if line.kind == separator or splits_lines:
                 scope = self.outermost
             elif found.scope_after is not None:
                 scope = found.scope_after

@@ -1,6 +1,6 @@
 """Compiles the leaves of a template: variables, histories, helpers and calls."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TypeAlias
 
@@ -10,10 +10,18 @@ from promptls.language.expansion.chat import NewMessage
 from promptls.language.expansion.evaluation import Evaluator, Unfillable
 from promptls.language.expansion.matrix import Picks
 from promptls.language.files import BadFile
-from promptls.language.messages import Image, Message, with_images
+from promptls.language.messages import Image, Message, images_in, with_images
 from promptls.language.protocols.openai import checked_messages
 from promptls.language.tables.table import aliased_row
-from promptls.language.template.filling import MAX_FILLED_IN, Filling, NoValue, Step, TooLong
+from promptls.language.template.filling import (
+    MAX_FILLED_IN,
+    MAX_IMAGES_BYTES,
+    MAX_LOOP_CALLS,
+    Filling,
+    NoValue,
+    Step,
+    TooLong,
+)
 from promptls.language.template.images import image_at
 from promptls.language.template.pieces import FilledCall, Piece
 from promptls.language.template.schema_paths import typed_at
@@ -30,6 +38,9 @@ from promptls.language.template.values import (
 from promptls.language.variables import history_in
 from promptls.syntax.problem import quote
 from promptls.syntax.tree import Call, Group, Helper, History, Node, Variable
+
+_LONG_TEXT = 100  # a shorter one is quickly made again
+_COST_OF_A_MESSAGE = 200  # in characters, so that a loop cannot make millions of empty ones
 
 Read: TypeAlias = Callable[[Filling], object]
 # Says why a call cannot take the values that these settings give it, if so. The checks provide it.
@@ -108,7 +119,7 @@ class LeafCompiler:
             if (value := read(values)) is MISSING:
                 out.append(self._in_place_of_missing(variable, tag, values))
             else:
-                out.append(_made_text(variable, values, lambda: as_json(value, read_indent(values))))
+                out.append(_made_text(variable, values, as_json, value, read_indent(values)))
 
         return print_json
 
@@ -119,6 +130,10 @@ class LeafCompiler:
         is_checked = not (is_in_block or any(map(self._is_optional, variables)))
 
         def fill_call(values: Filling, out: list[Piece]) -> None:
+            if is_in_block and values.has_looped:
+                values.calls_left -= 1
+                if values.calls_left < 0:
+                    raise TooLong(call, f"Loops make more than the limit of {MAX_LOOP_CALLS:,} calls")
             unchecked: dict[str, Data] = {}
             for variable in variables:
                 name = variable.name
@@ -156,7 +171,7 @@ class LeafCompiler:
                 return ""
             if type(value) is Data and value.is_scalar:
                 return value.text
-            return _made_text(variable, values, lambda: printed(value))
+            return _made_text(variable, values, printed, value)
 
         return text
 
@@ -184,7 +199,7 @@ class LeafCompiler:
             elif value is MISSING or (is_nothing(value) and self._is_optional(variable)):
                 out.append(self._in_place_of_missing(variable, variable, values))
             else:
-                out.append(self._messages(variable, value))
+                out.append(self._messages(variable, value, values))
 
         return splice
 
@@ -194,18 +209,23 @@ class LeafCompiler:
             if isinstance(value, str) or (isinstance(value, Data) and value.is_scalar):
                 out.append(printed(value))
                 return
-            messages = [] if value is None else self._messages(variable, value)
+            messages = [] if value is None else self._messages(variable, value, values)
             out += messages, NewMessage("assistant", '\n{{role "assistant"}}' if messages else variable.text)
 
         return splice
 
-    def _messages(self, variable: Variable, value: object) -> list[Message]:
+    def _messages(self, variable: Variable, value: object, values: Filling) -> list[Message]:
         try:
             messages = history_in(value) if isinstance(value, Data) else checked_messages(value)
         except ValueError as reason:
             message = f"`{variable.written_path}` must be a list of messages, but {reason}"
             raise Unfillable(variable, message, "bad-message") from None
-        return with_images(messages, lambda url: self._image(variable, url, isinstance(value, Data)))
+        messages = with_images(messages, lambda url: self._image(variable, url, isinstance(value, Data)))
+        _count_images(variable, images_in(messages), values)
+        if values.has_looped:
+            texts = (part for message in messages for part in message.parts if isinstance(part, str))
+            _count_characters(variable, sum(map(len, texts)) + _COST_OF_A_MESSAGE * len(messages), values)
+        return messages
 
     def _media(self, url: Variable) -> Step:
         read = reader_of(url)
@@ -216,9 +236,9 @@ class LeafCompiler:
                 return
             if value is MISSING:
                 raise _lacking(url, values)
-            out.append(
-                self._image(url, _made_text(url, Filling(), lambda: printed(value)), isinstance(value, Data))
-            )
+            image = self._image(url, _made_text(url, Filling(), printed, value), isinstance(value, Data))
+            _count_images(url, [image], values)
+            out.append(image)
 
         return add_image
 
@@ -256,17 +276,31 @@ def _lacking(variable: Variable, values: Filling) -> Unfillable:
     return Unfillable(variable, f"{whose} has no `{variable.dotted_name}`", "undefined-variable")
 
 
-def _made_text(variable: Variable, values: Filling, make: Callable[[], str]) -> str:
+def _made_text(variable: Variable, values: Filling, make: Callable[..., str], *inputs: object) -> str:
     """A new text counts at once, since a loop could make very many before they are joined."""
+    key = make, *map(id, inputs)
+    kept = values.long_texts.get(key) if values.has_looped else None
     try:
-        text = make()
+        text = kept[0] if kept else make(*inputs)
     except DataError as error:
         raise Unfillable(variable, f"in the value of `{variable.written_path}`: {error.message}") from None
-    if values.steps_left < Filling.steps_left:
-        values.characters_left -= len(text)
+    if values.has_looped:
+        _count_characters(variable, len(text), values)
+        if len(text) >= _LONG_TEXT:
+            values.long_texts[key] = text, inputs
+    return text
+
+
+def _count_characters(variable: Variable, count: int, values: Filling) -> None:
+    values.characters_left -= count
     if values.characters_left < 0:
         raise TooLong(variable, f"Loops make more than the limit of {MAX_FILLED_IN:,} characters")
-    return text
+
+
+def _count_images(variable: Variable, images: Iterable[Image], values: Filling) -> None:
+    values.image_bytes_left -= sum(len(image.url) for image in images) * 3 // 4  # as base64 holds them
+    if values.image_bytes_left < 0:
+        raise TooLong(variable, f"The images add up to more than the limit of {MAX_IMAGES_BYTES >> 20} MiB")
 
 
 def _as_data(variable: Variable, value: object, has_fields: bool) -> Data:

@@ -89,7 +89,7 @@ class Template:
     def _compiled(self, items: list[Item], is_in_block: bool) -> Program:
         return [step for item in items if (step := self._step(item, is_in_block))]
 
-    def _step(self, item: Item, is_in_block: bool) -> str | Step | None:
+    def _step(self, item: Item, is_in_block: bool) -> str | NewMessage | Step | None:
         match item:
             case str():
                 return item
@@ -97,8 +97,7 @@ class Template:
                 self.names.add(item.name)
                 return self._leaves.variable(item)
             case RoleMarker():
-                marker = NewMessage(ROLE_NAMED[item.name], item.value)
-                return lambda _, out: out.append(marker)
+                return NewMessage(ROLE_NAMED[item.name], item.value)
             case Call() | CallInList():
                 call = item if isinstance(item, Call) else item.call
                 self._has_calls = True
