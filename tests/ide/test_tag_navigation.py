@@ -85,6 +85,12 @@ def test_rename_in_json_schema_reaches_required():
     assert renamed(text, "years") == text.replace("a‸ge", "years").replace("age", "years")
 
 
+def test_a_field_that_a_loop_reads_from_several_objects_is_not_renamed():
+    text = "---\nvars: {m: [{a: {t: 1}, b: {t: 2}}]}\n---\n{{m.a.‸t}}{{#each m}}{{#if t}}y{{/if}}{{/each}}"
+    with pytest.raises(Unwritable, match="this object and others"):
+        renamed(text, "fresh")
+
+
 def test_an_input_may_take_the_name_of_an_items_field():
     body = "{{‸title}}{{#each docs}}{{text}}{{/each}}"
     assert renamed(HEAD + body, "text").endswith("{{text}}{{#each docs}}{{text}}{{/each}}")

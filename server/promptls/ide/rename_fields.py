@@ -11,11 +11,11 @@ from promptls.language.config.settings import Settings
 from promptls.language.expansion.matrix import MAX_CHECKED_ROWS
 from promptls.language.tables.table import TableValues
 from promptls.language.template.binding import variables_of
-from promptls.language.template.scope import reference_of
+from promptls.language.template.scope import Source, reference_of
 from promptls.language.variables import Origin
 from promptls.rewriting.outcomes import Unwritable
 from promptls.syntax.problem import quote
-from promptls.syntax.tree import Branching, Node, Variable
+from promptls.syntax.tree import Branching, Node, Variable, walk
 
 
 def check_not_in_a_file(name: Name, settings: Settings) -> None:
@@ -41,17 +41,23 @@ def fields_beside(name: Name, settings: Settings) -> set[str]:
 
 
 def check_key_is_not_printed(analysis: Analysis, name: Name) -> None:
-    """Raises Unwritable if an object that holds the name is printed whole, or its keys are."""
+    """Raises Unwritable if an object that holds the name is printed, or shares a loop with others."""
     for prompt in analysis.prompts() if name.kind in ("variable", "field") else ():
         for variable, is_whole in _shown([*prompt.nodes, *prompt.criteria.roots]):
             path = field_path(reference_of(variable).source)
             holder = name.holder[: len(path)] if is_whole else name.holder
-            # A loop over an object meets each of its fields.
-            if len(path) == len(holder) and all(
-                step in (None, own) for step, own in zip(path, holder, strict=True)
-            ):
+            if _may_be(path, holder):
                 shown = quote(variable.written_path)
                 raise Unwritable(f"The keys of {shown} are printed, so the prompt would say something else")
+        for variable in (node for node in walk(prompt.nodes) if isinstance(node, Variable)):
+            path = field_path(reference_of(variable).source)[: len(name.path)]
+            if path != name.path and _may_be(path, name.path) and path[-1] == name.text:
+                raise Unwritable(f"A loop reads {quote(variable.written_path)} from this object and others")
+
+
+def _may_be(read: Source, path: Source) -> bool:
+    """A loop over an object meets each of its fields."""
+    return len(read) == len(path) and all(step in (None, own) for step, own in zip(read, path, strict=True))
 
 
 def _shown(nodes: list[Node]) -> Iterator[tuple[Variable, bool]]:
