@@ -9,7 +9,7 @@ demo: $(VENV)/installed
 	$(BIN)/promptls expand examples
 	$(BIN)/python examples/talk_to_server.py
 
-test: $(VENV)/installed-dev
+test: $(VENV)/installed-dev build/dotprompt/installed
 	$(BIN)/pytest -q
 
 test-editors: test-nvim test-vscode
@@ -38,4 +38,4 @@ $(VENV)/installed-%: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[$*]'
 	@touch $@
 
-include benchmarks/rules.mk editors/nvim/rules.mk editors/vscode/rules.mk fuzz/rules.mk
+include benchmarks/rules.mk editors/nvim/rules.mk editors/vscode/rules.mk fuzz/rules.mk tests/dotprompt/rules.mk

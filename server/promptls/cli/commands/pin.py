@@ -11,6 +11,7 @@ from promptls.cli.reporting import telling_failures
 from promptls.cli.selection import STORED_GUIDED_HELP, tell_unless_hint
 from promptls.cli.streams import tell
 from promptls.cli.terminal import harmless
+from promptls.rewriting.dotprompt.export import export
 from promptls.rewriting.measured import Measured
 from promptls.rewriting.outcomes import Unwritable
 from promptls.rewriting.pinning import pinned_source
@@ -30,6 +31,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--model", metavar="NAME", help="whose results to go by (default: the file's, if it has one)")
     add("--results", type=Path, metavar="PATH", help=f"default: NAME{results.SUFFIX}")
     add("--guided", action=BooleanOptionalAction, help=STORED_GUIDED_HELP)
+    add(
+        "--format",
+        choices=("promptls", "dotprompt"),
+        default="promptls",
+        help="dotprompt: a plain Dotprompt file, for Genkit (default: promptls)",
+    )
 
 
 def run(arguments: Namespace, status: ExitStatus) -> None:
@@ -44,9 +51,15 @@ def run(arguments: Namespace, status: ExitStatus) -> None:
             prompt, wording = space.in_its_prompt(number)
             measured = _measured(report or _report_if_any(space, arguments))
             try:
-                sys.stdout.write(pinned_source(analysis, prompt, wording, arguments.model, measured))
+                if arguments.format == "dotprompt":
+                    source, warnings = export(analysis, prompt, wording, arguments.model, measured)
+                else:
+                    source, warnings = pinned_source(analysis, prompt, wording, arguments.model, measured), []
             except Unwritable as reason:
                 raise RunError(f"cannot pin this wording. {reason}") from None
+            for warning in warnings:
+                tell(harmless(f"warning: {warning}"))
+            sys.stdout.write(source)
 
 
 def _wording(space: Space, arguments: Namespace) -> tuple[int, Report | None]:

@@ -1,0 +1,1 @@
+"""Writes one wording as a plain Dotprompt file. `export` is the way in."""

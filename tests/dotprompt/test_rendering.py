@@ -1,0 +1,31 @@
+"""With the matrix off, a template gives the messages that npm's dotprompt gives."""
+
+from hypothesis import given, note, settings
+from hypothesis import strategies as st
+
+import promptls
+from tests.dotprompt.reference import trimmed
+from tests.dotprompt.templates import INPUT, MATRIX_OFF, Writer
+
+
+@settings(max_examples=100)
+@given(st.randoms(use_true_random=True))
+def test_load_gives_the_references_messages(reference, tmp_path_factory, random):
+    writer = Writer(random)
+    source = f"---\n{MATRIX_OFF}{INPUT}---\n{writer.template()}"
+    values = writer.values()
+    note(f"{source}\n{writer.partials}\n{values}")
+    prompt = promptls.load(writer.save(tmp_path_factory.mktemp("case"), source, values))
+    assert trimmed(prompt.messages(**values)) == reference.messages(source, values, writer.partials)
+
+
+@settings(max_examples=50)
+@given(st.randoms(use_true_random=True))
+def test_a_row_of_cases_gives_the_messages_that_load_gives(tmp_path_factory, random):
+    writer = Writer(random)
+    writer.history = lambda: writer.tag("messages history")
+    source = f"---\n{MATRIX_OFF}{INPUT}cases: cases.jsonl\n---\n{writer.template()}"
+    values = writer.values()
+    note(f"{source}\n{writer.partials}\n{values}")
+    prompt = promptls.load(writer.save(tmp_path_factory.mktemp("case"), source, values))
+    assert [variant.messages for variant in prompt.variants()] == [prompt.messages(**values)]
