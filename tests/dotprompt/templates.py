@@ -160,7 +160,9 @@ class Writer:
         if helper.endswith("Equals"):
             other = self.random.choice([self.scalar(place), self.random.choice(LITERALS)])
             return f"{helper} {self.tested(place)} {other}", place
-        of_records, of_scalars = ("records", ["scalars", "mapping"]) if helper == "each" else ("record", ["scalar"])
+        of_records, of_scalars = (
+            ("records", ["scalars", "mapping"]) if helper == "each" else ("record", ["scalar"])
+        )
         if self.random.random() > 0.5:
             path, kind = self.field_and_kind(place, [of_records], least=1)
             kind -= 1
@@ -195,7 +197,9 @@ class Writer:
         return self.tag(f"> {name}{arguments}")
 
     def values(self):
-        return record(self.random) | ({"history": self.random.choice([HISTORY, []])} if self.has_history else {})
+        return record(self.random) | (
+            {"history": self.random.choice([HISTORY, []])} if self.has_history else {}
+        )
 
     def save(self, folder, source, values):
         """The prompt's path. Its partials lie beside it, and `cases.jsonl` holds the values."""

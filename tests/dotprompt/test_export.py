@@ -93,7 +93,9 @@ def pin(tmp_path, monkeypatch, capsys, user_settings):
 
 def test_the_settings_take_dotprompts_keys(pin, reference):
     schema = "{type: object, properties: {reply: {enum: ['1e3', 'no']}}}"
-    header = "model: openai/small\ncases: t.jsonl\nconfig: {max_tokens: 9, top_k: 2, stop: END, temperature: 0}"
+    header = (
+        "model: openai/small\ncases: t.jsonl\nconfig: {max_tokens: 9, top_k: 2, stop: END, temperature: 0}"
+    )
     code, source, errors = pin(f"{header}\nexpect: {{schema: {schema}}}", "{{q}} {{role}} {{json tags}}")
     assert (code, errors) == (0, "warning: left out, as no part of the request: `cases`\n")
     rendered = reference.render(source, {"q": "Why?", "role": "x", "tags": ["a"]})
@@ -111,7 +113,9 @@ def test_the_settings_take_dotprompts_keys(pin, reference):
 
 
 def test_messages_are_trimmed_and_a_history_keeps_the_role(pin, reference):
-    body = '{{role "system"}}\nBe kind.\n{{role "user"}}\n{{messages history}}\n{{media url="a.png"}}\n{{q}}\n'
+    body = (
+        '{{role "system"}}\nBe kind.\n{{role "user"}}\n{{messages history}}\n{{media url="a.png"}}\n{{q}}\n'
+    )
     _, source, errors = pin("input: {schema: {q: string, history: any}}", body)
     rendered = reference.render(source, {"q": "Why?", "history": HISTORY})
     image = {"media": {"url": "data:image/png;base64," + base64.b64encode(PNG).decode()}}
@@ -135,7 +139,11 @@ def test_an_unguided_expect_is_dropped_with_a_warning(pin):
 @pytest.mark.parametrize(
     ("header", "body", "message"),
     [
-        ("inputs: [n]", "Is $$add({{n}},1)", "`$$add({{n}},1)` at line 4, column 4 is a call on the input `n`"),
+        (
+            "inputs: [n]",
+            "Is $$add({{n}},1)",
+            "`$$add({{n}},1)` at line 4, column 4 is a call on the input `n`",
+        ),
         ("cases: t.jsonl", "{{tags}}", "`{{tags}}` at line 4, column 1 can be a list"),
         ("cases: t.jsonl", "{{none}}", "can be null"),
         ("input: {schema: {o: {a: string}}}", "{{o}}", "can be an object"),

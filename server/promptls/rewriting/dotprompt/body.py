@@ -13,7 +13,14 @@ from promptls.language.template.layout import Branch, CallInList, Item, Partial,
 from promptls.language.template.leaf_steps import LeafCompiler, reader_of
 from promptls.language.template.pieces import FilledCall, Piece, text_of
 from promptls.language.template.schema_paths import typed_at
-from promptls.language.template.scope import ALL_INPUTS, CONSTANT, POSITIONS, Reference, is_local, reference_of
+from promptls.language.template.scope import (
+    ALL_INPUTS,
+    CONSTANT,
+    POSITIONS,
+    Reference,
+    is_local,
+    reference_of,
+)
 from promptls.language.template.values import MISSING, TESTS, looped_over, plain, positions_in
 from promptls.language.variables import Origin, field_of
 from promptls.rewriting.dotprompt.handlebars import Mustache, Spaced, Token, literal_source
@@ -104,7 +111,9 @@ class BodyWriter:
         if self._is_constant(variable):
             return [*self._filled(variable, self._leaves.variable(variable)), self._role(variable, role)]
         if self._open_blocks:
-            self._refuse(variable, "stands in a block, and Dotprompt adds a history even where that is skipped")
+            self._refuse(
+                variable, "stands in a block, and Dotprompt adds a history even where that is skipped"
+            )
         if variable.fields or self.history not in (None, variable.name):
             self._refuse(variable, "is a field or a second history, and Dotprompt takes one list of messages")
         self.history = variable.name
@@ -157,7 +166,9 @@ class BodyWriter:
         if not (indent and tokens):
             return tokens
         if any(isinstance(token, Mustache) for token in tokens):
-            self._refuse(partial.use, "indents what its tags give, which only a partial can. Remove the indent")
+            self._refuse(
+                partial.use, "indents what its tags give, which only a partial can. Remove the indent"
+            )
         return [indent + re.sub(r"\n(?!\Z)", "\n" + indent, "".join(map(str, tokens)))]
 
     def _block(self, branches: Sequence[Branch]) -> list[Token]:
@@ -240,13 +251,17 @@ class BodyWriter:
             elif isinstance(piece, list):
                 tokens += [token for message in piece for token in self._message(node, message)]
             elif isinstance(piece, FilledCall) and piece.is_for_a_tool and "assistant" in self._roles:
-                self._refuse(node, "is the assistant's call of a tool, which a Dotprompt template cannot hold")
+                self._refuse(
+                    node, "is the assistant's call of a tool, which a Dotprompt template cannot hold"
+                )
             else:
                 tokens.append(text_of(piece))
         return tokens
 
     def _message(self, node: Node, message: Message) -> list[Token]:
-        if message.calls or not all(part == part.strip() != "" for part in message.parts if isinstance(part, str)):
+        if message.calls or not all(
+            part == part.strip() != "" for part in message.parts if isinstance(part, str)
+        ):
             self._refuse(node, "has a tool call, an empty message or one with whitespace at an edge")
         parts = [part if isinstance(part, str) else self._image(node, part) for part in message.parts]
         return [self._role(node, message.role), *parts]

@@ -46,7 +46,9 @@ class FrontMatterWriter:
         except ValueError as reason:
             raise Unwritable(str(reason)) from None
         copied = {
-            key: plain_json(value) for key, value in self._written.items() if key in _COPIED_KEYS or "." in key
+            key: plain_json(value)
+            for key, value in self._written.items()
+            if key in _COPIED_KEYS or "." in key
         }
         made = {
             "model": self._model(model),
@@ -60,12 +62,16 @@ class FrontMatterWriter:
             self.warnings.append(f"left out, as no part of the request: {names}")
         keys = copied | {key: made[key] for key in ("model", "config", "input", "output") if made[key]}
         # Without any front matter, Dotprompt would send the file's last line end.
-        return yaml.dump(keys or {"config": {}}, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=1000)
+        return yaml.dump(
+            keys or {"config": {}}, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=1000
+        )
 
     def _model(self, chosen: str | None) -> str | None:
         model = chosen or self._settings.model
         if not chosen and len(self._settings.models) > 1:
-            self.warnings.append(f"Dotprompt takes one model, so only `{model}` is kept. --model picks another")
+            self.warnings.append(
+                f"Dotprompt takes one model, so only `{model}` is kept. --model picks another"
+            )
         if model and "/" not in model:
             self.warnings.append(f"Genkit needs its plugin's name before the model's, as in `openai/{model}`")
         return model
@@ -103,7 +109,9 @@ class FrontMatterWriter:
         for name in spliced.intersection(defaults):
             self._refuse(f"input.default.{name}", "is a history, for which Dotprompt has no default")
         if defaults:
-            self.warnings.append("npm's dotprompt applies `input.default` only if the caller passes it to `render`")
+            self.warnings.append(
+                "npm's dotprompt applies `input.default` only if the caller passes it to `render`"
+            )
         keys = {"schema": self._schema([*inputs, *defaults], spliced), "default": defaults}
         return {key: value for key, value in keys.items() if value}
 
@@ -126,11 +134,15 @@ class FrontMatterWriter:
             return None
         properties = schema.get("properties", {}) | {name: self._type_of(name) for name in added}
         required = [*schema.get("required", ()), *filter(self._is_required, added)]
-        return {"type": "object"} | schema | {
-            "type": "object",
-            "properties": {name: value for name, value in properties.items() if name not in spliced},
-            "required": [name for name in required if name not in spliced],
-        }
+        return (
+            {"type": "object"}
+            | schema
+            | {
+                "type": "object",
+                "properties": {name: value for name, value in properties.items() if name not in spliced},
+                "required": [name for name in required if name not in spliced],
+            }
+        )
 
     def _type_of(self, name: str) -> dict[str, str]:
         """Any value, unless all that the file has are texts."""
