@@ -47,6 +47,7 @@ class Place(NamedTuple):
     scalars: tuple = ()  # a partial's options, and the second name of `as |item i|`
     loops: int = 0
     nesting: int = 0
+    is_outermost: bool = True  # in its file, so that `../` leads nowhere
 
     @property
     def holders(self):
@@ -100,7 +101,9 @@ class Writer:
 
     def printed(self, place):
         path = self.scalar(place)
-        return self.random.choice([self.tag(path), self.tag(f" {path} "), "{{{" + path + "}}}"])
+        tag = self.random.choice([self.tag(path), self.tag(f" {path} "), "{{{" + path + "}}}"])
+        # With no text beside them, the reference adds two numbers up.
+        return tag if self.is_for_export else self.random.choice([tag + ".", "=" + tag])
 
     def helper(self, place):
         choice = self.random.choice
@@ -139,7 +142,9 @@ class Writer:
 
     def tested(self, place):
         fields = ["any", "any", "absent", "absent.deeper", "records", "mapping", "record", "scalars.[2]"]
-        return self.random.choice([self.field(place, fields), self.field(place, fields), self.scalar(place)])
+        paths = [self.field(place, fields), self.field(place, fields), self.scalar(place)]
+        too_far = ["../text"] if place.is_outermost else []
+        return self.random.choice([*paths, *paths, *too_far])
 
     def block(self, place):
         place = place._replace(nesting=place.nesting + 1)
@@ -172,6 +177,7 @@ class Writer:
         is_own_field = not path.startswith(("@", "../", "item"))
         inside = place._replace(
             kind=kind,
+            is_outermost=False,
             outer=(place.kind, *place.outer) if is_own_field else (),
             scalars=tuple(name for name in place.scalars if name != "option"),
             loops=place.loops + (helper == "each"),

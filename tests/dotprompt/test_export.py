@@ -130,6 +130,21 @@ def test_an_optional_input_without_a_value_gives_nothing(pin, reference):
     assert reference.messages(source, {}) == promptls.load("a.prompt").messages()
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        "{{a}}{{b}}",
+        "{{#if b}}{{a}}{{/if}}{{#if a}}{{b}}{{/if}}",
+        "{{#each list}}{{@root.text.length}}{{/each}}",
+        "{{#each list}}{{#each @root.list}}{{../this}}.{{/each}}{{/each}}",
+    ],
+)
+def test_an_export_avoids_the_quirks_of_handlebars(pin, reference, body):
+    values = {"a": 1, "b": 2, "text": "", "list": [1, 1]}
+    _, source, _ = pin("input: {schema: {a: any, b: any, text: any, list: any}}", body)
+    assert reference.messages(source, values) == promptls.load("a.prompt").messages(**values)
+
+
 def test_an_unguided_expect_is_dropped_with_a_warning(pin):
     code, source, errors = pin("expect: int", "Add 3 and 4.")
     assert (code, source) == (0, "---\nconfig: {}\n---\nAdd 3 and 4.\n")

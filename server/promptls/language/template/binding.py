@@ -271,9 +271,8 @@ class Binder:
 
     def _use(self, use: FragmentUse) -> Node:
         scope = self.blocks.scope
-        if use.arguments or any(
-            frame.item_names for frame in scope if use.name not in self._settings.include
-        ):
+        is_partial = use.name not in self._settings.include
+        if use.arguments or (is_partial and any(frame.context or frame.item_names for frame in scope)):
             context = contexts_in(scope)[0]
             for operand in use.operands:
                 assert isinstance(operand, Variable)
@@ -284,7 +283,8 @@ class Binder:
                 if isinstance(value, Variable)
             }
             context = context._replace(added=tuple((dict(context.added) | options).items()))
-            scope = (*scope, Frame("", Standing.FRAGMENT, context=context if use.arguments else None))
+            frame = Frame("", Standing.FRAGMENT, is_partial=is_partial)
+            scope = (*scope, frame._replace(context=context) if use.arguments else frame)
         self.inside_of[use] = scope
         self._placed(use)
         return self._include(use, scope) if self._include else use

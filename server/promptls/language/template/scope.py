@@ -5,6 +5,7 @@ is known: to a variable of the file, or to a *local*, whose name starts with `#`
 """
 
 from enum import Enum, auto
+from itertools import takewhile
 from typing import NamedTuple, TypeAlias
 
 from promptls.syntax.tree import Variable
@@ -73,6 +74,7 @@ class Frame(NamedTuple):
     context: Context | None = None  # None if it is that of the frame around it
     item_names: Bindings = ()
     is_code: bool = False  # where it was opened
+    is_partial: bool = False  # as in Dotprompt, `../` does not lead out of it
 
     @property
     def is_text(self) -> bool:
@@ -94,12 +96,17 @@ def resolve(scope: Scope, name: str, fields: tuple[str, ...]) -> Reference | Non
     if not climbed and (item := item_names_in(scope).get(name)):
         return item.extended(fields)
     contexts = contexts_in(scope)
-    if climbed >= len(contexts):
+    if climbed >= len(contexts) or (climbed and climbed > _levels_to_climb(scope)):
         return None
     context, steps = contexts[climbed], fields if name == "this" else (name, *fields)
     if steps and (added := dict(context.added).get(steps[0])):
         return added.extended(steps[1:])
     return context.this.extended(steps)
+
+
+def _levels_to_climb(scope: Scope) -> int:
+    inner = takewhile(lambda frame: not frame.is_partial, reversed(scope))
+    return sum(frame.context is not None for frame in inner)
 
 
 def contexts_in(scope: Scope) -> list[Context]:

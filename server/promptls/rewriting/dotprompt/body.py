@@ -24,7 +24,7 @@ from promptls.language.template.scope import (
 from promptls.language.template.values import MISSING, TESTS, looped_over, plain, positions_in
 from promptls.language.variables import Origin, field_of
 from promptls.rewriting.dotprompt.handlebars import Mustache, Spaced, Token, literal_source
-from promptls.rewriting.dotprompt.paths import ROOT_NAME, Contexts, unprintable
+from promptls.rewriting.dotprompt.paths import ROOT_NAME, Contexts, is_text, unprintable
 from promptls.rewriting.outcomes import Unwritable
 from promptls.syntax.problem import quote
 from promptls.syntax.tree import Call, Helper, History, Named, Node, RoleMarker, Variable
@@ -62,8 +62,7 @@ class BodyWriter:
 
     def _is_syntax(self, variable: Variable) -> bool:
         is_declared = variable.name in self._settings.dialect.variables or variable.name == ALL_INPUTS
-        is_text = self._settings.is_another_tools_history(variable) or (variable.is_code and not is_declared)
-        return not is_text
+        return (is_declared or not variable.is_code) and not self._settings.is_another_tools_history(variable)
 
     def _all(self, items: Sequence[Item]) -> list[Token]:
         return [token for item in items for token in self._one(item) if token != ""]
@@ -93,10 +92,11 @@ class BodyWriter:
     def _variable(self, variable: Variable) -> list[Token]:
         if self._is_constant(variable):
             return self._filled(variable, self._leaves.variable(variable))
-        if kind := unprintable(reference_of(variable).source, self._settings):
+        source = reference_of(variable).source
+        if kind := unprintable(source, self._settings):
             advice = f"Write `{{{{json {variable.written_path}}}}}`, and measure that"
             self._refuse(variable, f"can be {kind}, which Dotprompt prints in another way. {advice}")
-        return [Mustache(self._operand(variable))]
+        return [Mustache(self._operand(variable), may_be_number=not is_text(source, self._settings))]
 
     def _role(self, node: Node, role: str) -> Mustache:
         if role not in _ROLE_NAMES:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum, auto
 from itertools import groupby
 from typing import NamedTuple, TypeAlias
@@ -22,6 +22,7 @@ class Mustache(NamedTuple):
 
     content: str
     spaced: Spaced = Spaced.INLINE
+    may_be_number: bool = False  # or a bool
 
 
 Token: TypeAlias = str | Mustache
@@ -37,9 +38,9 @@ _HELPERS = (
 ITEM = "item"  # with a number, the name that an inner block has for a loop's item
 
 
-def template_source(tokens: Iterable[Token]) -> str:
+def template_source(tokens: Sequence[Token]) -> str:
     """Raises Unwritable."""
-    texts, tags = _apart(tokens)
+    texts, tags = _apart(_without_sums(tokens))
     written = [_escaped(texts[0])]
     if re.match(r"[ \t]+\S", texts[0]):
         written.insert(0, _NOTHING)  # Dotprompt trims the template
@@ -72,6 +73,22 @@ def literal_source(value: object) -> str | None:
         return None if value.endswith("\\") else '"' + value.replace('"', '\\"') + '"'
     text = json.dumps(value)
     return text if re.fullmatch(r"true|false|null|-?[0-9.]+", text) else None
+
+
+def _without_sums(tokens: Sequence[Token]) -> Iterator[Token]:
+    """Handlebars joins with JavaScript's `+`, so a branch that starts with `{{a}}{{b}}` adds two numbers.
+
+    A block that gives an empty text, after the first, prevents that.
+    """
+    is_first = True  # in its branch
+    for token, following in zip(tokens, [*tokens[1:], ""], strict=False):
+        yield token
+        if isinstance(token, str):
+            is_first = is_first and token.isspace()
+            continue
+        if is_first and token.may_be_number and isinstance(following, Mustache):
+            yield from (Mustache("#if false"), Mustache("/if"))
+        is_first = token.spaced is Spaced.AS_BLOCK and not token.content.startswith("/")
 
 
 def _apart(tokens: Iterable[Token]) -> tuple[list[str], list[Mustache]]:

@@ -71,6 +71,12 @@ def unprintable(source: Source, settings: Settings) -> str | None:
     return "null" if may_be_null and not typed.is_optional else None
 
 
+def is_text(source: Source, settings: Settings) -> bool:
+    """Whether the schema says so."""
+    typed = typed_at(settings.input_type, source)
+    return typed.unknown_step is None and typed.type.kinds <= {Kind.WORD, Kind.NULL}
+
+
 def known_values(source: Source, settings: Settings) -> list[Data]:
     """Those that the file and its tables have there."""
     axis = settings.variables.get(str(source[0])) if source else None
