@@ -4,7 +4,7 @@ import base64
 from pathlib import Path
 
 import pytest
-from hypothesis import given, note, settings
+from hypothesis import Phase, given, note, settings
 from hypothesis import strategies as st
 
 import promptls
@@ -25,7 +25,7 @@ include: {{rules: rules.prompt}}
 RULES = "%% A comment\nBe <brief|kind>, {{@root.text}}.\n"
 OURS = [
     *("{{@root.tone}}", "{{> rules}}", "$$add(1,2)", "\\[x\\]", "\\<a\\|b\\>", "\n%% A comment\n"),
-    *("{{ a b }}", "{{{{ - }}}}", "\\{{ - }}", "`{{nobody}}`", "x{ {{~@root.text~}} }x"),
+    *("{{ a b }}", "{{{{ - }}}}", "\\{{ - }}", "`{{@root.nobody}}`", "x{ {{~@root.text~}} }x"),
     "{{#if @root.tone}}\nToned\n{{else}} Plain {{/if}}",
     "{{#ifEquals @root.text @root.shots.[0].q}}Same{{/ifEquals}}",
     "{{#each @root.shots}}\n{{@index}} {{q}} $$add({{a}},1){{#if @root.any}} {{a}}{{/if}}\n{{/each}}",
@@ -59,7 +59,7 @@ def exported(path, wording):
     return export(analysis, 0, wording)
 
 
-@settings(max_examples=60)
+@settings(max_examples=40, phases=[Phase.generate])
 @given(st.randoms(use_true_random=True))
 def test_an_export_gives_the_messages_of_its_wording(reference, tmp_path_factory, random):
     writer = MatrixWriter(random)

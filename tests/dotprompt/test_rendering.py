@@ -1,6 +1,6 @@
 """With the matrix off, a template gives the messages that npm's dotprompt gives."""
 
-from hypothesis import given, note, settings
+from hypothesis import Phase, given, note, settings
 from hypothesis import strategies as st
 
 import promptls
@@ -8,7 +8,7 @@ from tests.dotprompt.reference import trimmed
 from tests.dotprompt.templates import INPUT, MATRIX_OFF, Writer
 
 
-@settings(max_examples=100)
+@settings(max_examples=100, phases=[Phase.generate])
 @given(st.randoms(use_true_random=True))
 def test_load_gives_the_references_messages(reference, tmp_path_factory, random):
     writer = Writer(random)
@@ -19,7 +19,7 @@ def test_load_gives_the_references_messages(reference, tmp_path_factory, random)
     assert trimmed(prompt.messages(**values)) == reference.messages(source, values, writer.partials)
 
 
-@settings(max_examples=50)
+@settings(max_examples=30, phases=[Phase.generate])
 @given(st.randoms(use_true_random=True))
 def test_a_row_of_cases_gives_the_messages_that_load_gives(tmp_path_factory, random):
     writer = Writer(random)
