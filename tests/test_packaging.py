@@ -36,6 +36,15 @@ def test_the_library_loads_no_protocol_code():
     assert not loaded & {"pygls", "lsprotocol"}
 
 
+def test_loading_a_prompt_imports_nothing_slow_that_it_does_not_need(tmp_path):
+    path = tmp_path / "a.prompt"
+    path.write_text("---\ninput: {schema: {a: string}}\n---\n{{#if a}}{{a}}{{/if}}")
+    program = "import sys, promptls; promptls.load(sys.argv[1]).messages(a='b'); print(*sys.modules)"
+    loaded = set(python("-c", program, path).split())
+    assert "yaml" in loaded
+    assert not loaded & {"decimal", "promptls.language.functions.table"}
+
+
 def test_the_examples_are_clean():
     assert (
         python("-m", "promptls", "check", "--strict", "--format", "json", ROOT / "examples").strip() == "[]"

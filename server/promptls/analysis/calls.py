@@ -218,7 +218,7 @@ class CallChecker:
         if "functions" in self.settings.broken_keys:
             self._fail(None)
             return
-        names = _nearest_functions(call.name, self.settings.dialect.functions)
+        names = _nearest_functions(call.name, self.settings.function_names)
         fixes: tuple[Fix, ...] = renamings(names, *call.name_span)
         if is_outermost:
             fixes += (escape_call(call.source, call.start, call.end, self.settings.dialect.delimiters),)
@@ -279,7 +279,7 @@ def with_unknown_name(problem: Problem, block: Block, settings: Settings) -> Pro
     name = opener[0][len(Sigil.EAGER) : -1] if opener else None
     if name is None or name in settings.functions:
         return problem
-    names = _nearest_functions(name, settings.dialect.functions)
+    names = _nearest_functions(name, settings.function_names)
     message = f"{problem.message}. There is no function {quote(name)}{did_you_mean(names)}"
     fixes = renamings(names, problem.end - 1 - len(name), problem.end - 1)
     return problem._replace(message=message, fixes=(*problem.fixes, *fixes))

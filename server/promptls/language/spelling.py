@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Collection
 from functools import cache, lru_cache
 
-from promptls.language.functions import BUILTINS
+from promptls.language import functions as built_ins
 from promptls.syntax.problem import Fix, replace_with
 
 _MOST_COMPARED, _NEIGHBOURS = 500, 8
@@ -83,7 +83,7 @@ def _built_ins_begun_by(start: str, known: Collection[str]) -> list[str]:
 @cache
 def _built_ins_by_word() -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
-    for name, function in BUILTINS.items():
+    for name, function in built_ins.BUILTINS.items():
         for word in (
             set(re.findall("[a-z]+", f"{name} {function.description}".lower()))
             if name == function.name

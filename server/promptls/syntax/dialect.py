@@ -51,18 +51,22 @@ class Dialect(NamedTuple):
     split_lines: bool = False
     # Names decide what a backslash escapes, and whether `$$f(x)$$` is LaTeX.
     variables: frozenset[str] = frozenset()
-    functions: frozenset[str] = frozenset()
+    declared_functions: frozenset[str] = frozenset()
     fragments: frozenset[str] = frozenset()
     # With a table in another file, any name may be a column. A file must read the same without its table.
     declares_every_name: bool = False
     has_input: bool = False  # then `{{{x}}}` is `{{x}}`
     has_tags: bool = True  # not in `answer` and `checks`
     files_beside: FilesBeside = FilesBeside()
+    is_built_in: Callable[[str], bool] = lambda _: False
 
     def opener_at(self, source: str, start: int, end: int) -> re.Match[str] | None:
         """A name with `.` or `-` starts a call only where it is declared."""
         opener = any_opener().match(source, start, end)
-        return opener if opener and (opener["plain"] or opener[0][2:-1] in self.functions) else None
+        return opener if opener and (opener["plain"] or opener[0][2:-1] in self.declared_functions) else None
+
+    def has_function(self, name: str) -> bool:
+        return name in self.declared_functions or self.is_built_in(name)
 
     def has_fragment(self, name: str) -> bool:
         return name in self.fragments or self.files_beside.has(name)

@@ -177,7 +177,7 @@ class LineLexer:
 
     def _latex_closer(self, opener: re.Match[str]) -> int | None:
         """Where the `$$` stands that makes this `$$name(` LaTeX."""
-        if not opener[0].startswith(Sigil.EAGER) or opener[0][2:-1] in self.dialect.functions:
+        if not opener[0].startswith(Sigil.EAGER) or self.dialect.has_function(opener[0][2:-1]):
             return None
         index = bisect_left(self._closing_dollars, opener.end())
         return self._closing_dollars[index] if index < len(self._closing_dollars) else None

@@ -3,9 +3,8 @@
 import math
 import re
 from collections.abc import Callable, Iterable
-from decimal import ROUND_05UP, Context, Decimal
 from functools import lru_cache
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from promptls.syntax import grammar
 from promptls.syntax.fixing import backslashes_before
@@ -21,6 +20,9 @@ from promptls.syntax.tree import (
 )
 
 LITERAL_TERMINALS = ("FLOAT", "BOOL", "WORD", "INTEGER", "QUOTED")
+if TYPE_CHECKING:
+    from decimal import Decimal
+
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|.)", re.DOTALL)
 _PATH_START = re.compile(r"@?[./]*")
 _STEP = re.compile(r"\[[^\]]*\]|[^.]+")
@@ -32,14 +34,12 @@ shared: Callable[[str], str] = lru_cache(maxsize=4096)(str)
 
 _Other = TypeVar("_Other")
 _DIGITS_OF_A_FLOAT = 15
-# Holds any float's whole part. This rounding never turns a fraction into a whole number.
-_AS_WRITTEN = Context(prec=400, rounding=ROUND_05UP)
 
 
 class LongFloat(float):
     """A float that is a whole number, and was written with more digits than a float is sure to keep."""
 
-    written: Decimal
+    written: "Decimal"
 
     def is_integer(self) -> bool:
         return self.written == int(self.written)
@@ -53,7 +53,10 @@ def float_from(text: str) -> float:
     value = float(text)
     if len(text) <= _DIGITS_OF_A_FLOAT or not value or not value.is_integer():
         return value
-    written = _AS_WRITTEN.create_decimal(text)
+    from decimal import ROUND_05UP, Context, Decimal  # few files have such a number
+
+    # It holds any float's whole part. This rounding never turns a fraction into a whole number.
+    written = Context(prec=400, rounding=ROUND_05UP).create_decimal(text)
     if written == Decimal(f"{value:.{_DIGITS_OF_A_FLOAT}g}"):
         return value
     long = LongFloat(value)

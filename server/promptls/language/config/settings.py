@@ -6,12 +6,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
+from promptls.language import functions as built_ins
 from promptls.language.config.checks import JUDGE, Check
 from promptls.language.config.expect import Expect
 from promptls.language.data import Data
 from promptls.language.files import NO_FILES, File, Reader
 from promptls.language.fragments import NO_FRAGMENTS, Fragments
-from promptls.language.functions import BUILTINS
 from promptls.language.tables.table import Table
 from promptls.language.types.sent_names import sent_names
 from promptls.language.types.shapes import Kind, Type
@@ -80,7 +80,11 @@ class Settings:
     @cached_property
     def functions(self) -> Mapping[str, Function]:
         """A declared function hides a built-in of its name, so a new built-in breaks no file."""
-        return {**BUILTINS, **self.declared}
+        return {**built_ins.BUILTINS, **self.declared}
+
+    @cached_property
+    def function_names(self) -> frozenset[str]:
+        return frozenset(self.functions)
 
     @cached_property
     def facts(self) -> dict[Hashable, Any]:
@@ -160,7 +164,8 @@ class Settings:
             choose_delimiters(*self.matrix),
             self.split_lines,
             variables=frozenset([*self.variables, *self.data, *self.inputs]),
-            functions=frozenset(self.functions),
+            declared_functions=frozenset(self.declared),
+            is_built_in=_is_built_in,
             fragments=frozenset(self.include),
             declares_every_name=self.cases is not None and self.cases.value.is_scalar,
             has_input=self.has_input,
@@ -223,3 +228,7 @@ class Settings:
         from promptls.language.config.input_linking import input_named  # only a file with `input` needs it
 
         return input_named(name, self).value_from(data) if data.is_untyped else data
+
+
+def _is_built_in(name: str) -> bool:
+    return name in built_ins.BUILTINS

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import islice, repeat
 from typing import Any, cast
 
+from promptls.language import functions as built_ins
 from promptls.language.config.settings import Settings
 from promptls.language.data import Data
 from promptls.language.expansion.effort import FAILURE_EFFORT, MAX_EFFORT, Budget, effort_of
@@ -18,8 +19,7 @@ from promptls.language.expansion.matrix import (
     nth_values,
     variable_names,
 )
-from promptls.language.functions import EvaluationError, apply
-from promptls.language.functions.errors import TOO_MANY_DIGITS
+from promptls.language.functions.errors import TOO_MANY_DIGITS, EvaluationError
 from promptls.language.tool_values import value_for
 from promptls.language.types.results import (
     OBJECTS,
@@ -153,7 +153,7 @@ class Evaluator:
             by_name = _by_parameter(function, argument, values)
             values = [by_name[each.name] for each in function.parameters]
         try:
-            result = apply(function, values)
+            result = built_ins.apply(function, values)
         except EvaluationError as error:
             self.effort += effort_of(function, values, 0) + (
                 FAILURE_EFFORT if str(error) == TOO_MANY_DIGITS else 0
