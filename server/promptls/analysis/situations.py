@@ -14,6 +14,7 @@ from promptls.language.template.values import (
     TESTS,
     constant_value,
     looped_over,
+    plain,
     positions_in,
     read_fields,
 )
@@ -118,16 +119,41 @@ class _Search:
         self._settings, self._scope, self._names = settings, scope, names
         self._count = count_values if is_for_all_rows else count_checked_values
         self.steps_left = MAX_STEPS_TO_REACH if is_for_all_rows else MAX_STEPS
+        self._axes = axes_named(names, settings.variables)
+        self._table = next((axis for axis in self._axes if axis.values.is_from_table), None)
 
     def __iter__(self) -> Iterator[Situation]:
-        axes = axes_named(self._names, self._settings.variables)
-        absent = dict.fromkeys(self._optional_names, MISSING)
-        table = next((axis for axis in axes if axis.values.is_from_table), None)
-        for number in range(min(self._count(axes), self.steps_left)):
-            indexes = nth_values(axes, number)
-            values = {axis.name: axis.values.at(indexes[axis.name]) or MISSING for axis in axes}
-            row = (table.values, indexes[table.name]) if table else None
-            yield from self._inside(Situation(absent | values, row), 0)
+        count, done = min(self._count(self._axes), self.steps_left), 0
+        for number in self._worth_trying(count):
+            self.steps_left -= number - done  # those that are passed over count as tried
+            done = number + 1
+            yield from self._inside(self._outermost(number), 0)
+        self.steps_left -= count - done
+
+    def _outermost(self, number: int) -> Situation:
+        indexes, table = nth_values(self._axes, number), self._table
+        values = {axis.name: axis.values.at(indexes[axis.name]) or MISSING for axis in self._axes}
+        row = (table.values, indexes[table.name]) if table else None
+        return Situation(dict.fromkeys(self._optional_names, MISSING) | values, row)
+
+    def _worth_trying(self, count: int) -> Sequence[int]:
+        """A file may compare one column with many literals, so its rows are looked up by their value."""
+        clause = self._scope[0].clause if self._scope else None
+        if clause is None or clause.helper != "ifEquals":
+            return range(count)
+        column, literal = clause.operands
+        if column.name not in self._settings.variables or not literal.name.startswith(CONSTANT):
+            return range(count)
+        key = "rows by value", self._names, column, count
+        if key not in self._settings.facts:
+            rows: dict[object, list[int]] = {}
+            for number in range(count):
+                value = plain(self._outermost(number).read(column))
+                if not isinstance(value, list | dict):  # these equal no literal
+                    rows.setdefault(value, []).append(number)
+            self._settings.facts[key] = rows
+        found: list[int] = self._settings.facts[key].get(plain(Situation({}, None).read(literal)), [])
+        return found
 
     @cached_property
     def _optional_names(self) -> frozenset[str]:
