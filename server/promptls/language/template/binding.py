@@ -58,7 +58,7 @@ from promptls.syntax.tree import (
 
 # Gives what stands for a bound use, whose fragment is read in that scope.
 Include = Callable[[FragmentUse, Scope], Node]
-NOTHING = Reference(CONSTANT + "null", (), (CONSTANT, ""))
+NOTHING = Reference(CONSTANT + "null", ("missing",), (CONSTANT, ""))  # a field of null, so not even null
 
 
 class Binder:
