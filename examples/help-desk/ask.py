@@ -1,4 +1,4 @@
-"""Answers a question with the wording that won: `python app.py MODEL "Can I return a bell?"`.
+"""Answers a question with the wording that won: `python ask.py MODEL "Can I return a bell?"`.
 
 The `openai` client takes its endpoint and key from OPENAI_BASE_URL and OPENAI_API_KEY.
 """
