@@ -164,12 +164,6 @@ def test_the_scope_is_found_before_a_long_file_is_settled():
     assert labels(complete(analysis, Position(end.line, 7))) == {"this.title", "this.rank", "this.tags"}
 
 
-def test_a_typed_space_opens_a_list_only_in_a_tag():
-    assert complete(*with_cursor(SCHEMA + "{{#each ‸"), after_space=True)
-    assert complete(*with_cursor("$$gcd(1, ‸"))
-    assert not complete(*with_cursor("$$gcd(1, ‸"), after_space=True)
-
-
 @settings(max_examples=30, derandomize=True, deadline=None)
 @given(st.data())
 def test_a_template_made_only_of_offered_items_has_no_problem(data):

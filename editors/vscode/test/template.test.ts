@@ -28,6 +28,15 @@ const type = (keys: string) => workbench.page.keyboard.type(keys, { delay: KEY_M
 before(() => workbench.start());
 after(() => workbench.stop());
 
+/** Each is typed over the indentation that the editor gave it. */
+async function typeLines(...lines: string[]): Promise<void> {
+  for (const line of lines) {
+    await workbench.page.keyboard.press("Enter");
+    await workbench.page.keyboard.press("Shift+Home");
+    await type(line);
+  }
+}
+
 async function expectOffered(labels: string[]): Promise<void> {
   await eventually(async () => assert.deepEqual(await rows().allTextContents(), labels));
 }
@@ -51,8 +60,10 @@ workbench.test("a template is typed with completion", async () => {
   });
   await page.keyboard.press("Escape");
   await page.keyboard.press("Control+a");
-  await accept("---\ninput:\nschema:\nquestion: str", "string");
-  await type("\ntier?(enum): [free, pro]\ndocs(array): {title: string, text: string}\n---");
+  await type("---");
+  await typeLines("input:", "  schema:", "    question: ");
+  await accept("str", "string");
+  await typeLines("    tier?(enum): [free, pro]", "    docs(array): {title: string, text: string}", "---");
   await page.waitForTimeout(SUGGESTION_MILLISECONDS);
 
   await accept("\n{{#ea", "each");

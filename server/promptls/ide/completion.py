@@ -12,15 +12,12 @@ from promptls.ide.complete_variables import complete_variable
 from promptls.ide.completion_item import Completion
 from promptls.ide.cursor import cursor_at
 from promptls.ide.scope_names import has_own_names
-from promptls.ide.tag_place import is_in_comment, scope_at, tag_place
+from promptls.ide.tag_place import is_in_comment, scope_at
 from promptls.syntax.text import Position
 
 
-def complete(analysis: Analysis, position: Position, after_space: bool = False) -> list[Completion]:
-    """`after_space` says that only a typed space asks for it, which opens a list in a tag alone."""
+def complete(analysis: Analysis, position: Position) -> list[Completion]:
     cursor, settings = cursor_at(analysis, position), analysis.settings
-    if after_space and not (cursor and tag_place(cursor)):
-        return []
     if cursor is None:
         return complete_setting(analysis, position)
     is_in_body = position.line >= analysis.document.body_start

@@ -24,8 +24,8 @@ _KINDS: dict[ItemKind, types.CompletionItemKind] = {
 
 
 def completion(session: Session, file: OpenFile, parameters: types.CompletionParams) -> types.CompletionList:
-    after_space = bool(parameters.context and parameters.context.trigger_character == " ")
-    found = complete(file.analysis, file.positions.read(parameters.position), after_space)
+    # The answer never depends on the trigger: VS Code keeps an empty one for a word typed meanwhile.
+    found = complete(file.analysis, file.positions.read(parameters.position))
     # After a sigil or a bracket other items apply, so the client must ask again as the author types.
     is_incomplete = len(found) >= MAX_FUNCTIONS or any(each.kind != "function" for each in found)
     return types.CompletionList(is_incomplete, [_item(session, file, each) for each in found])
