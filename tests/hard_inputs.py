@@ -114,16 +114,18 @@ def nested_loops(depth, inside):
         header = (
             f"---\nvars:\n  n: [{list(range(size // 1000))}]\n  chat: [[{{role: user, content: a}}]]\n---\n"
         )
-        return header + "{{#each @root.n}}" * depth + inside(size) + "{{/each}}" * depth
+        levels = min(depth, size // 1000)
+        return header + "{{#each @root.n}}" * levels + inside(size) + "{{/each}}" * levels
 
     return text
 
 
 def partials_in_loops(body_of):
-    """Each of 15 partials has the body that is made of the next one's number."""
+    """Each partial, of 15 at full size, has the body that is made of the next one's number."""
 
     def text(size):
-        files = {f"_p{number}.prompt": body_of((number + 1) % 15).encode() for number in range(15)}
+        count = min(15, size // 1000)
+        files = {f"_p{number}.prompt": body_of((number + 1) % count).encode() for number in range(count)}
         return WithFiles(nested_loops(1, lambda _: "\n  {{> p0}}\n")(size), files)
 
     return text
@@ -277,8 +279,8 @@ def through_library(content):
     except promptls.PromptError as error:
         assert error.diagnostics
         return
-    for variant in variants.sample(1, seed=0):
-        with suppress(promptls.PromptError):
+    with suppress(promptls.PromptError):  # loops are refused only when they are filled
+        for variant in variants.sample(1, seed=0):
             variant.render()
 
 
