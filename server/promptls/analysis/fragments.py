@@ -139,13 +139,24 @@ class FragmentChecker:
     def _reach(self, uses: Iterable[PlacedUse]) -> Iterator[tuple[tuple[str, Scope], _Reading]]:
         pending = list(dict.fromkeys((placed.use.name, placed.scope) for placed in uses))
         seen, most = set(pending), len(pending) + _MOST_READINGS
-        for key in islice(pending, most):  # a cycle inside a loop would have ever deeper scopes
-            if key[0] in self._fragments.by_name:
+        read: set[str] = set()
+        for key in islice(pending, most):
+            name = key[0]
+            # A cycle inside a loop would have ever deeper scopes, so it is read in its first only.
+            if name in self._fragments.by_name and not (name in read and self._is_refused(name)):
+                read.add(name)
                 if key not in self._readings:
                     self._readings[key] = self._read(*key)
                 yield key, (reading := self._readings[key])
                 pending += [inner for inner in dict.fromkeys(reading.uses) if inner not in seen]
                 seen.update(reading.uses)
+
+    def _is_refused(self, name: str) -> bool:
+        try:
+            self._fragments.extent(name)
+        except BadFile:
+            return True
+        return False
 
     def _read(self, name: str, scope: Scope) -> _Reading:
         fragment = self._fragments.by_name[name]
