@@ -148,6 +148,11 @@ def test_a_field_that_some_items_lack_is_offered_for_a_test_and_inside_it():
         assert ("b" in labels(complete(*with_cursor(loop + rest)))) == is_offered
 
 
+def test_an_operand_leaves_the_braces_of_its_snippet_alone():
+    item = next(each for each in complete(*with_cursor(SCHEMA + "{{#each ‸}}")) if each.label == "docs")
+    assert (item.text, item.range.start) == ("docs", item.range.end)
+
+
 def test_a_fragment_has_the_names_of_the_loop_that_uses_it(tmp_path):
     files = {"a.prompt": SCHEMA + LOOP + "{{> doc}}\n{{/each}}", "_doc.prompt": "{{‸"}
     found = labels(complete(*Project(tmp_path, files).at_cursor))

@@ -62,7 +62,11 @@ workbench.test("a template is typed with completion", async () => {
   await page.keyboard.press("Control+a");
   await type("---");
   await typeLines("input:", "  schema:", "    question: ");
-  await accept("str", "string");
+  await type("str");
+  await page.waitForTimeout(SUGGESTION_MILLISECONDS);
+  await page.keyboard.press("Escape");
+  await page.keyboard.press("Control+Space");
+  await accept("", "string");
   await typeLines("    tier?(enum): [free, pro]", "    docs(array): {title: string, text: string}", "---");
   await page.waitForTimeout(SUGGESTION_MILLISECONDS);
 

@@ -46,7 +46,20 @@ _REST_OF_NAME = r"[\w-]*"
 
 def complete_tag(analysis: Analysis, cursor: Cursor, scope: Scope) -> list[Completion]:
     place = tag_place(cursor)
-    return list(_TagCompleter(analysis, cursor, scope, place).items()) if place else []
+    if place is None:
+        return []
+    items = _TagCompleter(analysis, cursor, scope, place).items()
+    opens_block = len(place.tokens) > 1 and place.tokens[0][0] == "BLOCK_START"
+    return [_before_braces(item, cursor) if opens_block else item for item in items]
+
+
+def _before_braces(item: Completion, cursor: Cursor) -> Completion:
+    """An edit that covers the braces of a block's snippet would end it, and Tab would not enter the block."""
+    end = cursor.placement.offset(item.range.end)
+    if item.snippet or not (item.text.endswith("}}") and cursor.text.endswith("}}", cursor.offset, end)):
+        return item
+    span = cursor.placement.range(cursor.placement.offset(item.range.start), end - 2)
+    return item._replace(range=span, text=item.text[:-2])
 
 
 class _TagCompleter:
