@@ -156,8 +156,8 @@ def test_an_operand_leaves_the_braces_of_its_snippet_alone():
 def test_a_fragment_has_the_names_of_the_loop_that_uses_it(tmp_path):
     files = {"a.prompt": SCHEMA + LOOP + "{{> doc}}\n{{/each}}", "_doc.prompt": "{{‸"}
     found = labels(complete(*Project(tmp_path, files).at_cursor))
-    assert {"title", "../question"} <= found
-    assert not {"question", "/each", "else"} & found
+    assert {"title", "@root.question"} <= found
+    assert not {"question", "../question", "/each", "else"} & found
 
 
 def test_the_scope_is_found_before_a_long_file_is_settled():

@@ -248,7 +248,8 @@ def _rest_of_string(quote: str) -> str:
 
 def _few_values(name: ScopeName) -> list[Json]:
     """Those of its enum, or else those that the file gives it, if they are few."""
-    if listed := [value for value in listed_values(name.type) if value is not None]:
+    listed: list[Json] = [value for value in listed_values(name.type) if value is not None]
+    if listed:
         return listed
     if name.type is not ANY and name.kinds - {Kind.NULL} == {Kind.BOOL}:
         return [True, False]

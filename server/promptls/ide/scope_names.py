@@ -17,6 +17,7 @@ from promptls.language.template.schema_paths import typed_at
 from promptls.language.template.scope import (
     ALL_INPUTS,
     POSITIONS,
+    Context,
     Reference,
     Scope,
     contexts_in,
@@ -134,6 +135,10 @@ def _labels(scope: Scope, settings: Settings) -> Iterator[tuple[str, int]]:
     yield from ((name, _OWN) for name in item_names)
     for climbed, context in enumerate(contexts_in(scope)):
         climb, rank = "../" * climbed, _OUTER if climbed else _OWN
+        if climbed and context == Context() and resolve(scope, climb + "this", ()) is None:
+            # No `../` leads out of a fragment that lies beside the prompt.
+            inputs = _fields(context.this, scope, settings)
+            yield from ((f"{ALL_INPUTS}.{_step(name)}", rank) for name in inputs)
         for name in [*dict(context.added), *_fields(context.this, scope, settings)]:
             is_bare = grammar.regex("VARIABLE_NAME").fullmatch(name) and (climbed or name not in item_names)
             yield climb + (name if is_bare else f"this.{_step(name)}"), rank
