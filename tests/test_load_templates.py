@@ -1,5 +1,6 @@
 """`load` with tags: the application's values, in its own types."""
 
+from collections import deque
 from dataclasses import dataclass
 from enum import Enum
 
@@ -101,6 +102,32 @@ def test_all_inputs_can_be_printed_at_once(loaded):
     )
 
 
+def test_all_inputs_keep_the_order_of_the_file(loaded):
+    row = dict.fromkeys("hgfedcba", 1)
+    header = f"inputs: [{', '.join(row)}]\ninput: {{default: {{z: 1}}}}\ncases: [{row}]"
+    prompt = loaded(f"---\n{header}\n---\n" + "{{#each @root}}{{@key}}{{/each}}")
+    assert prompt.variants()[0].text == content(prompt, **dict(sorted(row.items()))) == "zhgfedcba"
+
+
+@pytest.mark.parametrize("text", ["{{json @root}}", "{{#ifEquals a 1}}b{{/ifEquals}}"])
+def test_a_value_that_holds_itself_is_a_value_error(loaded, text):
+    cycle = []
+    cycle.append(cycle)
+    with pytest.raises(ValueError, match="Nesting is deeper"):
+        loaded(text).messages(a=cycle)
+
+
+def test_an_enum_prints_the_value_that_the_schema_checked(loaded):
+    header = "---\ninput: {schema: {tier(enum): [pro], tiers(array): string}}\n---\n"
+    prompt = loaded(header + "{{tier}} {{tiers}} {{#each tiers}}{{this}}{{/each}} {{other}}")
+    assert content(prompt, tier=Tier.PRO, tiers=[Tier.PRO], other=Tier.PRO) == 'pro ["pro"] pro Tier.PRO'
+
+
+@pytest.mark.parametrize("empty", [(), set(), deque(), range(0), {}.values()])
+def test_what_a_loop_finds_empty_is_false(loaded, empty):
+    assert content(loaded("{{#if docs}}Documents{{else}}None{{/if}}"), docs=empty) == "None"
+
+
 def test_dotprompts_history_is_spliced_unless_it_is_text(loaded):
     prompt = loaded('{{role "system"}}a{{history}}{{role "user"}}b')
     turn = {"role": "assistant", "content": "c"}
@@ -132,6 +159,19 @@ def test_a_given_value_never_names_a_file(loaded, text, given):
 
 def test_the_file_itself_may_name_an_image(loaded):
     prompt = loaded("---\ninput: {default: {x: a.png}}\n---\n{{media url=x}}", **{"a.png": PNG})
+    assert content(prompt) == [{"type": "image_url", "image_url": {"url": PNG_URL}}]
+
+
+@pytest.mark.parametrize("decoy", [{}, {"t/a.png": b"GIF89a"}])
+def test_a_default_image_lies_beside_the_prompt_and_not_beside_the_table(loaded, decoy):
+    text = "---\ncases: t/c.csv\ninput: {default: {x: a.png}}\n---\n{{media url=x}}"
+    prompt = loaded(text, **{"a.png": PNG, "t/b.png": PNG, "t/c.csv": "x,y\n,1\nb.png,2\n", **decoy})
+    assert [variant.messages for variant in prompt.variants()] == [prompt.messages()] * 2
+
+
+def test_a_default_image_of_the_project_lies_beside_its_config(project):
+    files = {"promptls.toml": 'input.default.x = "a.png"', "a.png": PNG, "s/a.prompt": "{{media url=x}}"}
+    prompt = promptls.load(project(files).folder / "s/a.prompt")
     assert content(prompt) == [{"type": "image_url", "image_url": {"url": PNG_URL}}]
 
 

@@ -169,3 +169,15 @@ def test_a_keystroke_in_a_long_block_checks_one_line_and_an_edit_of_its_tag_all(
     assert len(checked) == 1
     analysis.edit(Edit(line_range(8, 8, 12), "docs.0.tags"))
     assert len(analysis.errors()) == 300
+
+
+def test_a_column_of_histories_is_warned_of_though_it_starts_empty(project):
+    rows = '{"history": []}\n{"history": [{"role": "user", "content": "a"}]}\n'
+    files = {"a.prompt": "---\ncases: t.jsonl\n---\n{{ history }}", "t.jsonl": rows}
+    [(code, _, message)] = project(files).problems
+    assert code == "bad-message" and "a run does not test what it sends" in message
+
+
+def test_a_loop_over_a_bad_cell_is_not_offered_its_own_name():
+    [problem] = Analysis("---\ncases: [{x: [1]}, {x: a}]\n---\n{{#each x}}b{{/each}}").problems()
+    assert problem.code == "bad-block" and not problem.fixes

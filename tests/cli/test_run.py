@@ -164,3 +164,9 @@ def test_a_missing_extra_names_its_command(cli, monkeypatch):
     assert code == 2 and "pip install '.[openai]'" in errors
     monkeypatch.setitem(sys.modules, "torch", None)
     assert "pip install '.[local]'" in cli("run a.prompt --local")[2]
+
+
+def test_all_inputs_cannot_be_sent_unless_some_are_declared(cli, sums, endpoint):
+    sums("{{json @root}}", "cases: [{a: 1}]")
+    status, _, errors = cli("run a.prompt")
+    assert status == 2 and "Name them under `input.schema`" in errors and not endpoint.requests

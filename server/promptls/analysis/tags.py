@@ -1,6 +1,7 @@
 """Checks a bound tag: what a block tests or loops over, and the images of `media`."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 from promptls.analysis.paths import Use, known_fields, may_be_a_field, path_problem
 from promptls.analysis.situations import as_data, is_surely_unreached, situations_at
@@ -92,7 +93,8 @@ def _no_collection(operand: Variable, scope: Scope, settings: Settings) -> Probl
     axis = settings.variables.get(operand.name)
     if axis and axis.origin is Origin.VARS and not operand.fields:
         message += ". Under `vars`, a value that is a list needs double brackets"
-    fixes = renamings(_lists_in(scope, settings)[:3], operand.start, operand.end)
+    others = [name for name in _lists_in(scope, settings) if name != operand.text]
+    fixes = renamings(others[:3], operand.start, operand.end)
     return Problem("bad-block", message, operand.start, operand.end, fixes)
 
 
@@ -147,15 +149,18 @@ def _unreached(tag: Branching, scope: Scope, inside: Scope, settings: Settings) 
 
 def _image_problems(url: Variable, scope: Scope, settings: Settings) -> Iterator[Problem]:
     reference = reference_of(url)
-    folder = image_folder(reference.source, settings)
     is_optional = typed_at(settings.input_type, reference.source).is_optional
-    seen: set[str] = set()
+    seen: set[tuple[str, Path | None]] = set()
     situations = situations_at(settings, () if url.name.startswith(CONSTANT) else scope, [url.name])
     for situation in situations:
         value = situation.read(reference)
-        if value is None or value is MISSING or (text := as_data(value).as_typed()) in seen:
+        if value is None or value is MISSING:
             continue
-        seen.add(text)
+        text = as_data(value).as_typed()
+        folder = image_folder(reference.source, settings, situation.row[1] if situation.row else None)
+        if (text, folder) in seen:
+            continue
+        seen.add((text, folder))
         try:
             if not (is_optional and (is_nothing(value) or not text)):
                 image_at(text, settings.reader, folder)

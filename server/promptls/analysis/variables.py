@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from itertools import islice
 
 from promptls.language.config.settings import Settings
+from promptls.language.data import Data
 from promptls.language.fragments import partial_file
 from promptls.language.messages import ROLE_NAMED, ROLES
 from promptls.language.spelling import did_you_mean, nearest, renamings
 from promptls.language.tables.table import Table, TableValues, plain_form
-from promptls.language.variables import Axis, Origin, cell_as_json
+from promptls.language.variables import Axis, Origin, cell_as_json, history_in
 from promptls.syntax import grammar
 from promptls.syntax.lazy_regex import lazy_regex
 from promptls.syntax.problem import Problem, Severity, quote, replace_with
@@ -26,6 +27,7 @@ _ONE_BRACE_SHORT = lazy_regex(
     rf"(?<![\w\\{{}}^$])(?:\{{\{{(?P<before>{_NAME})\}}(?!\}})|\{{(?P<after>{_NAME})\}}\}}(?!\}}))"
 )
 _CONTEXT = 200
+_MOST_HISTORIES_TRIED = 100
 _DECLARING_KEYS = frozenset(["vars", "cases", "data", "inputs"])
 _MOST_COLUMNS_NAMED = 8
 
@@ -115,19 +117,32 @@ def _no_history(variable: History, axis: Axis) -> Problem | None:
 
 def printed_history(variable: Variable, settings: Settings) -> Problem | None:
     """A declared `{{history}}` is a variable like any other, which prints a list of messages as JSON."""
-    axis = (
-        settings.variables.get("history") if variable.text == "{{history}}" and not variable.is_code else None
-    )
-    first = (
-        axis.values.at(0) if axis and len(axis.values) and not settings.is_spliced_history(variable) else None
-    )
-    if not (axis and first and cell_as_json(first).items) or axis.values.first_bad_history(()):
+    is_history = variable.text.strip("{}~ \t") == "history" and variable.text.startswith("{")
+    axis = settings.variables.get(variable.name) if is_history and not variable.is_code else None
+    if not axis or variable.name != "history" or settings.is_spliced_history(variable):
+        return None
+    # A table often starts with chats that have no turns yet.
+    values = map(axis.values.at, range(min(len(axis.values), _MOST_HISTORIES_TRIED)))
+    if not any(value and _is_a_chat(value) for value in values):
         return None
     fix = replace_with(
         "Change to `{{messages history}}`", variable.start, variable.end, "{{messages history}}"
     )
     message = "`history` is declared, so this prints its messages as JSON"
+    if (
+        axis.origin is Origin.CASES
+        and settings.dialect.declares_every_name
+        and "history" not in settings.inputs
+    ):
+        message += ". `load` reads no table and splices them in, so a run does not test what it sends"
     return Problem("bad-message", message, variable.start, variable.end, (fix,), "warning")
+
+
+def _is_a_chat(value: Data) -> bool:
+    try:
+        return bool(history_in(cell_as_json(value)))
+    except ValueError:
+        return False
 
 
 def _missing_fragments(block: Block, settings: Settings) -> Iterator[Problem]:

@@ -139,6 +139,10 @@ class Values(ABC):
         """Where a value stands, for a message."""
         return f"value {index + 1}"
 
+    def is_default(self, index: int) -> bool:
+        """Whether `input.default` stands in for that value."""
+        return False
+
     def every(self, fields: Fields = ()) -> Iterator[Data | None]:
         return (self.at(index, fields) for index in range(len(self)))
 

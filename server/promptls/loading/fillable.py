@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from promptls.analysis.file import Analysis
 from promptls.language.config.settings import Declaration, Settings
-from promptls.language.data import Data
+from promptls.language.data import Data, DataError
 from promptls.language.expansion.evaluation import Unfillable
 from promptls.language.expansion.matrix import nth_picks, number_of_picks
 from promptls.language.expansion.prompt import ResolvedWording, names_read
@@ -63,6 +63,8 @@ class Fillable:
             raise self._no_value(failure.name) from None
         except Unfillable as failure:
             raise ValueError(str(failure)) from None
+        except DataError as failure:
+            raise ValueError(f"in a value that is given: {failure.message}") from None
 
     def _is_needed(self, name: str) -> bool:
         """Even where only a block reads it, or the branch that prints it is not taken."""

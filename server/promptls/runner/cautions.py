@@ -132,7 +132,12 @@ def _require_declared(operand: Variable, part: Part, settings: Settings) -> None
     name = operand.name
     for needed in settings.inputs if name == ALL_INPUTS else ():
         _require_value(needed, settings)
-    if not (settings.knows(operand) or (name == ALL_INPUTS and settings.inputs)):
+    if name == ALL_INPUTS and not settings.inputs:
+        raise RunError(
+            f"{_place(part, operand.start)}: {quote(operand.text)} stands for all the inputs, and the file "
+            "declares none. Name them under `input.schema` or `inputs`"
+        )
+    if name != ALL_INPUTS and not settings.knows(operand):
         raise RunError(
             f"{_place(part, operand.start)}: a tag reads `{name}`, which has no value. Pass --set {name}=…, "
             "give `cases` a column for it, or put a backslash before the tag to keep it as text"

@@ -24,7 +24,8 @@ def with_typed_inputs(settings: Settings, given: Mapping[str, Data]) -> tuple[Se
     for order, name in enumerate(settings.typed_inputs):
         typed_input, axis = input_named(name, settings), variables.get(name)
         if axis is None and typed_input.default:
-            variables[name] = Axis(name, ListedValues([typed_input.default]), Origin.INPUT, order)
+            values, folder = ListedValues([typed_input.default]), settings.input_defaults[name].folder
+            variables[name] = Axis(name, values, Origin.INPUT, order, folder=folder)
         elif axis and axis.origin is Origin.CASES and isinstance(axis.values, TableValues):
             variables[name] = axis._replace(values=TypedColumn(axis.values, typed_input))
         elif axis and isinstance(axis.values, ListedValues):

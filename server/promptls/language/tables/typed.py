@@ -66,6 +66,10 @@ class TypedColumn(TableValues):
     def at(self, index: int, fields: Fields = ()) -> Data | None:
         return field_of(self._input.value_from(self._cells.at(index)), fields)
 
+    def is_default(self, index: int) -> bool:
+        default = self._input.default
+        return default is not None and self._input.value_from(self._cells.at(index)) is default
+
     def distinct(self, fields: Fields) -> Iterable[Data]:
         cells: list[Data | None] = list(self._cells.distinct(()))
         cells += [] if self._cells.first_lacking(()) is None else [None]

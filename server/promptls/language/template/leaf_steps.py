@@ -33,7 +33,9 @@ from promptls.language.template.values import (
     is_nothing,
     plain,
     printed,
+    printed_by_schema,
     read_fields,
+    with_enum_values,
 )
 from promptls.language.variables import history_in
 from promptls.syntax.problem import quote
@@ -66,12 +68,17 @@ def reader_of(variable: Variable) -> Read:
     return read
 
 
-def image_folder(source: Source, settings: Settings) -> Path | None:
-    """Where the path of an image starts: at the file that holds it. None for the prompt's own folder."""
+def image_folder(source: Source, settings: Settings, index: int | None) -> Path | None:
+    """Where the path of an image starts: at the file that holds it. None for the prompt's own folder.
+
+    `index` is that of the variable's value.
+    """
     if source[:1] == (CONSTANT,):
         prompt = settings.reader.path
         return prompt.parent / str(source[1]) if prompt else None
     axis = settings.variables.get(str(source[0])) if source else None
+    if axis and index is not None and axis.values.is_default(index):
+        return settings.input_defaults[axis.name].folder
     return axis.folder if axis else None
 
 
@@ -146,6 +153,7 @@ class LeafCompiler:
                     is_checked and type(value) is Data and name in values.indexes
                 ):
                     has_fields = any(other.fields for other in variables if other.name == name)
+                    value = with_enum_values(value) if self._is_typed(variable) else value
                     unchecked[name] = _as_data(variable, value, has_fields)
             evaluator = Evaluator(settings, picks, values.indexes)
             if unchecked:
@@ -162,6 +170,7 @@ class LeafCompiler:
 
     def _text_of(self, variable: Variable) -> Callable[[Filling], str]:
         read, is_optional = reader_of(variable), self._is_optional(variable)
+        as_text = printed_by_schema if self._is_typed(variable) else printed
 
         def text(values: Filling) -> str:
             value = read(values)
@@ -171,7 +180,7 @@ class LeafCompiler:
                 return ""
             if type(value) is Data and value.is_scalar:
                 return value.text
-            return _made_text(variable, values, printed, value)
+            return _made_text(variable, values, as_text, value)
 
         return text
 
@@ -183,6 +192,10 @@ class LeafCompiler:
         if name not in values and variable.is_code and not is_declared:
             return written.text
         raise _lacking(variable, values)
+
+    def _is_typed(self, variable: Variable) -> bool:
+        source = reference_of(variable).source
+        return bool(source) and source[0] in self._settings.input_types
 
     def _is_optional(self, variable: Variable) -> bool:
         inputs = self._settings.input_type
@@ -220,7 +233,7 @@ class LeafCompiler:
         except ValueError as reason:
             message = f"`{variable.written_path}` must be a list of messages, but {reason}"
             raise Unfillable(variable, message, "bad-message") from None
-        messages = with_images(messages, lambda url: self._image(variable, url, isinstance(value, Data)))
+        messages = with_images(messages, lambda url: self._image(variable, url, value, values))
         _count_images(variable, images_in(messages), values)
         if values.has_looped:
             texts = (part for message in messages for part in message.parts if isinstance(part, str))
@@ -236,17 +249,19 @@ class LeafCompiler:
                 return
             if value is MISSING:
                 raise _lacking(url, values)
-            image = self._image(url, _made_text(url, Filling(), printed, value), isinstance(value, Data))
+            image = self._image(url, _made_text(url, Filling(), printed, value), value, values)
             _count_images(url, [image], values)
             out.append(image)
 
         return add_image
 
-    def _image(self, variable: Variable, url: str, is_from_the_file: bool) -> Image:
-        settings = self._settings
+    def _image(self, variable: Variable, url: str, holder: object, values: Filling) -> Image:
+        """`holder` is the value that has the URL. Only one from the file or its tables may name a path."""
+        settings, source = self._settings, reference_of(variable).source
+        index = values.indexes.get(str(source[0])) if source else None
         try:
-            folder = image_folder(reference_of(variable).source, settings)
-            return image_at(url, settings.reader if is_from_the_file else None, folder)
+            folder = image_folder(source, settings, index)
+            return image_at(url, settings.reader if isinstance(holder, Data) else None, folder)
         except BadFile as reason:
             raise Unfillable(variable, str(reason), "bad-file") from None
 

@@ -63,9 +63,7 @@ class Template:
     def fill(self, values: Filling) -> list[Piece]:
         """It uses the values up. Raises Unfillable."""
         if ALL_INPUTS in self.names:
-            values[ALL_INPUTS] = {
-                name: plain(value) for name, value in values.items() if value is not MISSING
-            }
+            values[ALL_INPUTS] = self._all_inputs(values)
         out: list[Piece] = []
         run(self._program, values, out)
         # The pieces share their texts, so only joining them could take much memory.
@@ -76,6 +74,14 @@ class Template:
     def messages(self, pieces: list[Piece]) -> list[Message]:
         """Of what `fill` gave. Raises Unfillable."""
         return messages_of(segments_of(pieces) if self._has_calls else cast("list[Segment]", pieces))
+
+    def _all_inputs(self, values: Filling) -> dict[str, object]:
+        """In an order that the file sets, so that a run and an application send the same text."""
+        settings = self._settings
+        names = [*settings.input_defaults, *settings.inputs, *sorted(self.names), *values]
+        if not settings.inputs:
+            names = list(values)  # only an application can fill it
+        return {name: plain(values[name]) for name in names if values.get(name, MISSING) is not MISSING}
 
     def _has_value(self, variable: Variable) -> bool:
         settings, name = self._settings, variable.name

@@ -6,7 +6,7 @@ is never converted first, since a prompt is filled on each of its requests.
 
 import json
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from enum import Enum
 from typing import Any, Final
 
@@ -55,8 +55,10 @@ def is_true(value: object) -> bool:
         value = value.items if value.items is not None else value.entries is not None or plain(value)
     elif isinstance(value, Enum) and value is not MISSING:
         value = value.value
-    if isinstance(value, str | int | float | list | tuple | set | frozenset):
+    if isinstance(value, str | int | float | list):
         return bool(value) and value == value  # NaN is false
+    if isinstance(value, Collection) and members_of(value) is None:
+        return len(value) > 0  # a loop takes it for a list
     return not is_nothing(value)
 
 
@@ -118,6 +120,24 @@ def printed(value: object) -> str:
     if type(value) is int:
         return str(value)
     return (value if isinstance(value, Data) else from_json(value)).as_typed()
+
+
+def printed_by_schema(value: object) -> str:
+    """A schema takes an Enum for its value, so that is what it prints. Raises DataError."""
+    return printed(with_enum_values(value))
+
+
+def with_enum_values(value: object, depth: int = 0) -> object:
+    """In lists and dicts too. Raises DataError."""
+    if depth > MAX_NESTING:
+        raise too_deep(0)
+    if isinstance(value, Enum):
+        return with_enum_values(value.value, depth + 1)
+    if isinstance(value, list | tuple):
+        return [with_enum_values(item, depth + 1) for item in value]
+    if isinstance(value, Mapping):
+        return {key: with_enum_values(member, depth + 1) for key, member in value.items()}
+    return value
 
 
 def as_json(value: object, indent: object) -> str:
