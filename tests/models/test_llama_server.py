@@ -1,7 +1,11 @@
 """Roles, a schema and a judge, on llama.cpp's server."""
 
 import json
+import os
+import re
 import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -44,3 +48,12 @@ def test_a_judge(run, url):
     verdict, reply = run(source, "--base-url", url)
     assert (verdict["kind"], verdict["judged"]) == ("judgement", reply["request"])
     assert reply["checks"] == ["yes" in verdict["reply"].lower()]
+
+
+def test_the_help_desks_application(url):
+    script = WORD_PROBLEMS.with_name("help-desk") / "ask.py"
+    environment = os.environ | {"OPENAI_BASE_URL": url, "OPENAI_API_KEY": "none"}
+    command = [sys.executable, script, MODEL, "What does shipping cost?"]
+    assert re.fullmatch(
+        r"(?s).+ \(source: document -?\d+\)\n", subprocess.check_output(command, env=environment, text=True)
+    )

@@ -1,18 +1,35 @@
 """A prompt's source in pieces, each with the row of the alternative that it stands in."""
 
+import typing
 from collections.abc import Iterator, Sequence
 from itertools import groupby
-from typing import Literal, NamedTuple
+from typing import NamedTuple, assert_never
 
 from promptls.runner.reports.report import Report
 from promptls.runner.reports.tables import Row
-from promptls.syntax.tree import Call, Group, Node, Text
+from promptls.syntax.tree import (
+    Alternative,
+    Bracketed,
+    BrokenCall,
+    Call,
+    Group,
+    Included,
+    ListArgument,
+    Literal,
+    Named,
+    Node,
+    ObjectArgument,
+    Placeholder,
+    Tag,
+    Text,
+    Variable,
+)
 
 
 class Piece(NamedTuple):
     text: str
     row: Row | None = None
-    kind: Literal["text", "delimiter", "effect"] = "text"
+    kind: typing.Literal["text", "delimiter", "effect"] = "text"
 
 
 def tone_of(row: Row | None) -> str:
@@ -40,19 +57,24 @@ def source_pieces(report: Report, longest: int) -> list[Piece]:
 
 def _pieces(nodes: Sequence[Node], row: Row | None, report: Report) -> Iterator[Piece]:
     for node in nodes:
-        if isinstance(node, Group):
-            yield from _of_group(node, row, report)
-        elif isinstance(node, Call):
-            done = node.start
-            for group in node.groups:
-                yield Piece(node.source[done : group.start], row)
-                yield from _of_group(group, row, report, is_argument=True)
-                done = group.end
-            yield Piece(node.source[done : node.end], row)
-        elif node.children:
-            yield from _pieces(node.children, row, report)
-        else:
-            yield Piece(node.value if isinstance(node, Text) else getattr(node, "text", ""), row)
+        match node:
+            case Text():
+                yield Piece(node.value, row)
+            case Variable() | Tag() | BrokenCall() | Literal() | Placeholder():
+                yield Piece(node.text, row)
+            case Group():
+                yield from _of_group(node, row, report)
+            case Call():
+                done = node.start
+                for group in node.groups:
+                    yield Piece(node.source[done : group.start], row)
+                    yield from _of_group(group, row, report, is_argument=True)
+                    done = group.end
+                yield Piece(node.source[done : node.end], row)
+            case Alternative() | Bracketed() | Included() | ListArgument() | ObjectArgument() | Named():
+                yield from _pieces(node.children, row, report)
+            case _:
+                assert_never(node)
 
 
 def _of_group(group: Group, outer: Row | None, report: Report, is_argument: bool = False) -> Iterator[Piece]:
