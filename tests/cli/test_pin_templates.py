@@ -139,3 +139,30 @@ def test_expanding_a_templates_matrix_keeps_its_messages(body):
         [span] = analysis.document.prompts()
         expanded = promptls.variants(apply_edits(source, expand_prompt(analysis, span).edits()))
         assert [each.messages for each in expanded] == [each.messages for each in variants]
+
+
+@pytest.mark.parametrize(
+    ("header", "table", "body"),
+    [
+        ("data: {d: d.csv}", 'name,note\nAda King,"a, b"\nBo,c\n', "{{d.name}}"),
+        ("vars:\n  d:\n    - name: Ada King\n    - name: Bo", "", "{{d.name}}"),
+        ("data: {d: d.csv}", 'xs,n\n"[1,2]",a b\n[],c\n', "{{#each d.xs}}{{this}}{{/each}} {{d.xs}}"),
+        ("data: {d: d.csv}", 'xs,n\n"[1,2]",a\n[3],b\n', "{{d.xs.0}}"),
+        ("data: {d: d.txt}", "[]\n[2]\n", "{{#if d}}Some{{else}}None{{/if}} {{json d}}"),
+    ],
+)
+def test_a_pinned_value_is_read_as_it_was_in_its_table(cli, write, header, table, body):
+    write("d.csv", table)
+    write("d.txt", table)
+    write("a.prompt", f"---\n{header}\n---\n{body}")
+    for wording in promptls.load("a.prompt").wordings():
+        status, source, _ = cli(f"pin a.prompt --wording {wording.id}")
+        write("b.prompt", source)
+        assert status == 0 and promptls.load("b.prompt").messages() == wording.messages()
+
+
+def test_a_row_that_would_print_differently_is_not_pinned(cli, write):
+    write("d.csv", "name,n\nAda King,1\nBo,2\n")
+    write("a.prompt", "---\ndata: {d: d.csv}\n---\n{{d}}")
+    status, _, errors = cli(f"pin a.prompt --wording {promptls.load('a.prompt').wordings()[0].id}")
+    assert status == 2 and "would read differently" in errors

@@ -2,25 +2,25 @@
 
 import json
 import posixpath
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from promptls.analysis.file import Analysis
 from promptls.language.config.settings import Settings
-from promptls.language.data import Data
 from promptls.language.diagnostic import PromptError
 from promptls.language.expansion.matrix import Picks, reached_groups
-from promptls.language.expansion.prompt import Prompt, ResolvedWording
+from promptls.language.expansion.prompt import ResolvedWording
 from promptls.language.expansion.resolving import count_fragment_variants, folder_of, span_of
 from promptls.language.expansion.variants import Variants, typed_messages
 from promptls.language.fragments import Fragment
 from promptls.language.messages import images_in
 from promptls.language.variables import Origin
-from promptls.rewriting.front_matter_edits import edited, set_entry, set_key, without_entry
+from promptls.rewriting.front_matter_edits import edited, set_key, without_entry
 from promptls.rewriting.inlining import Inlined, with_fragments_in_place
 from promptls.rewriting.measured import Measured, with_measured
 from promptls.rewriting.outcomes import Unwritable
 from promptls.rewriting.outline import outline_of
 from promptls.rewriting.pieces import Piece, PieceKind, prompt_pieces, write_pieces
+from promptls.rewriting.pinned_values import reads_same_values, with_one_value_each
 from promptls.rewriting.promises import require_no_new_errors
 from promptls.syntax.document import Document, PromptSpan
 from promptls.syntax.text import Edit, Position, Range
@@ -45,7 +45,7 @@ def pinned_source(
     # The comments above the first prompt are about the file.
     start = Position(spans[0].first if number == 0 else document.body_start, 0)
     after = edited(analysis, Edit(Range(start, analysis.source.end), body + "\n"))
-    after = _with_one_value_each(after, prompt, indexes)
+    after = with_one_value_each(after, prompt, indexes)
     after = _without_unused_fragments(after, analysis)
     if model and analysis.settings.models not in ((), (model,)):
         after = edited(after, set_key(after, "model", json.dumps(model, ensure_ascii=False)))
@@ -58,18 +58,11 @@ def pinned_source(
 
 
 def _fills_alike(pinned: ResolvedWording, chosen: ResolvedWording) -> bool:
-    values, old_values = _values_of(pinned), _values_of(chosen)
-    has_same_values = all(old_values.get(name) == value for name, value in values.items())
     return (
-        has_same_values
+        reads_same_values(pinned, chosen)
         and outline_of(pinned) == outline_of(chosen)
         and _images_of(pinned) == _images_of(chosen)
     )
-
-
-def _values_of(wording: ResolvedWording) -> dict[str, str]:
-    found = {axis.name: axis.values.at(wording.indexes[axis.name]) for axis in wording.prompt.wording_axes}
-    return {name: value.as_typed() for name, value in found.items() if value}
 
 
 def _images_of(wording: ResolvedWording) -> list[str]:
@@ -121,31 +114,6 @@ def _chosen_fragment(
     pieces, _ = _chosen_pieces(document, span, in_order, settings, folder)
     without_comments = [piece for piece in pieces if piece.value or piece.kind is not PieceKind.FIXED]
     return Inlined(without_comments, posixpath.relpath(folder, outer_folder), fragment.is_partial)
-
-
-def _as_yaml(data: Data) -> str:
-    """On one line, with each value spelled as it was."""
-    if data.items is not None:
-        return (
-            data.typed
-            if data.typed and "\n" not in data.typed
-            else f"[{', '.join(map(_as_yaml, data.items))}]"
-        )
-    if data.entries is not None:
-        pairs = (f"{_as_yaml(key)}: {_as_yaml(value)}" for key, value in data.entries)
-        return data.typed if data.typed and "\n" not in data.typed else "{" + ", ".join(pairs) + "}"
-    is_plain = not data.is_quoted and data.text.replace(".", "").replace("-", "").isalnum()
-    return data.text if is_plain else json.dumps(data.text, ensure_ascii=False)
-
-
-def _with_one_value_each(analysis: Analysis, prompt: Prompt, indexes: Mapping[str, int]) -> Analysis:
-    for axis in prompt.wording_axes:
-        value = axis.values.at(indexes[axis.name])
-        if value and len(axis.values) > 1:
-            text = _as_yaml(value) if value.items is None else f"[{_as_yaml(value)}]"
-            analysis = without_entry(analysis, "data", axis.name)
-            analysis = edited(analysis, set_entry(analysis, "vars", axis.name, text))
-    return analysis
 
 
 def _without_unused_fragments(analysis: Analysis, before: Analysis) -> Analysis:
