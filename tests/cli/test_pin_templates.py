@@ -28,7 +28,8 @@ FILES = {
     "parts/deep/more.prompt": '[and] {{media url="../a.png"}}',
     "_rule.prompt": "Be <brief|kind>.\n",
     "_plain.prompt": "Plain.\n",
-    "_card.prompt": "{{label}}<:|=>{{title}}{{#each tags}} {{this}}/{{../label}}{{/each}} {{../q}}\n",
+    "_card.prompt": "{{label}}<:|=>{{title}}{{#each tags}} {{this}}/{{../label}}{{/each}} {{@root.q}}\n",
+    "parts/note.prompt": "{{label}}<:|=>{{title}} {{../q}}",  # `../` leads out of no partial, but out of this
 }
 WORDS = [
     "a",
@@ -75,7 +76,8 @@ def templates(leaves, depth=2):
 def prompt_with(write):
     def prompt_with(body):
         folder = Path(mkdtemp(dir=".")).name
-        keys = "cases: t.jsonl\ninclude: {look: parts/look.prompt, more: parts/deep/more.prompt}\n"
+        fragments = "look: parts/look.prompt, more: parts/deep/more.prompt, note: parts/note.prompt"
+        keys = f"cases: t.jsonl\ninclude: {{{fragments}}}\n"
         for name, content in {**FILES, "a.prompt": HEADER.format(keys) + body}.items():
             write(f"{folder}/{name}", content)
         return Path(folder, "a.prompt")
@@ -110,6 +112,8 @@ def test_a_pinned_template_sends_what_was_run(cli, endpoint, prompt_with, body, 
     [
         '{{#each docs}}\n{{> card this label="Doc"}}\n{{/each}}',
         "{{#if docs}}{{> card docs.[0] label=q}}{{/if}}",
+        '{{#each docs}}\n{{> note this label="Doc"}}\n{{/each}}',
+        "{{#if docs}}{{> note docs.[0] label=q}}{{/if}}",
         "<%|a>% \\{{! said }} \\{{#each docs as |doc|}} \\{{json q}} {{#each docs}}\\{{title}}{{/each}}",
         "{{#each docs as |doc|}}{{> rule}}{{doc.title}}{{/each}}",
         "<{{> look}}|\\{{> rule}}>\n  {{> plain}}\n[!]",
@@ -118,7 +122,7 @@ def test_a_pinned_template_sends_what_was_run(cli, endpoint, prompt_with, body, 
 def test_fragments_are_written_out_and_escaped_tags_stay_text(cli, write, prompt_with, body):
     path = prompt_with(body + "\n{{q}}{{tier}}{{docs.length}}")
     if "this" in body:  # in a loop, the inputs are one step further out
-        write(path.with_name("_card.prompt"), FILES["_card.prompt"].replace("../q", "../../q"))
+        write(path.with_name("parts") / "note.prompt", FILES["parts/note.prompt"].replace("../", "../../"))
     for wording in promptls.load(path).wordings():
         assert pinned(cli, path, wording).messages(**CASES[0]) == wording.messages(**CASES[0])
 
