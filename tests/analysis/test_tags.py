@@ -181,3 +181,20 @@ def test_a_column_of_histories_is_warned_of_though_it_starts_empty(project):
 def test_a_loop_over_a_bad_cell_is_not_offered_its_own_name():
     [problem] = Analysis("---\ncases: [{x: [1]}, {x: a}]\n---\n{{#each x}}b{{/each}}").problems()
     assert problem.code == "bad-block" and not problem.fixes
+
+
+def test_a_printed_path_that_climbs_out_of_a_condition_is_mended():
+    text = SCHEMA + "{{#if tier}}{{ ../question }}{{/if}}"
+    [problem] = Analysis(text).problems()
+    assert problem.severity == "warning" and "means nothing here" in problem.message
+    assert apply_edits(text, problem.fixes[0].edits) == text.replace("../", "")
+
+
+@pytest.mark.parametrize("body", ["{{../question}}", "{{#if tier}}`{{@index}}` \\{{@index}}{{/if}}"])
+def test_such_a_path_is_plain_text_elsewhere(body):
+    assert Analysis(SCHEMA + body).problems() == []
+
+
+def test_printing_all_inputs_needs_some_to_be_declared():
+    [problem] = Analysis("---\ncases: [{a: 1}]\n---\n{{a}} {{json @root}}").problems()
+    assert "declares none" in problem.message

@@ -11,7 +11,7 @@ from promptls.analysis.foreign import foreign_syntax
 from promptls.analysis.groups import check_group, doubled
 from promptls.analysis.paths import Use, path_problem
 from promptls.analysis.situations import settings_at
-from promptls.analysis.tags import tag_problems
+from promptls.analysis.tags import meaningless_path_problem, tag_problems
 from promptls.analysis.variables import near_misses, printed_history, role_problem
 from promptls.language.config.settings import Settings
 from promptls.language.expansion.effort import Budget
@@ -160,6 +160,8 @@ class _NodeChecker:
             return Facts((), (), (), (), effort) if effort else NO_FACTS
         blocks = binder.blocks
         self.problems += blocks.problems
+        for variable, around in binder.meaningless.items():
+            self._add(meaningless_path_problem(variable, around))
         has_tags = blocks.scope != scope or bool(blocks.tags)
         variables = [name for name in self._variables if not is_local(name)]
         if not (has_tags or effort or self._histories or self._reads_files):

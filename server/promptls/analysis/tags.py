@@ -14,7 +14,15 @@ from promptls.language.template.binding import variables_of
 from promptls.language.template.images import image_at
 from promptls.language.template.leaf_steps import image_folder
 from promptls.language.template.schema_paths import typed_at
-from promptls.language.template.scope import CONSTANT, Scope, contexts_in, reference_of, resolve
+from promptls.language.template.scope import (
+    ALL_INPUTS,
+    CONSTANT,
+    Scope,
+    Standing,
+    contexts_in,
+    reference_of,
+    resolve,
+)
 from promptls.language.template.values import MISSING, constant_value, is_nothing, looped_over, plain
 from promptls.language.types.fitting import misfit_of
 from promptls.language.types.phrases import json_text, listed_values, type_text
@@ -50,18 +58,43 @@ def tag_problems(tag: Tag, scope: Scope, inside: Scope, settings: Settings) -> l
     return [problem] if problem else []
 
 
+def meaningless_path_problem(variable: Variable, scope: Scope) -> Problem | None:
+    """Of a printed path that stays text. Only among blocks that work is it surely a mistake."""
+    is_among_blocks = scope and all(
+        frame.standing in (Standing.DECLARED, Standing.FRAGMENT) for frame in scope
+    )
+    if not is_among_blocks or variable.is_code or variable.backslashes % 2:
+        return None
+    return _too_few_blocks(variable, variable.written_path, scope)
+
+
+def _too_few_blocks(written: Variable, path: str, scope: Scope) -> Problem:
+    nearer = [path.replace("../", "", count) for count in range(1, path.count("../") + 1)]
+    matches = (match for spelling in nearer if (match := grammar.regex("PATH").fullmatch(spelling)))
+    variables = (variable_from(match, False) for match in matches)
+    meant = [each.text for each in variables if resolve(scope, each.name, each.fields)]
+    start = written.start + written.text.index(path)
+    end = start + len(path)
+    message = f"{quote(path)} means nothing here, since too few blocks are around it"
+    return Problem("undefined-variable", message, start, end, renamings(meant[:1], start, end), "warning")
+
+
+def _no_inputs(operand: Variable, settings: Settings) -> Problem | None:
+    if settings.table is None or settings.takes_any_input:
+        return None  # without cases, the file may be for an application alone
+    message = (
+        f"{quote(operand.text)} stands for all the inputs, and the file declares none, so it stops a run"
+    )
+    return Problem("undefined-variable", message, operand.start, operand.end, (), "warning")
+
+
 def _operand_problem(
     operand: Variable, use: Use, tag: Tag, scope: Scope, settings: Settings
 ) -> Problem | None:
     if operand.name == CONSTANT + "null" and operand.text != "null":
-        message = f"{quote(operand.text)} means nothing here, since too few blocks are around it"
-        climbs = operand.text.count("../")
-        nearer = [operand.text.replace("../", "", count) for count in range(1, climbs + 1)]
-        paths = (match for path in nearer if (match := grammar.regex("PATH").fullmatch(path)))
-        variables = (variable_from(path, False) for path in paths)
-        meant = [each.text for each in variables if resolve(scope, each.name, each.fields)]
-        fixes = renamings(meant[:1], operand.start, operand.end)
-        return Problem("undefined-variable", message, operand.start, operand.end, fixes, "warning")
+        return _too_few_blocks(operand, operand.text, scope)
+    if operand.name == ALL_INPUTS and use is Use.PRINTED and not scope and not settings.inputs:
+        return _no_inputs(operand, settings)
     reference = reference_of(operand)
     is_undeclared = not (
         reference.is_local or not reference.source or operand.name in settings.dialect.variables

@@ -82,6 +82,7 @@ class Binder:
         self.blocks = OpenBlocks(scope, floor)
         self.scope_of: dict[Node | Tag, Scope] = {}
         self.inside_of: dict[Tag, Scope] = {}
+        self.meaningless: dict[Variable, Scope] = {}  # paths that became text, as `@index` outside a loop
         self._settings, self._folder, self._include, self._as_text = settings, folder, include, as_text
         self._after_halved: dict[Node, int] = {}  # what follows a run of backslashes that has an effect
 
@@ -148,6 +149,7 @@ class Binder:
     def _variable(self, variable: Variable) -> Node:
         reference = self._reference(variable)
         if reference is None:
+            self.meaningless[variable] = self.blocks.scope
             return _text_of(variable)
         bound = self._placed(_reading(variable, reference))
         is_escapable = not isinstance(variable, History) and (
