@@ -62,13 +62,14 @@ class Client:
 
 
 @contextmanager
-def started(command: Sequence[str]) -> Iterator[Client]:
+def started(command: Sequence[str], folder: Path | None = None) -> Iterator[Client]:
     """A server that has just answered `initialize`."""
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=ENVIRONMENT) as process:
         assert process.stdin and process.stdout
         try:
             client = Client(process.pid, process.stdin, process.stdout)
-            client.request("initialize", {"processId": None, "rootUri": None, "capabilities": _CAPABILITIES})
+            root = folder.as_uri() if folder else None
+            client.request("initialize", {"processId": None, "rootUri": root, "capabilities": _CAPABILITIES})
             yield client
         finally:
             process.kill()

@@ -14,6 +14,7 @@ from benchmarks import (
     starting,
     tables,
     winners,
+    workspace,
 )
 from benchmarks.files import SHAPES
 from benchmarks.table import replace_table, show, summary
@@ -27,6 +28,7 @@ ROWS = {
     "open": starting.first_diagnostics,
     "memory": editing.memory,
     "check": starting.check,
+    "fragments": workspace.fragments,
     "expand": expanding.expand,
     "stream": expanding.stream,
     "table": tables.table,
@@ -74,6 +76,9 @@ HEADLINES = {
     "Filling a loop",
     "A new process loads and fills",
     "Keystroke in a block of 10,000 lines",
+    "`check` of a project",
+    "First scan of a project",
+    "Scan after an edit of a fragment",
     "Set-up",
     "Cold",
     "Cold, median",

@@ -20,5 +20,6 @@ def test_the_pinned_file_sends_what_the_run_sent(cli, endpoint):
     first = promptls.load("answer.prompt").wordings()[0].id
     assert cli(f"pin answer.prompt --wording {first}")[1] == Path("pinned.prompt").read_text()
     prompt = promptls.load("pinned.prompt")
+    bodies = [{key: sent[key] for key in sent.keys() - {"key", "at", "path"}} for sent in endpoint.requests]
     for row in map(json.loads, Path("questions.jsonl").read_text().splitlines()):
-        assert {"model": "stand-in", **prompt.request(**row)} in endpoint.requests
+        assert {"model": "stand-in", **prompt.request(**row)} in bodies

@@ -122,3 +122,18 @@ def test_an_undeclared_use_is_the_file_beside_the_prompt_or_else_text(project):
     made = project({"a.prompt": "{{> intro}} {{> other}} `{{> intro}}` \\{{> intro}}", "_intro.prompt": "Hi"})
     assert made.problems == []
     assert made.texts == ["Hi {{> other}} `{{> intro}}` {{> intro}}"]
+
+
+def test_a_prompt_reads_only_the_projects_fragments_that_it_uses(project):
+    config = '[include]\nf = "_f.prompt"\ng = "_g.prompt"\nh = "_h.prompt"\ngone = "_gone.prompt"\n'
+    files = {"_f.prompt": "{{> g}}", "_g.prompt": "a", "_h.prompt": "b", "b.prompt": "{{> gone}}"}
+    made = project({"promptls.toml": config, "a.prompt": "{{> f}}", **files})
+    analysis = made.analysis
+    assert list(analysis.variants().texts()) == ["a"]
+    read = {file.path.name for file in analysis.surroundings.reader.dependencies.read_files}
+    assert read == {"promptls.toml", "_f.prompt", "_g.prompt"}
+    survey = made.analyses.survey
+    assert survey.includers_of(made.folder / "_g.prompt") == [made.path]
+    assert survey.includers_of(made.folder / "_h.prompt")  # unused, and still no prompt of its own
+    [problem] = made.analyses.of(made.folder / "b.prompt").problems()
+    assert problem.message == "Cannot use `_gone.prompt`, from promptls.toml: there is no such file"

@@ -150,12 +150,12 @@ def test_extracting_creates_the_file(editor):
 
 def test_a_run_sends_what_the_buffers_say(endpoint, editor, raw):
     editor.open("_f.prompt")
-    editor.type("_f.prompt", between(0, 0, 0), "{{#if}} unsaved ")
+    editor.type("_f.prompt", between(0, 0, 0), "{{> g}} unsaved ")
     raw.request(
         "workspace/executeCommand", {"command": "promptls.run", "arguments": [editor.uri("a.prompt"), 5]}
     )
     assert (
-        "_f.prompt, line 1: `{{#if}}` is Handlebars" in raw.message("window/showMessage", type=2)["message"]
+        "_f.prompt, line 1: there is no fragment `g`" in raw.message("window/showMessage", type=2)["message"]
     )
     assert "6/6 passed" in raw.message("window/showMessage", type=3)["message"]
-    assert "a 1 {{#if}} unsaved kind" in endpoint.texts
+    assert "a 1 {{> g}} unsaved kind" in endpoint.texts

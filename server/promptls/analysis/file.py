@@ -327,7 +327,7 @@ class Analysis:
         variables = [axis.key for axis in settings.variables.values() if axis.key and len(axis.values)]
         listed = (each for name, each in settings.inputs.items() if name not in settings.typed_inputs)
         variables += [each.key for each in listed if not each.config]
-        fragments = [each.key for each in settings.include.values() if not each.config]
+        fragments = [each.key for each in settings.own_fragments.values()]
         for keys, find_used in (variables, self.used_variables), (fragments, self.used_fragments):
             used = set(find_used()) if keys else set()
             for key in (each for each in keys if each.text not in used):

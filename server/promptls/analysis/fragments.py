@@ -143,7 +143,7 @@ class FragmentChecker:
         for key in islice(pending, most):
             name = key[0]
             # A cycle inside a loop would have ever deeper scopes, so it is read in its first only.
-            if name in self._fragments.by_name and not (name in read and self._is_refused(name)):
+            if self._fragments.get(name) and not (name in read and self._is_refused(name)):
                 read.add(name)
                 if key not in self._readings:
                     self._readings[key] = self._read(*key)
@@ -159,7 +159,7 @@ class FragmentChecker:
         return False
 
     def _read(self, name: str, scope: Scope) -> _Reading:
-        fragment = self._fragments.by_name[name]
+        fragment = self._fragments[name]
         document = fragment.content.document
         if document is None:
             return _Reading(fragment, [], set(), [])

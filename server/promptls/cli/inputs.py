@@ -20,7 +20,7 @@ from promptls.language.files import PROMPT_SUFFIX, NotText
 from promptls.workspace import disk
 from promptls.workspace.files import Files
 from promptls.workspace.project_files import ProjectFiles, surroundings_of
-from promptls.workspace.reader import ProjectReader, reader_for
+from promptls.workspace.reader import ProjectReader, reader_for, unreadable_fragments
 
 PATHS_HELP = "a file, a folder to search for .prompt files, or - for standard input"
 STANDARD_INPUT = "-"
@@ -49,6 +49,7 @@ class InputReader:
         self._status, self._report, self._rewrite, self._given = status, report, rewrite, given or {}
         self._files = Files()
         self._reported: set[tuple[str, Diagnostic]] = set()  # many files may share a config or a fragment
+        self._configs: set[str] = set()
         self.file_count = 0
 
     def read(self, paths: Sequence[str]) -> Iterator[InputFile]:
@@ -123,9 +124,10 @@ class InputReader:
         reader = reader_for(self._files, path)
         project = reader.project
         lines = project.text.split("\n") if project.text else []
-        self._report_once(
-            [Notice(_from_current_folder(project.path), each, lines) for each in project.diagnostics]
-        )
+        if project.path not in self._configs:
+            self._configs.add(project.path)
+            found = *project.diagnostics, *unreadable_fragments(project, self._files)
+            self._report_once([Notice(_from_current_folder(project.path), each, lines) for each in found])
         return reader
 
     def _report_once(self, notices: Sequence[Notice]) -> None:

@@ -221,7 +221,7 @@ class _TagCompleter:
             yield item._replace(sort_text=f"!{number:03}")
 
     def _names_read_by(self, name: str) -> list[str]:
-        fragment = self._settings.fragments.by_name.get(name)
+        fragment = self._settings.fragments.get(name)
         document = fragment.content.document if fragment else None
         roots = [line.block.root for line in document.lines if line.block] if document else []
         names = (node.name for node in walk(roots) if isinstance(node, Variable) and node.name != "this")

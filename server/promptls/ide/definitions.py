@@ -66,7 +66,7 @@ def _links_in(tree: Cursor, analysis: Analysis) -> Iterator[Link]:
     reader, syntax = analysis.surroundings.reader, bind(analysis, tree).syntax_by_start()
     for node in walk([tree.root]):
         if isinstance(node, FragmentUse):
-            fragment = analysis.settings.fragments.by_name.get(node.name)
+            fragment = analysis.settings.fragments.get(node.name)
             if fragment and fragment.is_partial:
                 span = tree.placement.range(node.name_start, node.name_start + len(node.name))
                 yield Link(span, fragment.file.path)
@@ -111,7 +111,7 @@ def _declarers(analysis: Analysis) -> Iterator[tuple[Path | None, Analysis]]:
 def definition_in(analysis: Analysis, name: Name) -> Location | None:
     """A schema comes before a table. A field that nothing here spells leads to what holds it."""
     settings = analysis.settings
-    if name.kind == "fragment" and (fragment := settings.fragments.by_name.get(name.text)):
+    if name.kind == "fragment" and (fragment := settings.fragments.get(name.text)):
         return Location(fragment.file.path, line_range(0, 0, 0))
     if name.kind == "function" and (file := settings.file_of_tool.get(name.text)):
         start, end = name_span(file, name.text)

@@ -71,7 +71,7 @@ def add_table(page: Page, table: Table) -> None:
 
 
 def add_fragment(page: Page, name: str, settings: Settings) -> None:
-    fragment = settings.fragments.by_name.get(name)
+    fragment = settings.fragments.get(name)
     if fragment is None:
         return
     count = count_fragment_variants(settings, name)

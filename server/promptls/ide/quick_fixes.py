@@ -70,7 +70,7 @@ def _is_about_an_optional(analysis: Analysis, placed: PlacedProblem) -> bool:
 
 def _count_real_optionals(analysis: Analysis) -> int:
     """Those that have no warning, here and in the fragments that the file uses."""
-    fragments = analysis.settings.fragments.by_name
+    fragments = analysis.settings.fragments
     documents = [analysis.document, *(fragments[name].content.document for name in analysis.used_fragments())]
     roots = (line.block.root for each in documents if each for line in each.lines if line.block)
     count = sum(isinstance(node, Group) and node.is_optional for node in walk(roots))

@@ -58,11 +58,7 @@ def check_renameable(name: Name, settings: Settings) -> None:
         check_not_in_a_file(name, settings)
     if name.kind == "function" and (file := settings.file_of_tool.get(name.text)):
         raise Unwritable(f"`{name.text}` is a tool from {file.path.name}. Change its name there")
-    if (
-        name.kind == "fragment"
-        and name.text not in settings.include
-        and name.text in settings.fragments.by_name
-    ):
+    if name.kind == "fragment" and name.text not in settings.include and settings.fragments.get(name.text):
         raise Unwritable(f"`{name.text}` has its name from the file {partial_file(name.text)}. Rename that")
     if name.text not in _declared_names(name, settings):
         raise Unwritable(f"`{name.text}` is not declared in the front matter or the project config")

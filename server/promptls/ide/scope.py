@@ -36,9 +36,7 @@ def shares_with_config(analysis: Analysis, name: Name) -> bool:
 def may_reach_other_files(analysis: Analysis, name: Name) -> bool:
     if name.kind == "item":
         return False
-    has_fragments = (
-        analysis.surroundings.includers or analysis.settings.fragments.by_name or analysis.used_fragments()
-    )
+    has_fragments = analysis.surroundings.includers or analysis.settings.include or analysis.used_fragments()
     return bool(has_fragments) or shares_with_config(analysis, name)
 
 
@@ -67,7 +65,7 @@ def scope_of(analyses: Analyses, start: Path, name: Name) -> Scope:
 def fragments_used(analyses: Analyses, path: Path) -> list[Path]:
     """Those that are source."""
     analysis = analyses.of(path)
-    fragments = (analysis.settings.fragments.by_name[name] for name in analysis.used_fragments())
+    fragments = (analysis.settings.fragments[name] for name in analysis.used_fragments())
     return [analyses.known_as(each.file.path) for each in fragments if each.content.document]
 
 

@@ -1,6 +1,6 @@
 """The files that `{{> name}}` inserts, and how much each of them adds."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -71,62 +71,51 @@ def partial_file(name: str) -> str:
     return f"_{name}.prompt"
 
 
-class FragmentsByName(Mapping[str, Fragment]):
-    """It lists the declared ones. One that lies beside the prompt is read when it is first asked for."""
-
-    def __init__(
-        self, declared: Mapping[str, Fragment], read_partial: Callable[[str], Fragment | None]
-    ) -> None:
-        """`read_partial` raises BadFile."""
-        self._declared, self._read_partial = declared, read_partial
-        self._partials: dict[str, Fragment | BadFile | None] = {}
-
-    def partial(self, name: str) -> Fragment | BadFile | None:
-        if name not in self._partials:
-            try:
-                self._partials[name] = self._read_partial(name)
-            except BadFile as reason:
-                self._partials[name] = BadFile(f"Cannot use `{partial_file(name)}`: {reason}")
-        return self._partials[name]
-
-    def __getitem__(self, name: str) -> Fragment:
-        found = self._declared.get(name) or self.partial(name)
-        if not isinstance(found, Fragment):
-            raise KeyError(name)
-        return found
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._declared)
-
-    def __len__(self) -> int:
-        return len(self._declared)
-
-
 class Fragments:
-    """Those of one file that could be read. Each is measured once, however often it is used."""
+    """Those of one file. Each is read when it is first asked for, and measured once.
 
-    def __init__(
-        self,
-        declared: Mapping[str, Fragment],
-        read_partial: Callable[[str], Fragment | None] = lambda _: None,
-    ) -> None:
-        self.by_name, self.read_partial = FragmentsByName(declared, read_partial), read_partial
+    So a prompt pays only for the fragments that it uses, however many its project declares.
+    """
+
+    def __init__(self, read: Callable[[str], Fragment | None] = lambda _: None) -> None:
+        """`read` raises BadFile. It gives None if a name has no file, or its fault is told elsewhere."""
+        self._read = read
+        self._found: dict[str, Fragment | BadFile | None] = {}
         self._extents: dict[str, Extent] = {}
 
-    def lies_beside(self, name: str) -> bool:
-        """Whether an undeclared name has a file, be it readable or not."""
-        return self.by_name.partial(name) is not None
+    def get(self, name: str) -> Fragment | None:
+        """None if it cannot be read."""
+        found = self._outcome(name)
+        return found if isinstance(found, Fragment) else None
+
+    def __getitem__(self, name: str) -> Fragment:
+        """For a name that `reached_from` gave."""
+        fragment = self.get(name)
+        assert fragment is not None
+        return fragment
+
+    def has_file(self, name: str) -> bool:
+        """Be it readable or not."""
+        return self._outcome(name) is not None
+
+    def _outcome(self, name: str) -> Fragment | BadFile | None:
+        if name not in self._found:
+            try:
+                self._found[name] = self._read(name)
+            except BadFile as reason:
+                self._found[name] = BadFile(*reason.args)  # without its traceback
+        return self._found[name]
 
     def extent(self, name: str, chain: tuple[str, ...] = ()) -> Extent:
-        """Raises BadFile for a cycle, a chain that is too long, or an unreadable file beside the prompt."""
-        if name not in self.by_name:
-            if isinstance(reason := self.by_name.partial(name), BadFile):
+        """Raises BadFile for a cycle, a chain that is too long, or a file that cannot be read."""
+        if not self.get(name):
+            if isinstance(reason := self._outcome(name), BadFile):
                 raise BadFile(*reason.args)
             return Extent()
         if name in chain:
             raise BadFile(f"Fragments include each other: {self._shown([*chain[chain.index(name) :], name])}")
         if name not in self._extents and len(chain) < MAX_INCLUDE_DEPTH:
-            content = self.by_name[name].content
+            content = self[name].content
             inner = [self.extent(use.name, (*chain, name)) for use in content.uses]
             self._extents[name] = Extent(
                 content.own.characters + sum(each.characters for each in inner),
@@ -141,17 +130,17 @@ class Fragments:
 
     def reached_from(self, names: Iterable[str]) -> list[str]:
         """These, and all that they include."""
-        reached = list(dict.fromkeys(each for each in names if each in self.by_name))
+        reached = list(dict.fromkeys(each for each in names if self.get(each)))
         seen = set(reached)
         for name in reached:
-            for use in self.by_name[name].content.uses:
-                if use.name in self.by_name and use.name not in seen:
+            for use in self[name].content.uses:
+                if use.name not in seen and self.get(use.name):
                     seen.add(use.name)
                     reached.append(use.name)
         return reached
 
     def _shown(self, names: list[str]) -> str:
-        return " → ".join(self.by_name[each].shown_path for each in names)
+        return " → ".join(self[each].shown_path for each in names)
 
 
-NO_FRAGMENTS = Fragments({})
+NO_FRAGMENTS = Fragments()

@@ -84,7 +84,7 @@ class Fillable:
 
     def _undeclared_names_in_code(self) -> frozenset[str]:
         """A tag in code is text until the name that it reads is given."""
-        span, fragments = self._wording.prompt.span, self._settings.fragments.by_name
+        span, fragments = self._wording.prompt.span, self._settings.fragments
         lines = list(self._analysis.document.lines[span.first : span.last + 1])
         for name in self._analysis.used_fragments():
             lines += document.lines if (document := fragments[name].content.document) else ()

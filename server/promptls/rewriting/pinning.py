@@ -93,9 +93,7 @@ def _chosen_pieces(
             picks[node] = next(in_order)
             pending.append(node.children[picks[node]])
         elif isinstance(node, FragmentUse) and _has_groups(node, settings):
-            inlined[node] = _chosen_fragment(
-                settings.fragments.by_name[node.name], in_order, settings, folder
-            )
+            inlined[node] = _chosen_fragment(settings.fragments[node.name], in_order, settings, folder)
         else:
             pending += reversed(node.children)
     return with_fragments_in_place(prompt_pieces(document, span, picks), inlined, settings.dialect), picks

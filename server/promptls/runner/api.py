@@ -96,6 +96,9 @@ def _checked_file(path: Path, values: Mapping[str, object]) -> PromptFile:
     errors = [each for each in reader.project.diagnostics if each.severity == "error"]
     if errors := errors or [each.diagnostic for each in analysis.errors()]:
         raise PromptError(errors)
+    for placed in analysis.problems():
+        if placed.code == "foreign-syntax":  # no editor or terminal shows it here
+            warnings.warn(f"{path}: {placed.diagnostic}", stacklevel=3)
     if unused := sorted(given.keys() - analysis.used_variables()):
         raise ValueError(f"no prompt of {path} uses `{unused[0]}`")
     return PromptFile(path, analysis.settings, analysis.prompts())

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
+from promptls.language.config.project import CONFIG_NAMES
 from promptls.language.files import File, decode
 from promptls.syntax.limits import MAX_FILE_BYTES
 from promptls.syntax.text import Edit, Source
@@ -47,6 +48,7 @@ class Files:
         # A file stays for as long as a document uses it. A few more stay for the next in a folder's search.
         self._read: WeakValueDictionary[Path, File] = WeakValueDictionary()
         self._recent: deque[File] = deque(maxlen=_RECENT_FILES)
+        self._configs: dict[Path, File] = {}  # every prompt of a project reads its config
         self.depended_on: set[Path] = set()
 
     def buffer(self, real: Path) -> Buffer | None:
@@ -103,9 +105,11 @@ class Files:
                 raise OSError(errno.EINVAL, "it is no regular file")
             if file is None or file.version != version:
                 file = self._read[real] = File(real, self._content(real), version)
-                self._recent = deque(
-                    [*(each for each in self._recent if each.path != real), file], _RECENT_FILES
-                )
+            if real.name in CONFIG_NAMES:
+                self._configs[real] = file
+            elif not self._recent or self._recent[-1] is not file:
+                others = (each for each in self._recent if each.path != real)
+                self._recent = deque([*others, file], _RECENT_FILES)
             return file
 
     def _content(self, real: Path) -> bytes:

@@ -1,9 +1,9 @@
 """Which prompt names which file, and so what an included file can know of its includers."""
 
-from collections import ChainMap
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -11,9 +11,9 @@ from promptls.analysis.file import Analysis
 from promptls.language.config.front_matter import read_front_matter
 from promptls.language.config.linking import Surroundings, link
 from promptls.language.config.project import Project
-from promptls.language.config.settings import Settings
+from promptls.language.config.settings import Declaration, Settings
 from promptls.language.files import BadFile, File, NotText, is_prompt_file
-from promptls.language.fragments import Fragments, names_used_in, partial_file
+from promptls.language.fragments import Fragment, Fragments, names_used_in, partial_file
 from promptls.language.template.scope import TOP, Scope
 from promptls.syntax.lazy_regex import lazy_regex
 from promptls.syntax.tag_parser import fragment_names_in
@@ -31,11 +31,11 @@ _ORDERS_PER_FILE = 1_000_000
 
 
 class Named(NamedTuple):
-    """The real paths of the files that a prompt names. None of them was read for this."""
+    """The real paths of the files that a prompt reads, whether they are there or not."""
 
     paths: frozenset[Path] = frozenset()
-    fragments: frozenset[Path] = frozenset()
-    used_fragments: frozenset[Path] = frozenset()  # as far as its own text shows
+    fragments: frozenset[Path] = frozenset()  # that it declares itself, or uses
+    used_fragments: frozenset[Path] = frozenset()  # also through others
     may_be_fragment: bool = True  # it has no front matter
 
 
@@ -43,23 +43,38 @@ class ProjectFiles:
     def __init__(self, files: Files) -> None:
         self.files = files
         self._named: dict[Path, tuple[Hashable, Named]] = {}
+        self._in_config: dict[str, tuple[str, frozenset[Path]]] = {}
 
     def named_by(self, path: Path, project: Project) -> Named:
+        """Only its front matter is parsed, and again only if it or a fragment that it uses has changed."""
         real = real_path(path)
-        version = self.files.version(real), project.path, project.text
-        if path not in self._named or self._named[path][0] != version:
+
+        def version(named: Named) -> Hashable:
+            return project.path, project.text, *map(self.files.version, [real, *sorted(named.used_fragments)])
+
+        old_version, named = self._named.get(path, (None, Named()))
+        if old_version != version(named):
             try:
-                self._named[path] = (
-                    version,
-                    _named_in(self.files.read(real), reader_for(self.files, path), project),
-                )
+                named = _named_in(self.files.read(real), reader_for(self.files, path), project)
             except UNREADABLE:
                 return Named()
-        return self._named[path][1]
+            self._named[path] = version(named), named
+        return named
+
+    def fragments_of(self, project: Project) -> frozenset[Path]:
+        """The real paths under its `include`."""
+        text, found = self._in_config.get(project.path, ("", frozenset()))
+        if text != project.text:
+            reader = reader_for(self.files, Path(project.path))
+            found = frozenset(_located(project.settings.include.values(), reader))
+            self._in_config[project.path] = project.text, found
+        return found
 
     def is_named(self, real: Path) -> bool:
-        """By any prompt that has been surveyed."""
-        return any(real in named.paths for _, named in self._named.copy().values())
+        """By any prompt that has been surveyed, or by its config."""
+        return any(real in named.paths for _, named in self._named.copy().values()) or any(
+            real in fragments for _, fragments in self._in_config.copy().values()
+        )
 
     def survey(self, paths: Iterable[Path]) -> "Survey":
         by_folder: dict[Path, Project] = {}
@@ -68,36 +83,49 @@ class ProjectFiles:
             if path.parent not in by_folder:
                 by_folder[path.parent] = reader_for(self.files, path).project
             projects[path] = by_folder[path.parent]
-        return Survey(projects, {path: self.named_by(path, project) for path, project in projects.items()})
+        named = {path: self.named_by(path, project) for path, project in projects.items()}
+        configs = {project.path: project for project in by_folder.values()}
+        declared_by = {path: config for config in configs for path in self.fragments_of(configs[config])}
+        return Survey(projects, named, declared_by)
 
 
 class Survey:
     """Some prompt files, as they were at one moment."""
 
-    def __init__(self, projects: Mapping[Path, Project], named: Mapping[Path, Named]) -> None:
-        self.projects, self.named = projects, named
-        self._declarers: dict[Path, list[Path]] = {}
+    def __init__(
+        self, projects: Mapping[Path, Project], named: Mapping[Path, Named], declared_by: Mapping[Path, str]
+    ) -> None:
+        """`declared_by` has the config of each fragment that one declares."""
+        self.projects, self.named, self._declared_by = projects, named, declared_by
+        self._namers: dict[Path, list[Path]] = {}
         for path, each in named.items():
             for fragment in each.fragments - {real_path(path)} if each.fragments else ():
-                self._declarers.setdefault(fragment, []).append(path)
-
-    def _is_fragment(self, path: Path) -> bool:
-        may_be = self.named[path].may_be_fragment if path in self.named else True
-        return may_be and bool(self._declarers) and real_path(path) in self._declarers
+                self._namers.setdefault(fragment, []).append(path)
 
     def includers_of(self, path: Path) -> list[Path]:
-        """The whole prompts that declare it, those that use it first. Empty if it is no fragment."""
+        """The whole prompts that use or declare it, those that use it first. Empty if it is no fragment.
+
+        For one that only a config declares, any prompt of that project stands in.
+        """
         if not self._is_fragment(path):
             return []
         real = real_path(path)
-        whole = [each for each in self._declarers[real] if not self._is_fragment(each)]
-        return sorted(
-            whole,
-            key=lambda each: (
-                real not in self.named[each].used_fragments,
-                not self.named[each].used_fragments,
-            ),
-        )
+        whole = [each for each in self._namers.get(real, ()) if not self._is_fragment(each)]
+        if not whole and real in self._declared_by:
+            return self._a_prompt_of.get(self._declared_by[real], [])
+        return sorted(whole, key=lambda each: real not in self.named[each].used_fragments)
+
+    def _is_fragment(self, path: Path) -> bool:
+        may_be = self.named[path].may_be_fragment if path in self.named else True
+        if not (may_be and (self._namers or self._declared_by)):
+            return False
+        real = real_path(path)
+        return real in self._namers or real in self._declared_by
+
+    @cached_property
+    def _a_prompt_of(self) -> dict[str, list[Path]]:
+        whole = [path for path in self.projects if not self._is_fragment(path)]
+        return {self.projects[path].path: [path] for path in reversed(whole)}
 
 
 def _named_in(file: File, reader: ProjectReader, project: Project) -> Named:
@@ -105,45 +133,40 @@ def _named_in(file: File, reader: ProjectReader, project: Project) -> Named:
     has_rule = file.content.removeprefix(b"\xef\xbb\xbf").startswith(b"---")
     is_rule_lower = not has_rule and _RULE_BELOW_COMMENTS.match(file.content)
     has_uses = b"{{>" in file.content or b"{{~>" in file.content
-    if not (settings.paths or is_rule_lower or has_uses or (has_rule and _NAMING_KEYS.search(file.content))):
+    names_files = has_rule and _NAMING_KEYS.search(file.content)
+    if not (settings.paths_always_read or is_rule_lower or has_uses or names_files):
         return Named(may_be_fragment=not has_rule)
-    text = file.text
-    front_matter = read_front_matter(text.split("\n"), settings)
-    settings, paths, fragments = front_matter.settings, set(), {}
-    for named in settings.paths:
+    front_matter = read_front_matter(file.text.split("\n"), settings)
+    settings = front_matter.settings
+    used = _fragments_used(file, settings, reader)
+    fragments = used.union(_located(settings.own_fragments.values(), reader))
+    paths = fragments.union(_located(settings.paths_always_read, reader))
+    return Named(paths, fragments, used, may_be_fragment=not front_matter.body_start)
+
+
+def _located(declarations: Iterable[Declaration], reader: ProjectReader) -> Iterator[Path]:
+    for named in declarations:
         with suppress(BadFile):
-            paths.add(path := reader.locate(named.value.text, named.folder))
-            if settings.include.get(named.key.text) is named:
-                fragments[named.key.text] = path
-    used = fragment_names_in(text)
-    for name, path in _partials_reached(
-        used - settings.include.keys(), fragments.values(), settings, reader
-    ).items():
-        paths.add(path)
-        fragments[name] = path
-    return Named(
-        frozenset(paths),
-        frozenset(fragments.values()),
-        frozenset(path for name, path in fragments.items() if name in used),
-        may_be_fragment=not front_matter.body_start,
-    )
+            yield reader.locate(named.value.text, named.folder)
 
 
-def _partials_reached(
-    names: set[str], declared: Iterable[Path], settings: Settings, reader: ProjectReader
-) -> dict[str, Path]:
-    """The files beside a prompt that it uses without declaring them, also through other fragments."""
-    found: dict[str, Path] = {}
-    files, pending = reader.dependencies.files, sorted(names)
-    unread = [path for path in declared if is_prompt_file(path)]
-    while pending or unread:
+def _fragments_used(file: File, settings: Settings, reader: ProjectReader) -> frozenset[Path]:
+    """By the texts alone, so a use in code counts too."""
+    found: set[Path] = set()
+    names = list(file.summary(names_used_in))
+    seen = set(names)
+    for name in names:
+        named = settings.include.get(name)
         with suppress(BadFile, *UNREADABLE):
-            if unread:
-                pending += sorted(files.read(unread.pop()).summary(names_used_in))
-            elif (name := pending.pop()) not in found and name not in settings.include:
-                found[name] = reader.locate(partial_file(name))
-                unread.append(found[name])
-    return found
+            path = (
+                reader.locate(named.value.text, named.folder) if named else reader.locate(partial_file(name))
+            )
+            found.add(path)
+            if is_prompt_file(path):
+                inner = reader.dependencies.files.read(path).summary(names_used_in) - seen
+                names += inner
+                seen |= inner
+    return frozenset(found)
 
 
 def surroundings_of(reader: ProjectReader, includers: Sequence[Path] = ()) -> Surroundings:
@@ -171,7 +194,7 @@ def surroundings_of(reader: ProjectReader, includers: Sequence[Path] = ()) -> Su
 def _scope_in(text: str, settings: Settings, fragment_reader: ProjectReader, includer: Path) -> Scope | None:
     """The blocks around the includer's first use of the reader's file. None if it has none."""
     fragments, wanted = settings.fragments, real_path(fragment_reader.path)
-    used = [fragments.by_name[name] for name in fragments.reached_from(fragment_names_in(text))]
+    used = [fragments[name] for name in fragments.reached_from(fragment_names_in(text))]
     if not any(fragment.file.path == wanted for fragment in used):
         return None
     if not any(map(_OPENS_A_SCOPE.search, [text, *(fragment.content.text for fragment in used)])):
@@ -187,7 +210,14 @@ def _linked_settings(text: str, reader: ProjectReader) -> Settings:
 
 def _merged(linked: Sequence[Settings]) -> Settings:
     def union(mappings: Iterable[Mapping[str, Item]]) -> dict[str, Item]:
-        return dict(ChainMap(*map(dict, mappings)))
+        """The earlier wins."""
+        merged: dict[str, Item] = {}
+        for mapping in reversed(list(mappings)):
+            merged |= mapping
+        return merged
+
+    def first_readable(name: str) -> Fragment | None:
+        return next(filter(None, (settings.fragments.get(name) for settings in linked)), None)
 
     # The variables of different files must not move together.
     variables = (
@@ -204,9 +234,7 @@ def _merged(linked: Sequence[Settings]) -> Settings:
         file_of_tool=union(each.file_of_tool for each in linked),
         inputs=union(each.inputs for each in linked),
         include=union(each.include for each in linked),
-        fragments=Fragments(
-            union(each.fragments.by_name for each in linked), linked[0].fragments.read_partial
-        ),
+        fragments=Fragments(first_readable),
         broken_keys=frozenset().union(*(each.broken_keys for each in linked)) - {"answer", "checks"},
         answer=None,
         checks=(),

@@ -3,13 +3,16 @@
 import os
 import re
 from collections.abc import Hashable, Iterator
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
 from promptls.analysis.header import check_names
 from promptls.language.config.project import CONFIG_NAMES, Project, read_project, unreadable_project
+from promptls.language.diagnostic import Diagnostic
 from promptls.language.files import BadFile, File, Reader
 from promptls.syntax.limits import MAX_FILE_BYTES
+from promptls.syntax.problem import Problem, quote
 from promptls.workspace.disk import SKIPPED_FOLDERS, TooLarge
 from promptls.workspace.files import Files, real_path
 
@@ -140,6 +143,21 @@ class ProjectReader(Reader):
 
     def shown(self, path: Path) -> str:
         return Path(os.path.relpath(path, self.folder)).as_posix()
+
+
+def unreadable_fragments(project: Project, files: Files) -> list[Diagnostic]:
+    """Those under a config's `include`. They are told once, on the config, and break only their users."""
+    reader, problems = reader_for(files, Path(project.path)), []
+    for _, path, _ in project.settings.include.values():
+        try:
+            reader.locate(path.text)
+            if not reader.exists(path.text):
+                reader.read(path.text)  # which says why
+        except BadFile as reason:
+            problems.append(
+                Problem("bad-file", f"Cannot use {quote(path.text, 80)}: {reason}", path.start, path.end)
+            )
+    return list(replace(project, diagnostics=()).with_problems(problems).diagnostics)
 
 
 def reader_for(files: Files, path: Path) -> ProjectReader:

@@ -164,13 +164,22 @@ class _Linker:
                 )
             return Fragment(file, reader.shown(file.path), file.summary(read_fragment, dialect))
 
-        def read_partial(name: str) -> Fragment | None:
-            if name in settings.include or not reader.exists(partial_file(name)):
+        def read_when_used(name: str) -> Fragment | None:
+            if name in own:
+                return own[name]
+            named = settings.include.get(name)
+            path = named.value.text if named else partial_file(name)
+            if not (named or reader.exists(path)):
                 return None
-            return read(reader.read(partial_file(name)))._replace(is_partial=True)
+            try:
+                return read(reader.read(path, named.folder if named else None))._replace(is_partial=not named)
+            except BadFile as reason:
+                where = f", from {named.config.path.name}" if named and named.config else ""
+                raise BadFile(f"Cannot use {quote(path, 80)}{where}: {reason}") from None
 
-        found = {name: self._read("include", named, read) for name, named in settings.include.items()}
-        return Fragments({name: fragment for name, fragment in found.items() if fragment}, read_partial)
+        # A fault of the file's own is shown on its path, and so must be known at once.
+        own = {name: self._read("include", named, read) for name, named in settings.own_fragments.items()}
+        return Fragments(read_when_used)
 
 
 def link(settings: Settings, surroundings: Surroundings) -> tuple[Settings, list[LinkProblem]]:

@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
@@ -155,7 +156,18 @@ class Settings:
     @property
     def paths(self) -> list[Declaration]:
         """Every entry that names a file."""
-        named = self.cases, *self.data.values(), *self.include.values(), *self.tool_files, self.schema_file
+        return [*self.paths_always_read, *self.include.values()]
+
+    @property
+    def own_fragments(self) -> Mapping[str, Declaration]:
+        """Those under the file's own `include`. They stand after the project's, which may be very many."""
+        own = takewhile(lambda name: not self.include[name].config, reversed(list(self.include)))
+        return {name: self.include[name] for name in reversed(list(own))}
+
+    @property
+    def paths_always_read(self) -> list[Declaration]:
+        """All but the fragments, which are read where they are used."""
+        named = self.cases, *self.data.values(), *self.tool_files, self.schema_file
         return [each for each in named if each and each.value.is_scalar]
 
     @cached_property
@@ -169,7 +181,7 @@ class Settings:
             fragments=frozenset(self.include),
             declares_every_name=self.cases is not None and self.cases.value.is_scalar,
             has_input=self.has_input,
-            files_beside=FilesBeside(self.fragments.lies_beside),
+            files_beside=FilesBeside(self.fragments.has_file),
         )
 
     @property

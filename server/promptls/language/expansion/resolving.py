@@ -61,13 +61,9 @@ def count_fragment_variants(settings: Settings, name: str) -> int | None:
         extent = settings.fragments.extent(name)
     except BadFile:
         return None
-    if (
-        extent.nodes > MAX_INCLUDED_NODES
-        or extent.nesting > MAX_NESTING
-        or name not in settings.fragments.by_name
-    ):
+    if extent.nodes > MAX_INCLUDED_NODES or extent.nesting > MAX_NESTING or not settings.fragments.get(name):
         return None
-    content = settings.fragments.by_name[name].content
+    content = settings.fragments[name].content
     if not (content.document and content.span):
         return 1
     nodes = resolve_prompt(content.document, content.span, settings, name).nodes
@@ -126,7 +122,7 @@ class _Resolver:
         return _with_notes_joined(nodes) if has_long_notes else nodes
 
     def _included(self, use: FragmentUse, scope: Scope, outermost: Range) -> Node:
-        fragment = self._settings.fragments.by_name.get(use.name)
+        fragment = self._settings.fragments.get(use.name)
         if fragment is None:
             return use
         document, span = fragment.content.document, span_of(fragment)
