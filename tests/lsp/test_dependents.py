@@ -159,3 +159,18 @@ def test_a_run_sends_what_the_buffers_say(endpoint, editor, raw):
     )
     assert "6/6 passed" in raw.message("window/showMessage", type=3)["message"]
     assert "a 1 {{> g}} unsaved kind" in endpoint.texts
+
+
+@pytest.mark.parametrize("header", ["---\ninclude: {g: _g.prompt}\n---\n", ""])
+def test_no_action_in_a_fragment_breaks_an_includer(editor, made, header):
+    fragment = "<a|b> [TOPIC]"
+    made.write("_g.prompt", fragment)
+    made.write("b.prompt", header + "Say {{> g}}")
+    editor.open("b.prompt")
+    editor.open("_g.prompt")
+    actions = editor.about("_g.prompt", "codeAction", range=between(0, 1, 9), context={"diagnostics": []})
+    refused = {each["title"].split(" (")[0]: each["disabled"] for each in actions if "disabled" in each}
+    assert refused["Expand matrix"]["reason"].startswith("b.prompt would have an error")
+    assert "Turn optional brackets off for this file" in refused
+    offered = [each["title"] for each in actions if "edit" in each]
+    assert {"Escape it, to keep it as text", "Keep one alternative: a"} <= set(offered)

@@ -7,6 +7,7 @@ import { Workbench } from "./support/workbench";
 const workbench = new Workbench({
   files: {
     "mistake.prompt": "😀 Total: ##summ([1,2])",
+    "type.prompt": "😀 Say $$factorial(5.0)",
     "hover.prompt": "😀😀😀😀 ##square_root(9)",
     "completion.prompt": "😀 Total: ",
     "prose.prompt": "😀 Pick a choice :) or 1] choose.\n",
@@ -34,6 +35,18 @@ workbench.test("a diagnostic underlines the mistake, and a quick fix mends it", 
   }
   await workbench.chooseCodeAction(/sum\b/);
   await workbench.waitForText(editor, /😀 Total: ##sum\(/);
+  await squiggle.waitFor({ state: "detached" });
+});
+
+workbench.test("a quick fix mends a type", async () => {
+  const editor = await workbench.open("type.prompt");
+  const squiggle = editor.locator(".squiggly-error");
+  await squiggle.waitFor();
+  for (const _ of "0)") {
+    await workbench.page.keyboard.press("ArrowLeft");
+  }
+  await workbench.chooseCodeAction(/Change to/);
+  await workbench.waitForText(editor, /😀 Say \$\$factorial\((\w+: ?)?5\)/);
   await squiggle.waitFor({ state: "detached" });
 });
 

@@ -1,10 +1,11 @@
-"""What no single line shows: a block or a comment that is left open, and text after a history."""
+"""What no single line shows: a block or a comment left open, text after a history, and a heading's `===`."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from promptls.analysis.blocks import Facts
 from promptls.analysis.placed import PlacedProblem, place
+from promptls.analysis.underlines import underlined_headings
 from promptls.language.template.block_pairing import unclosed_problem
 from promptls.syntax.document import Document, Placement
 from promptls.syntax.problem import Problem, escape_at, replace_with
@@ -17,22 +18,34 @@ _MOST_LINES_AHEAD = 200
 
 
 def problems_across_lines(
-    document: Document, facts: Sequence[Facts], has_tags: bytearray, has_history: bytearray, floor: int
+    document: Document,
+    facts: Sequence[Facts],
+    has_tags: bytearray,
+    has_history: bytearray,
+    floor: int,
+    lines: range | None = None,
 ) -> Iterator[PlacedProblem]:
     """The flags say which lines have facts with a `scope_after`, and with `histories`.
 
-    `floor` counts the blocks that are open around the whole file.
+    `floor` counts the blocks that are open around the whole file. With `lines`, only those on them.
     """
-    yield from islice(_unclosed_blocks(document, facts, has_tags, floor), MAX_FAULTY_LINES)
-    yield from islice(_texts_after_histories(document, facts, has_history), MAX_FAULTY_LINES)
-    yield from _unclosed_note(document)
+    lines = range(len(facts)) if lines is None else lines
+    for found in (
+        _unclosed_blocks(document, facts, has_tags, floor, lines),
+        _texts_after_histories(document, facts, has_history, lines),
+        underlined_headings(document, lines),
+        _unclosed_note(document),
+    ):
+        yield from islice((each for each in found if each.placement.line in lines), MAX_FAULTY_LINES)
 
 
 def _unclosed_blocks(
-    document: Document, facts: Sequence[Facts], has_tags: bytearray, floor: int
+    document: Document, facts: Sequence[Facts], has_tags: bytearray, floor: int, lines: range
 ) -> Iterator[PlacedProblem]:
-    end = 0
-    while (first := has_tags.find(1, end)) >= 0:
+    end = lines.start
+    if not document.dialect.split_lines:
+        end = document.kinds.rfind(Kind.SEPARATOR, 0, end) + 1  # from the start of that prompt
+    while (first := has_tags.find(1, end, lines.stop)) >= 0:
         end = first + 1 if document.dialect.split_lines else document.kinds.find(Kind.SEPARATOR, first)
         end = len(has_tags) if end < 0 else end
         line = has_tags.rfind(1, first, end)
@@ -42,6 +55,8 @@ def _unclosed_blocks(
                 continue
             while line >= 0 and depth not in facts[line].opened:
                 line = has_tags.rfind(1, first, line)
+            if line not in lines:
+                continue
             opener = facts[line].opened[depth]
             text, places = _places_to_close(opener, line, document, has_tags)
             if problem := unclosed_problem(opener, scope[depth], places):
@@ -68,10 +83,10 @@ def _places_to_close(
 
 
 def _texts_after_histories(
-    document: Document, facts: Sequence[Facts], has_history: bytearray
+    document: Document, facts: Sequence[Facts], has_history: bytearray, lines: range
 ) -> Iterator[PlacedProblem]:
-    line = -1
-    while (line := has_history.find(1, line + 1)) >= 0:
+    line = lines.start - 1
+    while (line := has_history.find(1, line + 1, lines.stop)) >= 0:
         block = document.lines[line].block
         for history in facts[line].histories if block else ():
             if block and _is_followed_by_text(history, line, document):

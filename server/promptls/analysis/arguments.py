@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from promptls.analysis.conversions import conversions
 from promptls.language.config.settings import Settings
 from promptls.language.expansion.evaluation import Evaluator, combinations, gathered
 from promptls.language.spelling import did_you_mean, nearest, renamings
@@ -22,7 +23,7 @@ from promptls.language.types.shapes import ANY, Kind, Shape, Step, Type, of_shap
 from promptls.language.types.signature import Function, Parameter
 from promptls.language.types.values import as_printed
 from promptls.language.variables import Values
-from promptls.syntax.literals import literal_members, spelled_value, value_for_tool
+from promptls.syntax.literals import literal_members, value_for_tool
 from promptls.syntax.problem import Fix, Problem, quote, replace_with
 from promptls.syntax.tree import (
     Call,
@@ -208,8 +209,13 @@ class ArgumentChecker:
             message = f"{self._name_of(path)} {complaint(misfit, subject)}"
         else:
             message = self._signature_complaint(place, misfit, subject)
-        fixes = tuple(_fixes(node, misfit)) if self._function.is_tool else ()
-        return Problem("argument-type", message, node.start, node.end, fixes)
+        fixes = list(_fixes(node, misfit)) if self._function.is_tool else []
+        # Inside a variable's value or a call's result, the misfit is nothing that is written here.
+        is_written_here = not misfit.path or isinstance(node, Literal | ListArgument | ObjectArgument)
+        if misfit.fault is Fault.KIND and is_written_here and node is not self._call:
+            types = self._types[node] if isinstance(node, Variable | Call) else frozenset()
+            fixes = [*conversions(node, misfit, types), *fixes]
+        return Problem("argument-type", message, node.start, node.end, tuple(dict.fromkeys(fixes)))
 
     def _signature_complaint(self, place: _Place, misfit: Misfit, subject: str) -> str:
         """A signature's list has no types of its own inside, so the message is about the whole parameter."""
@@ -247,6 +253,4 @@ def _fixes(node: Node, misfit: Misfit) -> Iterator[Fix]:
     begun = [text for text in by_text if typed and text.lower().startswith(typed.lower())]
     close = list(dict.fromkeys([*nearest(typed, by_text), *begun]))[:3]
     values = [by_text[text] for text in close or (by_text if len(by_text) <= 3 else ())]
-    others = [spelled_value(typed), typed]  # with quotes where it has none, or without where it has
-    values += [each for each in others if not by_text and not misfit_of(each, misfit.wanted)][:1]
     yield from renamings(list(map(json_text, values)), node.start, node.end)

@@ -9,7 +9,7 @@ from promptls.analysis.calls import CallChecker, undeclared_tools, with_unknown_
 from promptls.analysis.codes import severity_of
 from promptls.analysis.foreign import foreign_syntax
 from promptls.analysis.groups import check_group, doubled
-from promptls.analysis.paths import Use, path_problem
+from promptls.analysis.paths import Use, may_be_a_field, path_problem
 from promptls.analysis.situations import settings_at
 from promptls.analysis.tags import meaningless_path_problem, tag_problems
 from promptls.analysis.variables import near_misses, printed_history, role_problem
@@ -161,7 +161,7 @@ class _NodeChecker:
         blocks = binder.blocks
         self.problems += blocks.problems
         for variable, around in binder.meaningless.items():
-            self._add(meaningless_path_problem(variable, around))
+            self._add(meaningless_path_problem(variable, around, self._settings))
         has_tags = blocks.scope != scope or bool(blocks.tags)
         variables = [name for name in self._variables if not is_local(name)]
         if not (has_tags or effort or self._histories or self._reads_files):
@@ -215,6 +215,7 @@ class _NodeChecker:
         if isinstance(call, BrokenCall):
             return
         settings, scope = self._settings, self._scope_of(call)
+        fields: set[int] = set()  # where the names stand that an undeclared loop's item may have
         if variables and (scope or settings.input_type):
             known = [each for each in variables if is_local(each.name) or settings.knows(each)]
             if found := list(
@@ -222,6 +223,11 @@ class _NodeChecker:
             ):
                 self.problems += found
                 return
+            if may_be_a_field(scope):
+                fields = {each.start for each in variables} - {each.start for each in known}
             if scope and len(known) == len(variables):
                 settings = settings_at(settings, scope, list(map(reference_of, variables)))
-        self.problems += CallChecker(settings).check(call, self._budget)
+        found = CallChecker(settings).check(call, self._budget)
+        self.problems += [
+            each for each in found if each.code != "undefined-variable" or each.start not in fields
+        ]

@@ -79,7 +79,8 @@ CODES = {
         "error",
         "A call uses an undeclared variable, or the schema, a value or a row lacks a field. A tag on an "
         "undeclared name gets a warning. In prose an undeclared "
-        "`{{name}}` stays text, with a warning if the file has `vars`, `cases`, `data` or `inputs`.",
+        "`{{name}}` stays text, with a warning if the file has `vars`, `cases`, `data` or `inputs`. "
+        "So does `{{@index}}` or `{{../name}}` outside a loop, with a warning if the file has `input`.",
         "$$add({{x}},1)",
         is_sometimes_a_warning=True,
     ),
@@ -122,7 +123,8 @@ CODES = {
     ),
     "looks-literal": Code(
         "warning",
-        "Matrix syntax that was probably meant as text, such as a placeholder in brackets. It does expand. "
+        "Syntax that was probably meant as text, such as a placeholder, a label or a file's name in "
+        "brackets, or a `===` that underlines a heading. It does take effect. "
         "This is a heuristic: if the matrix is meant, silence it with `%% ignore: looks-literal`.",
         "Write about [TOPIC]",
     ),

@@ -7,7 +7,6 @@ from itertools import compress, count, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from promptls.analysis.across_lines import problems_across_lines
 from promptls.analysis.blocks import Worst
 from promptls.analysis.calls import complaint_about_call
 from promptls.analysis.far_closers import with_far_closer
@@ -17,6 +16,7 @@ from promptls.analysis.fragments import (
     errors_for_other_includers,
 )
 from promptls.analysis.header import check_header
+from promptls.analysis.headerless import with_header_advice
 from promptls.analysis.line_facts import LineFacts
 from promptls.analysis.placed import PlacedProblem, place
 from promptls.analysis.silencing import not_silenced
@@ -243,6 +243,8 @@ class Analysis:
             found += self._header_problems()
         found += list(errors_for_other_includers(self.document, self.surroundings.other_readings, found))
         found.sort(key=lambda each: (each.range, each.code))
+        if not self.surroundings.includers:
+            found = with_header_advice(found, self.settings, self.used_variables)
         return found if all_of_them else not_silenced(found, self.document, self.settings.ignore)
 
     def problems_elsewhere(self) -> list[PlacedProblem]:
@@ -300,9 +302,7 @@ class Analysis:
                     shown[-1] = with_more_hidden(shown[-1], f"{most_lines:,} faulty lines")
                 placement = Placement(number, block.text)
                 yield from (with_far_closer(place(each, placement), self.document) for each in shown)
-        floor = len(lines.outermost)
-        across = problems_across_lines(self.document, lines.facts, lines.has_tags, lines.has_history, floor)
-        yield from (each for each in across if start <= each.placement.line <= last)
+        yield from lines.problems_across(self.document, range(start, last + 1))
         if lines.has_fragments.find(1, start, last + 1) >= 0:
             at_uses = self._fragment_checker.problems_at(self._fragment_uses())
             yield from (each for each in at_uses if start <= each.placement.line <= last)

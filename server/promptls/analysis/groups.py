@@ -4,6 +4,7 @@ import re
 
 from promptls.analysis.bare_bars import as_inner_choice, cuts_a_sentence
 from promptls.analysis.blanks import is_blank
+from promptls.analysis.labels import label_reason
 from promptls.syntax.fixing import backslashes_before
 from promptls.syntax.lazy_regex import lazy_regex
 from promptls.syntax.problem import Fix, Problem, escape_at, quote, replace_with
@@ -150,6 +151,7 @@ def _looks_literal(group: Group, is_doubled: bool) -> Problem | None:
         reason = "its brackets are doubled"
     else:
         reason = None if _holds_syntax(group) else _placeholder_reason(content, before, after)
+        reason = reason or label_reason(content, before, after)
     if reason is None:
         return None
     delimiters = group.delimiters

@@ -1,8 +1,11 @@
 """What the checks found on each line of a file, kept beside the lines as they are edited."""
 
 from collections import Counter
+from collections.abc import Iterator
 
+from promptls.analysis.across_lines import problems_across_lines
 from promptls.analysis.blocks import NO_FACTS, Facts, check_block
+from promptls.analysis.placed import PlacedProblem
 from promptls.language.config.settings import Settings
 from promptls.language.expansion.effort import Budget
 from promptls.language.template.scope import Scope
@@ -58,6 +61,11 @@ class LineFacts:
             return self.outermost
         after = self.facts[above].scope_after
         return self._scopes[above] if after is None else after
+
+    def problems_across(self, document: Document, numbers: range) -> Iterator[PlacedProblem]:
+        """Those on these lines that no single line shows."""
+        floor = len(self.outermost)
+        return problems_across_lines(document, self.facts, self.has_tags, self.has_history, floor, numbers)
 
     def forget(self, start: int, end: int, count: int) -> None:
         """These lines became `count` others."""

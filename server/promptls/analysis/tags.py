@@ -58,12 +58,12 @@ def tag_problems(tag: Tag, scope: Scope, inside: Scope, settings: Settings) -> l
     return [problem] if problem else []
 
 
-def meaningless_path_problem(variable: Variable, scope: Scope) -> Problem | None:
-    """Of a printed path that stays text. Only among blocks that work is it surely a mistake."""
-    is_among_blocks = scope and all(
+def meaningless_path_problem(variable: Variable, scope: Scope, settings: Settings) -> Problem | None:
+    """Of a printed path that stays text. Only with `input`, or in blocks that work, is it surely a slip."""
+    is_ours = (scope or settings.has_input) and all(
         frame.standing in (Standing.DECLARED, Standing.FRAGMENT) for frame in scope
     )
-    if not is_among_blocks or variable.is_code or variable.backslashes % 2:
+    if not is_ours or variable.is_code or variable.backslashes % 2:
         return None
     return _too_few_blocks(variable, variable.written_path, scope)
 

@@ -30,6 +30,7 @@ _CONTEXT = 200
 _MOST_HISTORIES_TRIED = 100
 _DECLARING_KEYS = frozenset(["vars", "cases", "data", "inputs"])
 _MOST_COLUMNS_NAMED = 8
+NO_COLUMN = "is not a column of `cases`"
 
 
 def variable_problem(variable: Variable, settings: Settings, in_call: bool) -> Problem | None:
@@ -54,20 +55,23 @@ def undeclared_problem(
     if not in_call and (settings.has_open_inputs or not (outcome or settings.declares_variables)):
         return None
     names = nearest(variable.name, settings.dialect.variables)
-    message = f"{quote(variable.name)} is not "
+    message = f"{quote(variable.name)} "
     if settings.table:
-        message += "a column of `cases`"
+        message += NO_COLUMN
     else:
-        message += "declared" if settings.data or settings.inputs or outcome else "in `vars`"
+        message += "is not declared" if settings.data or settings.inputs or outcome else "is not in `vars`"
     message += "" if in_call else f", so {outcome or 'it stays text'}"
     message += did_you_mean(names)
     if settings.table and not names:
-        headers = [quote(each) for each in settings.table.headers[:_MOST_COLUMNS_NAMED]]
-        more = ", …" if len(settings.table.headers) > len(headers) else ""
-        message += f". The columns are {', '.join(headers)}{more}"
+        message += f". The columns are {_columns_of(settings.table)}"
     fixes = renamings(names, *spans[0]) if (spans := variable.step_spans[-len(variable.fields) - 1 :]) else ()
     severity: Severity = "error" if in_call else "warning"
     return Problem("undefined-variable", message, variable.start, variable.end, fixes, severity)
+
+
+def _columns_of(table: Table) -> str:
+    headers = [quote(each) for each in table.headers[:_MOST_COLUMNS_NAMED]]
+    return ", ".join(headers) + (", …" if len(table.headers) > len(headers) else "")
 
 
 def _ambiguous(variable: Variable, axis: Axis) -> Problem | None:
@@ -92,10 +96,13 @@ def _missing_field(variable: Variable, axis: Axis, index: int) -> Problem:
     name = path[depth]
     holder = values.at(index, variable.fields[: depth - 1]) if depth else None
     known = [key.text for key, _ in (holder and cell_as_json(holder).entries) or ()]
-    if isinstance(values, TableValues) and values.column is None and depth == 1:
-        known = [] if name in values.table.columns_named else values.table.names
+    table = values.table if isinstance(values, TableValues) and values.column is None and depth == 1 else None
+    if table:
+        known = [] if name in table.columns_named else table.names
     names = nearest(name, known)
     message = f"{whose} has no field {quote(name)}{did_you_mean(names)}"
+    if table and table.is_untyped and known and not names:
+        message += f". The first row is taken as the header, so the columns are {_columns_of(table)}"
     written = variable.step_spans[depth - len(path) :]
     start, end = written[0] if written else (variable.start, variable.end)
     return Problem("undefined-variable", message, start, end, renamings(names, start, end))

@@ -108,19 +108,18 @@ def nearest(name: str, known: Collection[str], cutoff: float = 0.6) -> list[str]
 
 
 def nearest_function(name: str, known: Collection[str]) -> list[str]:
-    """Like `nearest`, but `sqrt` also finds `square_root`, and something is always found."""
+    """Like `nearest`, but `sqrt` also finds `square_root`."""
     if len(name) > _LONGEST_NAME:
         return []
     lower = name.lower()
     names = _candidates(lower, known)
-    ranked = names.ranked(lower)
-    close = names.likeliest(lower, ranked, 0.6)
+    close = names.likeliest(lower, names.ranked(lower), 0.6)
     abbreviated = [each for each in names.by_initial.get(lower[0], ()) if _is_abbreviation(lower, each)]
     # People abbreviate with the initials of a name's words, and seldom mistype its first letter.
     abbreviated.sort(key=lambda each: (any(word[:1] not in lower for word in each.split("_")), len(each)))
     typos = [each for each in close[:1] if each[0] == lower[0]]
     begun = [each for each in abbreviated if each.startswith(lower)]
-    found = list(dict.fromkeys(begun[:1] + typos + abbreviated[:2] + close)) or [each for _, each in ranked]
+    found = list(dict.fromkeys(begun[:1] + typos + abbreviated[:2] + close))
     found = [names.by_lower_case[each] for each in found]
     if lower not in names.by_lower_case and len(lower) >= _SHORTEST_ABBREVIATION:
         found[:0] = _built_ins_about(lower, known)

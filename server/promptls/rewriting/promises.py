@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 from promptls.analysis.calls import complaint_about_call
@@ -19,15 +21,24 @@ from promptls.syntax.document import PromptSpan
 from promptls.syntax.quota import MAX_FAULTY_LINES
 from promptls.syntax.scanner import Kind
 from promptls.syntax.text import Edit, Position, Range, Source, apply_edits
-from promptls.workspace.analyses import analysis_with
+from promptls.workspace.analyses import Analyses, analysis_with
+from promptls.workspace.project_files import UNREADABLE
+from promptls.workspace.reader import ProjectReader
 
 _COSTLY_BYTES = 20_000
 _MOST_COMPARED = 200
+_MOST_INCLUDERS_AT_ONCE = 20
 
 
 def is_costly(analysis: Analysis) -> bool:
     """Whether trying an edit on the whole file should wait until it is chosen."""
     return analysis.source.byte_count > _COSTLY_BYTES
+
+
+def are_includers_costly(analysis: Analysis) -> bool:
+    """Whether trying an edit on all of them should wait until it is chosen."""
+    includers = analysis.surroundings.includers
+    return len(includers) > _MOST_INCLUDERS_AT_ONCE or (bool(includers) and is_costly(analysis))
 
 
 class Trial(NamedTuple):
@@ -96,16 +107,41 @@ def tried(analysis: Analysis, edits: Sequence[Edit], new_files: Sequence[NewFile
     return after
 
 
+def require_sound_includers(
+    analysis: Analysis, edits: Sequence[Edit], new_files: Sequence[NewFile] = ()
+) -> None:
+    """For an edit to a fragment. Raises Unwritable if a prompt that includes it would gain an error."""
+    reader, includers = analysis.surroundings.reader, analysis.surroundings.includers
+    if not (includers and isinstance(reader, ProjectReader)):
+        return
+    text = analysis.source.text
+    before = Analyses(reader.dependencies.files.with_texts({reader.path: text}), ())
+    after = before.with_texts({reader.path: apply_edits(text, edits), **dict(new_files)})
+    for path in includers:
+        with suppress(*UNREADABLE):
+            if errors := _errors_with_fragments(after, path):
+                _require_none_added(_errors_with_fragments(before, path), errors, path.name)
+
+
+def _errors_with_fragments(analyses: Analyses, path: Path) -> list[PlacedProblem]:
+    """A use shows only the first error of its fragment, so each is taken from where it stands."""
+    analysis = analyses.of(path)
+    found = [*analysis.errors(), *analysis.problems_elsewhere()]
+    return [each for each in found if each.severity == "error" and not each.cause]
+
+
 def require_no_new_errors(before: Analysis, after: Analysis) -> None:
     errors = after.errors()
     _require_none_added(before.errors() if errors else [], errors)
 
 
-def _require_none_added(old: Sequence[PlacedProblem], errors: Sequence[PlacedProblem]) -> None:
+def _require_none_added(
+    old: Sequence[PlacedProblem], errors: Sequence[PlacedProblem], subject: str = "The result"
+) -> None:
     added = Counter(each.code for each in errors) - Counter(each.code for each in old)
     if added:
         message = next(each.message for each in errors if each.code in added)
-        raise Unwritable(f"The result would have an error: {message}")
+        raise Unwritable(f"{subject} would have an error: {message}")
 
 
 def require_same_meaning(

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from promptls.syntax import builder, grammar
 from promptls.syntax.dialect import NO_DELIMITERS, Delimiters, patterns_for
 from promptls.syntax.fixing import escape_call
+from promptls.syntax.lazy_regex import lazy_regex
 from promptls.syntax.limits import MAX_NESTING
 from promptls.syntax.literals import LITERAL_TERMINALS, literal_from, variable_from
 from promptls.syntax.problem import Fix, Problem, Replacement, quote, replace_with
@@ -22,6 +23,10 @@ CLOSER_OF = {
 CLOSERS = frozenset(CLOSER_OF.values())
 _BEFORE_ARGUMENT = frozenset([*CLOSER_OF, "COMMA", "BAR", "COLON", "EQUALS"])
 _STRAY = re.compile(r"[^\s,()\[\]]+|.")
+_KEY_OR_BRACKET = lazy_regex(
+    r"""(?P<key>[\w$][\w.$-]*+(?: [\w.$-]++)*+)(?P<mark>[ \t]*+[:=])?"""
+    r"""|"(?:[^"\\]|\\.)*+"?|'(?:[^'\\]|\\.)*+'?|(?P<opener>[{(\[])|(?P<closer>[})\]])"""
+)
 
 
 class TooManyTokens(Exception):
@@ -154,6 +159,9 @@ def _syntax_problem(reader: _Reader, is_closed: bool, end: int) -> Problem:
     message = f"Expected {reader.expectation()}, found {quote(stray[0])}"
     if stray[0][0] in "'\"" and reader.parse.accepts("QUOTED"):
         message = f"This quote is not closed on its line: expected a second {stray[0][0]}"
+    elif quotes := _quotes_for_keys(reader, end):
+        message += ". A key needs quotes"
+        fixes.insert(0, Fix("Put the keys in quotes", quotes))
     elif stray[0] == "(" and reader.tokens[-1].type == "WORD":
         message += ". A call inside a call needs a sigil too"
     elif stray[0][0] == ":" and reader.parse.accepts("EQUALS"):
@@ -162,6 +170,24 @@ def _syntax_problem(reader: _Reader, is_closed: bool, end: int) -> Problem:
     elif reader.parse.accepts("WORD") and not reader.parse.accepts("INTEGER"):
         message += ". After a named argument, each needs a name"
     return Problem("call-syntax", message, offset, stray.end(), tuple(fixes))
+
+
+def _quotes_for_keys(reader: _Reader, end: int) -> tuple[Replacement, ...]:
+    """If the error is a bare key, as in `{day: 1}` or `{day=1}`: for it, and for those up to `end`."""
+    source, offset = reader.source, reader.offset
+    first = _KEY_OR_BRACKET.match(source, offset, reader.end)
+    if not (first and first["mark"] and reader.parse.accepts("QUOTED", "COLON")):
+        return ()
+    brackets = [each.text[-1] for each in reader.open if each.type != "CHOICE_OPEN"]
+    quoted = []
+    for match in _KEY_OR_BRACKET.finditer(source, offset, max(end, first.end())):
+        if match["opener"]:
+            brackets.append(match[0])
+        elif match["closer"]:
+            del brackets[-1:]
+        elif match["mark"] and brackets[-1:] == ["{"]:
+            quoted.append(Replacement(*match.span(), f'"{match["key"]}":'))
+    return tuple(quoted)
 
 
 def parse_call(

@@ -89,9 +89,15 @@ class Evaluator:
         pending: list[Node] = [call] if call.source.find("{{", call.start, call.end) >= 0 else []
         while pending:
             node = self.chosen(pending.pop())
-            if isinstance(node, Variable) and settings.awaits_value(node.name):
+            # Outside quotes, an undeclared name passes the checks only as a field in an undeclared loop.
+            if isinstance(node, Variable) and node.name not in settings.variables:
                 return True
-            pending += node.children
+            if not isinstance(node, Literal):
+                pending += node.children
+            elif any(
+                settings.awaits_value(each.name) for each in node.children if isinstance(each, Variable)
+            ):
+                return True
         return False
 
     def chosen(self, argument: Node) -> Node:

@@ -18,6 +18,7 @@ from promptls.syntax.literals import float_from, with_all_digits
 # Floats keep their spelling. NaN is no JSON, so it could not be written out again as a number.
 _DECODER = json.JSONDecoder(parse_float=TypedFloat, parse_constant=str)
 _STRING = re.compile(r'("(?:[^"\\]|\\.)*+")(\s*:)?')
+_SECOND_VALUE = "more follows where its one value has ended"
 _TOO_DEEP = f"it is nested deeper than the limit of {MAX_NESTING} levels"
 
 
@@ -51,7 +52,8 @@ def _decoded(text: str, first_line: int, decoder: json.JSONDecoder = _DECODER) -
         return decoder.decode(text)
     except json.JSONDecodeError as error:
         line = first_line + text.count("\n", 0, min(error.pos, len(text.rstrip())))
-        raise BadFile(f"line {line} is not JSON: {error.msg.removesuffix(' at')}") from None
+        reason = _SECOND_VALUE if error.msg == "Extra data" else error.msg.removesuffix(" at")
+        raise BadFile(f"line {line} is not JSON: {reason}") from None
     except ValueError:
         raise BadFile(f"a number from line {first_line} on has too many digits") from None
     except RecursionError:
@@ -71,11 +73,22 @@ def _check_depth(items: list[Any]) -> None:
 
 
 def json_items(file: File) -> list[Any]:
+    if _starts_as_json_lines(file):
+        raise BadFile(
+            "it is JSON Lines, with one object on each line. "
+            "Rename it to end in .jsonl, or put the objects in one list"
+        )
     items = _decoded(file.text, 1) if file.content.strip() else []
     if not isinstance(items, list):
         raise BadFile("it must hold one list, in `[` and `]`")
     _check_depth(items)
     return items
+
+
+def _starts_as_json_lines(file: File) -> bool:
+    filled = (line.strip("\ufeff \t\r\n") for line in lines_of(file) if not line.isspace())
+    first = next(filled, "")
+    return first.startswith("{") and first.endswith("}") and next(filled, "").startswith("{")
 
 
 def json_lines(file: File) -> list[Any]:

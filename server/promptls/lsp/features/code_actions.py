@@ -21,6 +21,7 @@ from promptls.lsp.open_file import OpenFile
 from promptls.lsp.session import Session
 from promptls.lsp.steps import ContentModified, collect, request_failed
 from promptls.rewriting.outcomes import Unwritable
+from promptls.rewriting.promises import are_includers_costly, require_sound_includers
 from promptls.syntax.text import Position, Range
 
 _CAPABILITY = "textDocument.codeAction"
@@ -46,7 +47,9 @@ def _actions(file: OpenFile, span: Range, only: Sequence[str] | None) -> Iterato
 
 def workspace_edit(session: Session, file: OpenFile, action: Action) -> types.WorkspaceEdit:
     """Raises Unwritable."""
-    return other_files.edit_of(session, file, action.edits(), action.new_files() if action.new_files else ())
+    edits, new_files = action.edits(), action.new_files() if action.new_files else ()
+    require_sound_includers(file.analysis, edits, new_files)
+    return other_files.edit_of(session, file, edits, new_files)
 
 
 def code_action(
@@ -78,8 +81,9 @@ def _offer(
     if action.problem:
         diagnostic = to_diagnostic(session, file.positions, action.problem)
         result.diagnostics = [session.connection.typed(diagnostic, types.Diagnostic)]
+    is_costly = action.is_costly or are_includers_costly(file.analysis)
     try:
-        if action.is_costly and (resolves_edits or not client.has_action_literals):
+        if is_costly and (resolves_edits or not client.has_action_literals):
             result.data = data
         else:
             result.edit = workspace_edit(session, file, action)
