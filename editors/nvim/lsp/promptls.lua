@@ -23,6 +23,7 @@ return {
     },
     workspace = {
       workspaceEdit = { documentChanges = true },
+      fileOperations = { willRename = true, didRename = true },
       codeLens = { refreshSupport = true },
       textDocumentContent = { dynamicRegistration = false },
     },

@@ -27,6 +27,7 @@ vim.api.nvim_create_autocmd("LspAttach", {
     if client and client.name == "promptls" then
       require("promptls.colours").enable()
       require("promptls.lenses").enable(client, event.buf)
+      require("promptls.moving").follow_renames(event.buf)
       vim.lsp.inlay_hint.enable(true, { bufnr = event.buf })
       if vim.lsp.on_type_formatting then -- 0.12 and newer
         vim.lsp.on_type_formatting.enable(true, { client_id = client.id })
@@ -34,6 +35,11 @@ vim.api.nvim_create_autocmd("LspAttach", {
     end
   end,
 })
+
+-- For every buffer, since a table or an image moves too.
+vim.api.nvim_create_user_command("PromptlsMove", function(command)
+  require("promptls.moving").move(command.fargs)
+end, { nargs = "+", complete = "file", desc = "Move a file or a folder, and update the paths to and from it" })
 
 vim.lsp.enable("promptls")
 

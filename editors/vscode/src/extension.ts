@@ -22,6 +22,7 @@ export function activate(context: vscode.ExtensionContext): void {
       }
     }),
     vscode.window.tabGroups.onDidChangeTabs(({ closed }) => closed.length > 0 && previews.forget(closed)),
+    vscode.workspace.onDidRenameFiles(({ files }) => previews.follow(files)),
     vscode.workspace.onDidGrantWorkspaceTrust(() => server.restart()),
     vscode.workspace.onDidChangeConfiguration((change) => {
       if (change.affectsConfiguration("promptls.server") || change.affectsConfiguration("promptls.python")) {

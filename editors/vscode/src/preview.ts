@@ -53,6 +53,18 @@ export class PreviewMemory {
     void this.state.update(PreviewMemory.KEY, previewed);
   }
 
+  /** The server moves the previews themselves. */
+  follow(moves: vscode.FileRenameEvent["files"]): void {
+    const previewed = this.read();
+    for (const [preview, [source, line]] of Object.entries(previewed)) {
+      const move = moves.find(({ oldUri }) => `${source}/`.startsWith(`${oldUri.toString()}/`));
+      if (move) {
+        previewed[preview] = [move.newUri.toString() + source.slice(move.oldUri.toString().length), line];
+      }
+    }
+    void this.state.update(PreviewMemory.KEY, previewed);
+  }
+
   forget(closed: readonly vscode.Tab[]): void {
     const previewed = this.read();
     for (const { input } of closed) {

@@ -18,9 +18,9 @@ from promptls.language.data import Data
 from promptls.language.diagnostic import Diagnostic
 from promptls.language.files import PROMPT_SUFFIX, NotText
 from promptls.workspace import disk
-from promptls.workspace.files import Files
+from promptls.workspace.files import Files, real_path
 from promptls.workspace.project_files import ProjectFiles, surroundings_of
-from promptls.workspace.reader import ProjectReader, reader_for, unreadable_fragments
+from promptls.workspace.reader import ProjectReader, reader_for, unreadable_paths
 
 PATHS_HELP = "a file, a folder to search for .prompt files, or - for standard input"
 STANDARD_INPUT = "-"
@@ -37,6 +37,7 @@ class InputReader:
     """Hands each diagnostic, of the files and of their configs, to `report`.
 
     `rewrite` may change a file first, and returns the analysis to go on with, or None to be done with it.
+    With `checks_fragments`, a fragment that a folder's search finds is checked as the editor checks it.
     """
 
     def __init__(
@@ -45,24 +46,28 @@ class InputReader:
         report: Callable[[Notice], None],
         rewrite: Rewrite | None = None,
         given: Mapping[str, Data] | None = None,
+        checks_fragments: bool = False,
     ) -> None:
         self._status, self._report, self._rewrite, self._given = status, report, rewrite, given or {}
         self._files = Files()
         self._reported: set[tuple[str, Diagnostic]] = set()  # many files may share a config or a fragment
         self._configs: set[str] = set()
+        self._checks_fragments = checks_fragments
+        self._searched: set[Path] = set()  # the files that have their own turn to be checked
         self.file_count = 0
 
     def read(self, paths: Sequence[str]) -> Iterator[InputFile]:
         """A file that is named twice is read once."""
-        seen: set[str] = set()
+        seen: set[tuple[str, bool]] = set()
         for path, includers in self._file_paths(paths):
             identity = path if path == STANDARD_INPUT else os.path.abspath(path)
+            if (identity, bool(includers)) in seen:
+                continue
+            seen.add((identity, bool(includers)))
             if includers:
-                self._rewrite_fragment(path, includers)
-            elif identity not in seen:
-                seen.add(identity)
-                if file := self._analyse(path):
-                    yield file
+                self._visit_fragment(path, includers)
+            elif file := self._analyse(path):
+                yield file
 
     def _file_paths(self, paths: Sequence[str]) -> Iterator[tuple[str, list[Path]]]:
         """Each with its includers, if a folder's search found it to be a fragment."""
@@ -70,6 +75,8 @@ class InputReader:
             path: list(disk.prompt_files(Path(path), self._cannot_list)) for path in paths if is_folder(path)
         }
         survey = ProjectFiles(self._files).survey(chain.from_iterable(listed.values()))
+        if self._checks_fragments:
+            self._searched = set(map(real_path, survey.projects))
         for path in paths:
             if path not in listed:
                 yield path, []
@@ -82,11 +89,13 @@ class InputReader:
     def _cannot_list(self, error: OSError) -> None:
         self._status.cannot(str(error.filename), error.strerror or str(error))
 
-    def _rewrite_fragment(self, path: str, includers: list[Path]) -> None:
-        if self._rewrite and (text := self._text_of(path)) is not None:
-            self._rewrite(
-                path, Analysis(text, surroundings_of(reader_for(self._files, Path(path)), includers))
-            )
+    def _visit_fragment(self, path: str, includers: list[Path]) -> None:
+        if not (self._rewrite or self._checks_fragments) or (text := self._text_of(path)) is None:
+            return
+        analysis = Analysis(text, surroundings_of(reader_for(self._files, Path(path)), includers))
+        rewritten = self._rewrite(path, analysis) if self._rewrite else analysis
+        if rewritten and self._checks_fragments:
+            self._report_all(_notices_in(path, rewritten))
 
     def _text_of(self, path: str) -> str | None:
         name = shown_name(path)
@@ -112,9 +121,11 @@ class InputReader:
             if (rewritten := self._rewrite(path, analysis)) is None:
                 return None
             analysis = rewritten
-        self._report_once(_notices_elsewhere(analysis.problems_elsewhere()))
-        name, lines = shown_name(path), analysis.source.lines
-        notices = [Notice(name, each.diagnostic, lines, each.fixes) for each in analysis.problems()]
+        elsewhere = analysis.problems_elsewhere()
+        unchecked = [each for each in elsewhere if each.file and each.file.path not in self._searched]
+        self._report_once(_notices_elsewhere(unchecked))
+        name = shown_name(path)
+        notices = _notices_in(name, analysis)
         self._report_all(notices)
         has_errors = any(each.diagnostic.severity == "error" for each in notices)
         return InputFile(name, analysis, has_errors or reader.project.has_errors)
@@ -126,7 +137,8 @@ class InputReader:
         lines = project.text.split("\n") if project.text else []
         if project.path not in self._configs:
             self._configs.add(project.path)
-            found = *project.diagnostics, *unreadable_fragments(project, self._files)
+            named = project.settings.paths if self._checks_fragments else project.settings.include.values()
+            found = *project.diagnostics, *unreadable_paths(project, named, self._files)
             self._report_once([Notice(_from_current_folder(project.path), each, lines) for each in found])
         return reader
 
@@ -140,6 +152,11 @@ class InputReader:
             self._status.raise_to(ERRORS_IN_INPUT)
         for notice in notices:
             self._report(notice)
+
+
+def _notices_in(name: str, analysis: Analysis) -> list[Notice]:
+    lines = analysis.source.lines
+    return [Notice(name, each.diagnostic, lines, each.fixes) for each in analysis.problems()]
 
 
 def _notices_elsewhere(problems: Sequence[PlacedProblem]) -> list[Notice]:

@@ -11,6 +11,7 @@ from promptls.ide.declaration_fixes import declaration_fixes
 from promptls.ide.extract_fragment import extract_paragraphs
 from promptls.ide.formatting import harmless_spacing
 from promptls.ide.markup import counted
+from promptls.ide.path_fixes import path_fixes
 from promptls.rewriting.front_matter_edits import remove_entry, set_entry
 from promptls.syntax.scanner import Kind
 from promptls.syntax.text import Edit, Position, Range
@@ -40,6 +41,7 @@ def quick_fixes(analysis: Analysis, span: Range) -> Iterator[Action]:
             is_preferred = index == 0 and not extraction
             yield Action(fix.title, "quickfix", partial(list, fix.edits), placed, is_preferred)
         yield from block_fixes(analysis, placed)
+        yield from path_fixes(analysis, placed)
         yield from declaration_fixes(analysis, placed)
         if placed.code == "unused-variable":
             yield from _removal(analysis, placed)

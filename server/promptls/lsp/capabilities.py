@@ -10,6 +10,13 @@ def capabilities(client: Client) -> types.ServerCapabilities:
     workspace = types.WorkspaceOptions(
         types.WorkspaceFoldersServerCapabilities(True, change_notifications=True)
     )
+    # Any file can be a fragment, and any folder can hold one.
+    every_file = types.FileOperationRegistrationOptions(
+        [types.FileOperationFilter(types.FileOperationPattern("**/*"), scheme="file")]
+    )
+    workspace.file_operations = types.FileOperationOptions(
+        will_rename=every_file, did_rename=every_file, did_delete=every_file
+    )
     if client.has_virtual_documents and not client.get("workspace.textDocumentContent.dynamicRegistration"):
         workspace.text_document_content = types.TextDocumentContentOptions([announced.PREVIEW_SCHEME])
     actions = types.CodeActionOptions(code_action_kinds=announced.ACTION_KINDS, resolve_provider=True)

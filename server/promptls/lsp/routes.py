@@ -14,6 +14,7 @@ from promptls.lsp.features import (
     completion,
     configuration,
     diagnostics,
+    file_operations,
     formatting,
     hints,
     hover,
@@ -77,6 +78,7 @@ _ON_A_DOCUMENTS_LANE: dict[str, Handler] = {
 _ON_THE_WORKSPACE_LANE: dict[str, Handler] = {
     types.WORKSPACE_DIAGNOSTIC: workspace_diagnostics.pull,
     types.WORKSPACE_SYMBOL: structure.workspace_symbols,
+    types.WORKSPACE_WILL_RENAME_FILES: file_operations.will_rename,
 }
 # These are quick, and every later message must see their effect.
 _AT_ONCE: dict[str, Handler] = {
@@ -84,6 +86,8 @@ _AT_ONCE: dict[str, Handler] = {
     types.WORKSPACE_DID_CHANGE_CONFIGURATION: configuration.did_change_configuration,
     types.WORKSPACE_DID_CHANGE_WATCHED_FILES: configuration.did_change_watched_files,
     types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: configuration.did_change_folders,
+    types.WORKSPACE_DID_RENAME_FILES: file_operations.did_rename,
+    types.WORKSPACE_DID_DELETE_FILES: file_operations.did_delete,
     types.WINDOW_WORK_DONE_PROGRESS_CANCEL: running.cancel_progress,
 }
 _NEEDS_THE_WHOLE_FILE = frozenset(

@@ -1,10 +1,10 @@
 """What the server knows during one connection."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from concurrent.futures import Future
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from lsprotocol import types
 
@@ -21,11 +21,20 @@ from promptls.lsp.preferences import Preferences
 from promptls.lsp.steps import result_of
 from promptls.lsp.uris import path_of
 from promptls.lsp.worker_process import Job
+from promptls.workspace.disk import in_search_order
 from promptls.workspace.files import Files, real_path
 from promptls.workspace.project_files import ProjectFiles, surroundings_of
-from promptls.workspace.reader import reader_for
+from promptls.workspace.reader import Versions, reader_for
 
 _UNSAVED = Surroundings(reader=Reader("save this file first, so that it has a folder"))
+
+
+class Checked(NamedTuple):
+    """All that a closed file's diagnostics came from."""
+
+    stamp: str
+    basis: Hashable  # its own version, and its includers
+    versions: Versions
 
 
 class Session:
@@ -34,10 +43,8 @@ class Session:
         self.preferences = Preferences()
         self.complaints: list[str] = []  # about the settings, as last shown
         self.files: dict[str, OpenFile] = {}
-        self.previewed: list[str] = []  # a preview's number is its file's place here
-        self.closed_previews: dict[
-            str, int
-        ] = {}  # the line of each, to follow its file again when that opens
+        self.previewed: dict[str, str] = {}  # the name of each document's preview
+        self.closed_previews: dict[str, int] = {}  # the line of each, for when its file opens again
         self.store = Files()
         self.buffer_paths: dict[str, Path] = {}  # the real path of each open document, prompt or not
         self.project_files = ProjectFiles(self.store)
@@ -47,6 +54,8 @@ class Session:
         self.workspace_lane = Lane()
         self.workspace_scan: Future[Any] | None = None
         self.published: dict[Path, tuple[str, bool]] = {}  # a closed file's stamp, and whether it had any
+        self.checked: dict[Path, Checked] = {}  # the last analysis of each closed file
+        self.with_problems: dict[Path, str] = {}  # the URIs for which a client has pulled any
         self.runs: dict[str, Job] = {}
         self.environment = environment_for(client)
         self._lanes: dict[str, Lane] = {}
@@ -80,7 +89,7 @@ class Session:
         reader = reader_for(self.store, path)
         root = Path(reader.project.path).parent if reader.project.path else reader.root
         opened = [each.path for each in list(self.files.values()) if each.path]
-        return list(
+        return in_search_order(
             {real_path(each): each for each in [*self.listing.paths(also_in=root), *opened, path]}.values()
         )
 

@@ -4,7 +4,7 @@ import errno
 import os
 import stat
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -59,6 +59,21 @@ def replace_file(path: Path, text: str) -> None:
     except BaseException:
         os.unlink(temporary)
         raise
+
+
+def names_in(folder: Path) -> list[str]:
+    """Sorted, without what is hidden or installed. A folder's name ends in `/`."""
+    try:
+        with os.scandir(folder) as entries:
+            shown = (each for each in entries if each.name[0] != "." and each.name not in SKIPPED_FOLDERS)
+            return sorted(f"{each.name}/" if each.is_dir() else each.name for each in shown)
+    except OSError:
+        return []
+
+
+def in_search_order(paths: Iterable[Path]) -> list[Path]:
+    """That of `prompt_files`. It decides which includer is a fragment's first."""
+    return sorted(paths, key=lambda path: (path.parent.parts, path.name))
 
 
 def prompt_files(

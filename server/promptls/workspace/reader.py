@@ -2,19 +2,23 @@
 
 import os
 import re
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from promptls.analysis.header import check_names
 from promptls.language.config.project import CONFIG_NAMES, Project, read_project, unreadable_project
+from promptls.language.config.settings import Declaration
 from promptls.language.diagnostic import Diagnostic
 from promptls.language.files import BadFile, File, Reader
+from promptls.language.spelling import did_you_mean
 from promptls.syntax.limits import MAX_FILE_BYTES
 from promptls.syntax.problem import Problem, quote
-from promptls.workspace.disk import SKIPPED_FOLDERS, TooLarge
+from promptls.workspace.disk import TooLarge, names_in
 from promptls.workspace.files import Files, real_path
+from promptls.workspace.similar_paths import similar_paths
 
 _PROJECT_MARKERS = (*CONFIG_NAMES, ".git")
 _URL_OR_SHARE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+://|//")
@@ -29,6 +33,20 @@ def _checked_project(file: File, path: Path) -> Project | None:
     return project.with_problems(check_names(project.text, project.mapping, project.settings))
 
 
+class Versions(NamedTuple):
+    """What was found of some files and folders. It keeps none of their content."""
+
+    of_files: Mapping[Path, Hashable]
+    of_folders: Mapping[Path, list[str]]
+
+    def are_current(
+        self, version_of: Callable[[Path], Hashable], list_folder: Callable[[Path], list[str]] = names_in
+    ) -> bool:
+        return all(version_of(path) == old for path, old in self.of_files.items()) and all(
+            list_folder(folder) == old for folder, old in self.of_folders.items()
+        )
+
+
 class Dependencies:
     """The files that were looked for, each with the version that it had."""
 
@@ -36,6 +54,7 @@ class Dependencies:
         self.files = files
         self._versions: dict[Path, tuple[Path, Hashable]] = {}
         self._held: dict[Path, File] = {}  # so that other documents get the same reading
+        self._listed: dict[Path, list[str]] = {}
 
     def look_for(self, path: Path) -> Path | None:
         """Its real path, if it is there."""
@@ -50,6 +69,17 @@ class Dependencies:
         file = self._held[real] = self.files.read(real)
         return file
 
+    def names_in(self, folder: Path) -> list[str]:
+        """From now on, a file that comes to the folder or leaves it is a change."""
+        if folder not in self._listed:
+            self.files.depended_on.add(folder)
+            self._listed[folder] = names_in(folder)
+        return self._listed[folder]
+
+    @property
+    def versions(self) -> Versions:
+        return Versions({path: old for path, (_, old) in self._versions.copy().items()}, self._listed.copy())
+
     @property
     def paths(self) -> list[Path]:
         """Those that were there, by the paths that they were looked for under."""
@@ -60,8 +90,7 @@ class Dependencies:
         return list(self._held.copy().values())
 
     def are_current(self) -> bool:
-        versions = self._versions.copy()
-        return all(self.files.version(real_path(path)) == old for path, (_, old) in versions.items())
+        return self.versions.are_current(lambda path: self.files.version(real_path(path)))
 
 
 class ProjectReader(Reader):
@@ -120,11 +149,23 @@ class ProjectReader(Reader):
         try:
             return self.dependencies.read(self._written(name, folder))
         except FileNotFoundError:
-            raise BadFile("there is no such file") from None
+            raise BadFile("there is no such file" + did_you_mean(self.paths_like(name, folder))) from None
         except OSError as error:
             raise BadFile(error.strerror or str(error)) from None
         except TooLarge:
             raise BadFile(f"it is larger than the limit of {MAX_FILE_BYTES >> 20} MiB") from None
+
+    def paths_like(self, name: str, folder: Path | None = None) -> list[str]:
+        """What a path that names no file may mean, each as it would be written in its place."""
+        try:
+            missing = self.locate(name, folder)
+        except BadFile:
+            return []
+        start = real_path(folder) if folder else self.folder
+        if not start.is_relative_to(self.root):
+            return []
+        found = similar_paths(missing, start, self.root, self.dependencies.names_in)
+        return [Path(os.path.relpath(path, start)).as_posix() for path in found if path != missing]
 
     def exists(self, name: str) -> bool:
         try:
@@ -135,20 +176,18 @@ class ProjectReader(Reader):
 
     def names_in(self, folder_name: str) -> list[str]:
         try:
-            with os.scandir(self.locate(folder_name or ".")) as entries:
-                shown = (each for each in entries if each.name[0] != "." and each.name not in SKIPPED_FOLDERS)
-                return sorted(f"{each.name}/" if each.is_dir() else each.name for each in shown)[:_MOST_NAMES]
-        except (BadFile, OSError):
+            return names_in(self.locate(folder_name or "."))[:_MOST_NAMES]
+        except BadFile:
             return []
 
     def shown(self, path: Path) -> str:
         return Path(os.path.relpath(path, self.folder)).as_posix()
 
 
-def unreadable_fragments(project: Project, files: Files) -> list[Diagnostic]:
-    """Those under a config's `include`. They are told once, on the config, and break only their users."""
+def unreadable_paths(project: Project, declarations: Iterable[Declaration], files: Files) -> list[Diagnostic]:
+    """Of a config. They are told once, on the config, and break only their users."""
     reader, problems = reader_for(files, Path(project.path)), []
-    for _, path, _ in project.settings.include.values():
+    for _, path, _ in declarations:
         try:
             reader.locate(path.text)
             if not reader.exists(path.text):

@@ -38,7 +38,9 @@ def run(arguments: Namespace, status: ExitStatus) -> None:
     if arguments.fix and STANDARD_INPUT in arguments.paths:
         status.cannot("promptls check", "--fix needs files to write to, not standard input")
         return
-    reader = InputReader(status, report, partial(_fixed, status) if arguments.fix else None)
+    reader = InputReader(
+        status, report, partial(_fixed, status) if arguments.fix else None, checks_fragments=True
+    )
     for _ in reader.read(arguments.paths or ["."]):
         sys.stdout.flush()  # keeps the order of what goes to the two streams
     if arguments.format == "json":

@@ -31,9 +31,13 @@ def _lenses(session: Session, file: OpenFile) -> Iterator[types.CodeLens]:
     analysis = file.analysis
     spans = list(islice(analysis.document.prompts(), MAX_PROMPTS_WITH_LENSES))
     pages = report_page.pages_of(file)
+    # Without one of its tables or fragments, a count would be wrong.
+    lacks_a_file = analysis.settings.broken_keys & {"cases", "data", "include"}
+    can_count = not lacks_a_file and analysis.resolvable_settings is analysis.settings
     for number, span in enumerate(spans):
         start = types.Position(span.first, 0)
-        lenses = [(variants_text(*analysis.counts(span)), PREVIEW), ("Preview", PREVIEW)]
+        lenses = [(variants_text(*analysis.counts(span)), PREVIEW)] if can_count else []
+        lenses.append(("Preview", PREVIEW))
         if analysis.document.groups_in(span):
             lenses.append(("Expand", EXPAND))
         if not analysis.surroundings.includers:

@@ -1,5 +1,6 @@
 """Follows the editor's settings, the files on disk and the workspace's folders as they change."""
 
+import os
 from concurrent.futures import Future
 from functools import partial
 from typing import Any
@@ -23,7 +24,9 @@ def initialized(session: Session, parameters: types.InitializedParams) -> None:
     client = session.client
     _apply(session, client.parameters.get("initializationOptions"), announce=False)
     names = (*(f"*{{{each},{each.upper()},{each.title()}}}" for each in _WATCHED_SUFFIXES), *CONFIG_NAMES)
-    watchers = [{"globPattern": f"**/{name}"} for name in names]
+    watchers: list[dict[str, object]] = [{"globPattern": f"**/{name}"} for name in names]
+    # A folder that moves is one event, under a name of any kind.
+    watchers.append({"globPattern": "**/*", "kind": types.WatchKind.Create | types.WatchKind.Delete})
     wanted: dict[str, object] = {types.WORKSPACE_TEXT_DOCUMENT_CONTENT: {"schemes": [PREVIEW_SCHEME]}}
     if session.listing.folders:
         wanted[types.WORKSPACE_DID_CHANGE_WATCHED_FILES] = {"watchers": watchers}
@@ -38,6 +41,8 @@ def initialized(session: Session, parameters: types.InitializedParams) -> None:
     _ask_for_settings(session)
     workspace_diagnostics.push_soon(session)
     session.workspace_lane.submit(partial(dependents.poll, session))
+    if not (client.pulls_diagnostics or client.get("workspace.didChangeWatchedFiles.dynamicRegistration")):
+        session.workspace_lane.submit(partial(workspace_diagnostics.poll, session))
     session.workspace_lane.submit(partial(stored_results.poll, session))
 
 
@@ -78,10 +83,19 @@ def _refresh(session: Session) -> None:
 
 def did_change_watched_files(session: Session, parameters: types.DidChangeWatchedFilesParams) -> None:
     paths = [path for each in parameters.changes if (path := real_path_of(each.uri))]
-    if any(is_prompt_file(each) or each.name in CONFIG_NAMES for each in paths):
+    read = session.store.depended_on.copy()
+    folders = {
+        folder
+        for parent in {path.parent for path in (*read, *session.checked.copy())}
+        for folder in (parent, *parent.parents)
+    }
+    if any(
+        is_prompt_file(each) or each.name in CONFIG_NAMES or each in folders or os.path.isdir(each)
+        for each in paths
+    ):
         session.listing.expire()
         dependents.note_change(session, of_inclusions=True)
-    elif any(each in session.store.depended_on or session.project_files.is_named(each) for each in paths):
+    elif any(each in read or each.parent in read or session.project_files.is_named(each) for each in paths):
         dependents.note_change(session)
 
 

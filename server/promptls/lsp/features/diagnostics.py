@@ -19,6 +19,7 @@ from promptls.lsp.session import Session
 from promptls.lsp.steps import ContentModified, collect, settled
 from promptls.shipped import shipped_file
 from promptls.syntax.text import Range
+from promptls.workspace.files import real_path
 from promptls.workspace.project_files import UNREADABLE
 
 Json = dict[str, Any]
@@ -77,6 +78,8 @@ def pull(session: Session, parameters: types.DocumentDiagnosticParams) -> Steps[
                 return {"kind": "unchanged", "resultId": file.result_id}
             yield from settled(file)
             items = yield from collect(file, diagnostics_of(session, file))
+            if items and file.path:
+                session.with_problems[real_path(file.path)] = file.uri
             return {"kind": "full", "resultId": file.result_id, "items": items}
     return {"kind": "full", "items": []}
 

@@ -3,7 +3,8 @@
 import re
 import stat
 import tempfile
-from functools import cache
+from functools import cache, partial
+from itertools import count
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -19,6 +20,7 @@ from promptls.lsp.steps import collect, settled
 
 _NUMBER = re.compile(rf"{PREVIEW_SCHEME}:/*(\d{{1,9}})/")
 _DEBOUNCE_SECONDS = 0.1
+_numbers = count(1)
 
 
 @cache
@@ -33,9 +35,9 @@ def _title(uri: str) -> str:
 def _name(session: Session, uri: str) -> str:
     """Only plain characters, since clients re-encode the others in ways of their own."""
     if uri not in session.previewed:
-        session.previewed.append(uri)
-    stem = re.sub(r"[^A-Za-z0-9_.-]", "_", _title(uri).removesuffix(".prompt"))[:100]
-    return f"{session.previewed.index(uri) + 1}/{stem}.preview"
+        stem = re.sub(r"[^A-Za-z0-9_.-]", "_", _title(uri).removesuffix(".prompt"))[:100]
+        session.previewed[uri] = f"{next(_numbers)}/{stem}.preview"
+    return session.previewed[uri]
 
 
 def scratch_path(session: Session, uri: str) -> Path:
@@ -45,8 +47,8 @@ def scratch_path(session: Session, uri: str) -> Path:
 
 def source_of(session: Session, preview_uri: str) -> str:
     match = _NUMBER.match(preview_uri)
-    index = int(match[1]) - 1 if match else -1
-    return session.previewed[index] if 0 <= index < len(session.previewed) else ""
+    previews = session.previewed.copy().items()
+    return next((uri for uri, name in previews if match and name.startswith(f"{match[1]}/")), "")
 
 
 def _text(session: Session, uri: str) -> Steps[str]:
@@ -60,7 +62,7 @@ def _text(session: Session, uri: str) -> Steps[str]:
             return "\n\n".join((yield from collect(file, paragraphs))) + "\n"
         except JsonRpcException:
             yield _DEBOUNCE_SECONDS  # it was edited meanwhile, and the client still needs a text
-    return "The file of this preview is closed. Open it, and the preview follows it again.\n"
+    return "The file of this preview is closed, or has moved. Open it, and the preview follows it again.\n"
 
 
 def content(
@@ -97,9 +99,38 @@ def show(session: Session, file: OpenFile, line: int) -> Steps[dict[str, str]]:
     return {"uri": uri}
 
 
+def follow_move(session: Session, old_uri: str, new_uri: str) -> None:
+    """The client closes the one and opens the other, before it tells of the move or after."""
+    session.previewed[new_uri] = session.previewed.pop(old_uri)
+
+    def leave() -> None:
+        line = session.closed_previews.pop(old_uri, None)
+        if file := session.files.get(old_uri):
+            line, file.previewed_line = file.previewed_line, None
+        if line is not None:
+            session.lane(new_uri).submit(partial(arrive, line))
+
+    def arrive(line: int) -> Steps[None]:
+        if file := session.files.get(new_uri):
+            file.previewed_line = line
+            yield from refresh(session, new_uri)
+        else:
+            session.closed_previews[new_uri] = line
+            yield from tell_closed(session, new_uri)
+
+    session.lane(old_uri).submit(leave)
+
+
+def tell_closed(session: Session, uri: str) -> Steps[None]:
+    """So that a preview never shows an old text as if it were current."""
+    yield _DEBOUNCE_SECONDS
+    if uri in session.previewed and uri not in session.files:
+        yield from _update(session, uri, is_shown=True)
+
+
 def refresh(session: Session, uri: str) -> Steps[None]:
     if (file := session.files.get(uri)) and file.previewed_line is not None:
         revision = file.revision
         yield _DEBOUNCE_SECONDS
-        if file.revision == revision:
+        if file.revision == revision and uri in session.previewed:
             yield from _update(session, uri, is_shown=True)

@@ -1,5 +1,7 @@
 """Keeps the open prompts in step with the client's."""
 
+from functools import partial
+
 from lsprotocol import types
 
 from promptls.ide.call_place import in_prose
@@ -56,11 +58,11 @@ def did_close(session: Session, file: OpenFile, parameters: types.DidCloseTextDo
     del session.files[file.uri]
     if file.previewed_line is not None:
         session.closed_previews[file.uri] = file.previewed_line
+        session.lane(file.uri).submit(partial(preview.tell_closed, session, file.uri))
     file.touch()  # drops the work that is under way
     diagnostics.publish(session, file.uri, [])
     if file.path:
         session.published.pop(real_path(file.path), None)
-    if file.analysis.settings.include:
-        dependents.note_change(session, of_inclusions=True)
+    dependents.note_change(session, of_inclusions=True)
     dependents.tell_files_read(session)
     workspace_diagnostics.push_soon(session)

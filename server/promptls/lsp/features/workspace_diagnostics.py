@@ -1,6 +1,7 @@
 """Diagnostics for the files that are not open, and for their config."""
 
-from collections.abc import Mapping
+import time
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -8,6 +9,7 @@ from typing import NamedTuple
 from lsprotocol import types
 
 from promptls.language.config.project import Project
+from promptls.language.diagnostic import Diagnostic
 from promptls.language.files import NotText
 from promptls.lsp import folders
 from promptls.lsp.features.diagnostics import Json, diagnostic, diagnostics_of, publish
@@ -19,8 +21,10 @@ from promptls.lsp.uris import real_path_of
 from promptls.syntax.text import Position, Range, Source, line_range
 from promptls.workspace.disk import TooLarge
 from promptls.workspace.files import real_path
+from promptls.workspace.reader import unreadable_paths
 
 _GONE = "gone"
+_POLL_SECONDS, _WAIT_SECONDS, _REST_FACTOR, _LONGEST_REST_SECONDS = 2.0, 0.02, 20, 30
 
 
 class Report(NamedTuple):
@@ -29,11 +33,11 @@ class Report(NamedTuple):
     items: list[Json] | None  # None if the client has them already
 
 
-def _of_config(session: Session, project: Project) -> list[Json]:
+def _of_config(session: Session, project: Project, found: Sequence[Diagnostic]) -> list[Json]:
     source = Source(project.text)
     positions = Positions(source, session.client.encoding)
     items = []
-    for each in project.diagnostics:
+    for each in found:
         ends = (
             Position(max(each.line - 1, 0), each.column - 1),
             Position(max(each.end_line - 1, 0), each.end_column - 1),
@@ -46,7 +50,7 @@ def _of_config(session: Session, project: Project) -> list[Json]:
 def _of_file(session: Session, entry: folders.Entry) -> Steps[list[Json]]:
     positions = Positions(Source(""), session.client.encoding)
     try:
-        return (yield from folders.with_file(session, entry, partial(diagnostics_of, session)))
+        return (yield from folders.with_file(session, entry, partial(diagnostics_of, session), is_check=True))
     except TooLarge as error:
         return [
             diagnostic(session, positions, line_range(0, 0, 0), error.diagnostic.code, "error", str(error))
@@ -65,9 +69,12 @@ def _scan(session: Session, known: Mapping[Path, str], token: int | str | None) 
     reports = {
         path: Report(session.uri_of(path), _GONE, []) for path, stamp in known.items() if stamp != _GONE
     }
-    for project in {each.project.path: each.project for each in entries if each.project.diagnostics}.values():
-        path, stamp = Path(project.path), f"{hash(project.text):x}"
-        items = None if known.get(real_path(path)) == stamp else _of_config(session, project)
+    for project in {each.project.path: each.project for each in entries if each.project.path}.values():
+        found = *project.diagnostics, *unreadable_paths(project, project.settings.paths, session.store)
+        if not found:
+            continue
+        path, stamp = Path(project.path), f"{hash((project.text, found)):x}"
+        items = None if known.get(real_path(path)) == stamp else _of_config(session, project, found)
         reports[real_path(path)] = Report(session.uri_of(path), stamp, items)
     if not session.client.pulls_diagnostics:
         entries = [each for each in entries if each.uri not in session.files]
@@ -95,8 +102,15 @@ def pull(session: Session, parameters: types.WorkspaceDiagnosticParams) -> Steps
     yield from session.caught_up()
     known = {path: each.value for each in parameters.previous_result_ids if (path := real_path_of(each.uri))}
     reports = yield from _scan(session, known, parameters.work_done_token)
+    # VS Code forgets a file's stamp when its tab closes, and keeps its problems. It also ignores a report
+    # that comes while the tab is closing, so one for a file that has gone is repeated.
+    for path, uri in session.with_problems.copy().items():
+        if path not in reports and uri not in session.files:
+            reports[path] = Report(uri, _GONE, [])
     items = []
-    for uri, stamp, found in reports.values():
+    for path, (uri, stamp, found) in reports.items():
+        if found:
+            session.with_problems[path] = uri
         version = file.version if (file := session.files.get(uri)) else None
         report = {"kind": "unchanged"} if found is None else {"kind": "full", "items": found}
         items.append({"uri": uri, "version": version, "resultId": stamp, **report})
@@ -109,6 +123,19 @@ def push_soon(session: Session) -> None:
         if session.workspace_scan:
             session.workspace_scan.cancel()
         session.workspace_scan = session.workspace_lane.submit(partial(_push, session))
+
+
+def poll(session: Session) -> Steps[None]:
+    """For a client that neither pulls nor watches files. The longer a scan takes, the rarer it is."""
+    delay = _POLL_SECONDS
+    while True:
+        yield delay
+        started = time.monotonic()
+        if session.workspace_scan is None or session.workspace_scan.done():
+            push_soon(session)
+        while session.workspace_scan and not session.workspace_scan.done():
+            yield _WAIT_SECONDS
+        delay = min(max(_POLL_SECONDS, (time.monotonic() - started) * _REST_FACTOR), _LONGEST_REST_SECONDS)
 
 
 def _push(session: Session) -> Steps[None]:

@@ -1,0 +1,27 @@
+-- Files that move.
+return function(test)
+  test("moving a table and then its prompt keeps the paths and the preview", function(editor)
+    editor:write("t.csv", "q\none")
+    editor:open_with_server("---\ncases: t.csv\n---\n<a|b> {{q}}")
+    editor:type("G:PromptlsPreview<CR>")
+    editor:wait_to_see("a one")
+    editor:type(":PromptlsMove t.csv data/<CR>")
+    editor:wait_for_text("---\ncases: data/t.csv\n---\n<a|b> {{q}}")
+    editor:type(":PromptlsMove new/b.prompt<CR>")
+    editor:wait_for_text("---\ncases: ../data/t.csv\n---\n<a|b> {{q}}")
+    editor:type("GA moved<Esc>")
+    editor:wait_to_see("b one moved")
+    editor:type(":saveas new/c.prompt<CR>A again<Esc>")
+    editor:wait_to_see("b one moved again")
+    editor:wait_for("#vim.diagnostic.get()", 0)
+  end)
+
+  test("problems follow a folder that another program is moving", function(editor)
+    local folders = "vim.tbl_map(function(each) return vim.fn.expand('#' .. each.bufnr .. ':h:t') end, vim.diagnostic.get())"
+    editor:write("old/a.prompt", "$$nope(1)")
+    editor:open_with_server("Hi")
+    editor:wait_for(folders, { "old" })
+    assert(os.rename(editor.project .. "/old", editor.project .. "/new"))
+    editor:wait_for(folders, { "new" })
+  end)
+end
