@@ -42,6 +42,7 @@ def test_the_escape_keeps_the_text(text):
         "[Context: {{context}}] Go",
         "Build it[ with Node.js] now",
         "Hello\n===\nGoodbye",
+        "Baseline\n===\nBe <brief|kind>.",
         "Write a poem\n===\nCompose a verse.",
         "What is 1+1?\n===\nAdd one and one.",
         "Instructions\n\n===\n\nAnswer in French.",

@@ -41,6 +41,8 @@ def _is_heading(document: Document, line: int) -> bool:
     own, following = document.prompt_at(line), document.prompt_at(line + 2)
     if own is None or following is None:
         return False
+    if any(not group.is_optional for group in document.groups_in(following)):
+        return False  # whoever wrote a choice knows what `===` does
     words, opening = title["words"].split(), texts[following.first]
     is_alone = own.first == line
     if is_alone and opening.split()[:1] == words[:1]:
