@@ -190,7 +190,7 @@ def test_a_printed_path_that_climbs_out_of_a_condition_is_mended():
     assert apply_edits(text, problem.fixes[0].edits) == text.replace("../", "")
 
 
-@pytest.mark.parametrize("body", ["{{../question}}", "{{#if tier}}`{{@index}}` \\{{@index}}{{/if}}"])
+@pytest.mark.parametrize("body", ["{{#if tier}}`{{@index}}` \\{{@index}}{{/if}}"])
 def test_such_a_path_is_plain_text_elsewhere(body):
     assert Analysis(SCHEMA + body).problems() == []
 

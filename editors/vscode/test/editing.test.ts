@@ -46,7 +46,7 @@ workbench.test("a quick fix mends a type", async () => {
     await workbench.page.keyboard.press("ArrowLeft");
   }
   await workbench.chooseCodeAction(/Change to/);
-  await workbench.waitForText(editor, /😀 Say \$\$factorial\((\w+: ?)?5\)/);
+  await workbench.waitForText(editor, /😀 Say \$\$factorial\((\w+:\s*)?5\)/);
   await squiggle.waitFor({ state: "detached" });
 });
 

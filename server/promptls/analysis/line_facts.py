@@ -38,9 +38,19 @@ class LineFacts:
         budget, floor = Budget(self._effort_spent - released), len(self.outermost)
         scope = self.scope_before(start, document)
         facts, scopes = [], []
+        recurring: dict[tuple[str, Kind, str, Scope], Facts] = {}  # such lines as `{{/if}}`
         separator, splits_lines = Kind.SEPARATOR, document.dialect.split_lines
         for line in document.lines[start:end]:
-            found = check_block(line.block, settings, budget, scope, floor) if line.block else NO_FACTS
+            if line.block is None:
+                found = NO_FACTS
+            elif "{{" not in line.block.text:
+                found = check_block(line.block, settings, budget, scope, floor)
+            elif known := recurring.get(key := (line.block.text, line.kind, line.fence, scope)):
+                found = known
+            else:
+                found = check_block(line.block, settings, budget, scope, floor)
+                if not (found.effort or found.reads_files or found.histories):
+                    recurring[key] = found
             facts.append(found)
             scopes.append(scope)
             if line.kind == separator or splits_lines:

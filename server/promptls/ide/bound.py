@@ -1,8 +1,9 @@
 """A cursor's tree as it is bound: which tags are syntax, which blocks are open, and what each path reads."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from promptls.analysis.file import Analysis
 from promptls.analysis.situations import settings_at
@@ -21,6 +22,16 @@ TAG_START = "|".join(map(grammar.pattern, ("BLOCK_START", "ELSE", "BLOCK_END")))
 _MARK = re.compile(
     rf"{_HIDES_TAGS}|(?P<separator>{grammar.pattern('SEPARATOR')})|(?P<tag>(?<!\\)(?:{TAG_START}))"
 )
+
+
+class _Binding(NamedTuple):
+    parsed: Node
+    bound: Node
+    binder: Binder
+
+
+_MOST_KEPT = 1000
+_KEPT: WeakKeyDictionary[Analysis, tuple[Settings, dict[Hashable, _Binding]]] = WeakKeyDictionary()
 
 
 class Bound(NamedTuple):
@@ -77,8 +88,8 @@ def bound_trees(analysis: Analysis, first: int = 0, last: int | None = None) -> 
 def bind(analysis: Analysis, written: Cursor) -> Bound:
     """For a cursor in this file."""
     start = scope_before(analysis, written.placement.line)
-    binder = _binder(analysis, start)
-    cursor = written._replace(root=binder.bound(written.root)) if "{{" in written.text else written
+    parsed, root, binder = _binding_of(analysis, written, start)
+    written, cursor = written._replace(root=parsed), written._replace(root=root)
     if not written.offset:
         return Bound(cursor, written, binder, start)
     for node in cursor.path:
@@ -89,6 +100,34 @@ def bind(analysis: Analysis, written: Cursor) -> Bound:
         if isinstance(node, BlockTag) and node.end <= written.offset:
             so_far.bound(node)
     return Bound(cursor, written, binder, so_far.blocks.scope)
+
+
+def _binding_of(analysis: Analysis, written: Cursor, scope: Scope) -> _Binding:
+    """Features ask for one line many times, and lines such as `{{/if}}` recur, so the latest are kept."""
+    document, number = analysis.document, written.placement.line
+    if "{{" not in written.text:
+        return _Binding(written.root, written.root, _binder(analysis, scope))
+    if number < document.body_start or document.unread[number]:
+        return _bound_anew(analysis, written.root, scope)
+    settings, kept = _KEPT.get(analysis, (None, {}))
+    if settings is not analysis.settings or len(kept) > _MOST_KEPT:
+        _KEPT[analysis] = analysis.settings, (kept := {})
+    line = document.lines[number]
+    # Groups are told apart by identity, and a use depends on the files beside this one.
+    is_unique = written.root.groups or ">" in written.text
+    key = (
+        written.root if is_unique else (written.text, line.kind, line.fence),
+        scope,
+        analysis.surroundings.scope,
+    )
+    if (binding := kept.get(key)) is None:
+        binding = kept[key] = _bound_anew(analysis, written.root, scope)
+    return binding
+
+
+def _bound_anew(analysis: Analysis, root: Node, scope: Scope) -> _Binding:
+    binder = _binder(analysis, scope)
+    return _Binding(root, binder.bound(root), binder)
 
 
 def scope_before(analysis: Analysis, line: int) -> Scope:

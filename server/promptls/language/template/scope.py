@@ -4,7 +4,7 @@ As in Handlebars, a name is never looked up in outer scopes. So each path can be
 is known: to a variable of the file, or to a *local*, whose name starts with `#`.
 """
 
-from enum import Enum, auto
+from enum import IntEnum, auto
 from itertools import takewhile
 from typing import NamedTuple, TypeAlias
 
@@ -56,7 +56,7 @@ class Clause(NamedTuple):
     slot: str = ""
 
 
-class Standing(Enum):
+class Standing(IntEnum):  # an integer, since scopes are hashed often
     DECLARED = auto()
     UNDECLARED = auto()  # only an application can give its name a value
     ESCAPED = auto()
