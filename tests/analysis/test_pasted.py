@@ -69,6 +69,15 @@ def test_json_lines_under_the_wrong_suffix(project, rows):
 
 
 @pytest.mark.parametrize(
+    ("rows", "cause"),
+    [('```\n{"q": 1}\n```', "code fence"), ('// a\n{"q": 1}', "no comments"), ('{"q": 1} 2', "more follows")],
+)
+def test_what_is_no_json_is_named(project, rows, cause):
+    [(_, _, message)] = project({"t.jsonl": rows, "a.prompt": "---\ncases: t.jsonl\n---\n{{q}}"}).problems
+    assert cause in message
+
+
+@pytest.mark.parametrize(
     ("rows", "body", "count"),
     [
         ("What is 2+2?,4\nAnd 3+3?,6\n", "{{question}} {{answer}}", 1),

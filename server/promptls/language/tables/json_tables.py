@@ -18,7 +18,6 @@ from promptls.syntax.literals import float_from, with_all_digits
 # Floats keep their spelling. NaN is no JSON, so it could not be written out again as a number.
 _DECODER = json.JSONDecoder(parse_float=TypedFloat, parse_constant=str)
 _STRING = re.compile(r'("(?:[^"\\]|\\.)*+")(\s*:)?')
-_SECOND_VALUE = "more follows where its one value has ended"
 _TOO_DEEP = f"it is nested deeper than the limit of {MAX_NESTING} levels"
 
 
@@ -52,12 +51,22 @@ def _decoded(text: str, first_line: int, decoder: json.JSONDecoder = _DECODER) -
         return decoder.decode(text)
     except json.JSONDecodeError as error:
         line = first_line + text.count("\n", 0, min(error.pos, len(text.rstrip())))
-        reason = _SECOND_VALUE if error.msg == "Extra data" else error.msg.removesuffix(" at")
-        raise BadFile(f"line {line} is not JSON: {reason}") from None
+        raise BadFile(f"line {line} is not JSON: {_cause_of(error)}") from None
     except ValueError:
         raise BadFile(f"a number from line {first_line} on has too many digits") from None
     except RecursionError:
         raise BadFile(_TOO_DEEP) from None
+
+
+def _cause_of(error: json.JSONDecodeError) -> str:
+    text, offset = error.doc, error.pos
+    if text.startswith("```", offset):
+        return "it is a code fence. Remove the fence"
+    if text.startswith(("#", "//", "/*"), offset):
+        return "JSON has no comments"
+    if error.msg == "Extra data":
+        return "more follows where its one value has ended"
+    return error.msg.removesuffix(" at")
 
 
 def _check_depth(items: list[Any]) -> None:
