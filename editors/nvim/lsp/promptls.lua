@@ -4,6 +4,7 @@ local hints = require("promptls.hints")
 local lenses = require("promptls.lenses")
 local preview = require("promptls.preview")
 local server = require("promptls.server")
+local typing = require("promptls.typing")
 
 ---@type vim.lsp.Config
 return {
@@ -19,6 +20,7 @@ return {
   capabilities = {
     experimental = {
       promptlsFilesRead = true,
+      promptlsPlaceCursor = true,
       promptlsStorage = vim.fs.joinpath(vim.fn.stdpath("data"), "promptls"), -- for the packages of a run
     },
     workspace = {
@@ -34,6 +36,8 @@ return {
   before_init = function(parameters)
     parameters.capabilities.textDocument.diagnostic = nil
   end,
+
+  commands = { ["promptls.placeCursor"] = typing.place_cursor },
 
   handlers = {
     ["promptls/filesRead"] = files_read.on_files_read,

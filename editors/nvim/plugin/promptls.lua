@@ -29,9 +29,6 @@ vim.api.nvim_create_autocmd("LspAttach", {
       require("promptls.lenses").enable(client, event.buf)
       require("promptls.moving").follow_renames(event.buf)
       vim.lsp.inlay_hint.enable(true, { bufnr = event.buf })
-      if vim.lsp.on_type_formatting then -- 0.12 and newer
-        vim.lsp.on_type_formatting.enable(true, { client_id = client.id })
-      end
     end
   end,
 })

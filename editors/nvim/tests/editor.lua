@@ -6,6 +6,10 @@ local TIMEOUT_MILLISECONDS = 20000
 
 Editor.repository = vim.fn.fnamemodify(debug.getinfo(1, "S").source:sub(2), ":p:h:h:h:h")
 Editor.plugin = Editor.repository .. "/editors/nvim"
+---A line for init.lua, with which the server answers 300 ms late.
+Editor.slow_server = ("vim.lsp.config('promptls', { cmd = { 'python', %q, 'promptls', 'serve' } })\n"):format(
+  Editor.repository .. "/tests/lsp/delaying_proxy.py"
+)
 
 function Editor.new()
   local folder = vim.fn.tempname()

@@ -1,7 +1,9 @@
 // The entry point: connects VS Code's commands and events to the server.
 import * as vscode from "vscode";
+import { outdentClosingRule } from "./closing-rule";
 import { PreviewMemory, previewArguments } from "./preview";
 import { ServerConnection } from "./server-connection";
+import { SUGGEST, suggestAtCursor } from "./suggestions";
 
 let connection: ServerConnection | undefined;
 
@@ -13,6 +15,8 @@ export function activate(context: vscode.ExtensionContext): void {
 
   context.subscriptions.push(
     output,
+    outdentClosingRule(),
+    vscode.commands.registerCommand(SUGGEST, suggestAtCursor),
     vscode.commands.registerCommand("promptls.showOutput", () => output.show(true)),
     vscode.commands.registerCommand("promptls.restartServer", () => server.restart()),
     vscode.commands.registerCommand("promptls.showPreview", async (source?: unknown) => {

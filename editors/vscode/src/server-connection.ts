@@ -14,6 +14,7 @@ import { REPORT_SUFFIX, openReport } from "./report-panel";
 import { findServer } from "./server-lookup";
 import { readLookupOptions } from "./settings";
 import { offerStorage } from "./storage";
+import { provideCompletionItem } from "./suggestions";
 
 /** A request that VS Code makes while the server restarts is no error: the new server is asked again. */
 class Client extends LanguageClient {
@@ -108,6 +109,8 @@ function clientOptions(outputChannel: vscode.LogOutputChannel, previews: Preview
     initializationOptions: () => vscode.workspace.getConfiguration().get("promptls"),
     synchronize: { configurationSection: "promptls" },
     middleware: {
+      provideCompletionItem,
+      provideOnTypeFormattingEdits: () => [], // closing-rule.ts does it
       executeCommand: async (command, args, next) => {
         const result = await next(command, args);
         if (command === "promptls.preview" && result) {

@@ -46,6 +46,14 @@ for (const [theme, file] of Object.entries(THEMES)) {
         const found = distance((await workbench.findWord(editor, word)).colour, prose);
         assert.ok(TEXT.includes(word) ? found === 0 : found >= LEAST_DISTANCE, `${word} is ${found} from prose`);
       }
+      const variable = (await workbench.findWord(editor, "{{x}}")).colour;
+      for (const word of MARKDOWN) {
+        const found = distance((await workbench.findWord(editor, word)).colour, variable);
+        assert.ok(found >= LEAST_DISTANCE, `${word} is ${found} from a variable`);
+      }
+      for (const word of SYNTAX.filter((word) => word !== "{{x}}")) {
+        assert.notEqual((await workbench.findWord(editor, word)).colour, variable, word);
+      }
     });
   });
 }

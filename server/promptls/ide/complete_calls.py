@@ -135,7 +135,8 @@ def _completion(cursor: Cursor, item: Item, start: int, end: int, quote: str = "
         is_closed = end > cursor.offset and end - 1 in cursor.escapes
         end = end + 1 if is_closed else cursor.offset  # any other quote is YAML's own
     span = cursor.placement.range(start, end)
-    return Completion(label, item.kind, span, label + item.after, snippet, item.detail, item.documentation)
+    found = Completion(label, item.kind, span, label + item.after, snippet, item.detail, item.documentation)
+    return found._replace(leads_on=label in ("[", "{"))
 
 
 def placeholder_at(cursor: Cursor, settings: Settings) -> tree.Literal | None:
@@ -203,4 +204,5 @@ def _functions(
         page, detail = Page().describe(name, function), shortened(function.signature)
         # A file that declares tools is about them, and not about arithmetic.
         order = f"{int(not function.is_tool)}{name}" if settings.has_tools else None
-        yield Completion(name, "function", span, f"{name}(", snippet, detail, page, sort_text=order)
+        item = Completion(name, "function", span, f"{name}(", snippet, detail, page, sort_text=order)
+        yield item._replace(leads_on=function.is_tool and bool(function.parameters) and not rest)

@@ -155,7 +155,7 @@ def _is_in_tool_choice(text_before: str) -> bool:
 def _as_mapping(item: Completion) -> Completion:
     opened, closed = ("[", "]") if item.label == ONE_OF else ("", "")
     text = f"{{{item.label}: {opened}"
-    return item._replace(text=text, snippet=f"{text}$1{closed}}}")
+    return item._replace(text=text, snippet=f"{text}$1{closed}}}", leads_on=True)
 
 
 def _in_yaml(text: str) -> str:

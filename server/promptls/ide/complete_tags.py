@@ -117,7 +117,7 @@ class _TagCompleter:
         for number, item in enumerate(found):
             name = item.label.lstrip("#/")
             if name.startswith(place.word):
-                yield item._replace(filter_text=name if place.word else None, sort_text=f"~{number:02}")
+                yield item._replace(filter_text=name, sort_text=f"~{number:02}")
 
     def _clauses(self) -> Iterator[Completion]:
         if self._head == "BLOCK_START":

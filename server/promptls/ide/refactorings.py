@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from functools import partial
 from itertools import count
 
@@ -16,9 +15,9 @@ from promptls.ide.expand_matrix import group_at
 from promptls.ide.extract_fragment import extract_fragment
 from promptls.ide.markup import shortened
 from promptls.ide.move_table import move_table
+from promptls.ide.wrap_selection import wrap_actions
 from promptls.language.expansion.evaluation import CallFailed, combinations
 from promptls.language.expansion.meaning import meaning_of_nodes
-from promptls.language.expansion.prompt import Prompt
 from promptls.language.template.scope import ALL_INPUTS, contexts_in
 from promptls.language.types.values import show, show_as_argument
 from promptls.rewriting.differences import smallest_edit
@@ -28,15 +27,11 @@ from promptls.rewriting.outcomes import Unwritable
 from promptls.rewriting.pieces import Piece, PieceKind, prompt_pieces, write_pieces
 from promptls.rewriting.promises import is_costly, require_same_texts, tried, tried_in_prompt
 from promptls.syntax import grammar
-from promptls.syntax.document import Placement, PromptSpan
+from promptls.syntax.document import PromptSpan
 from promptls.syntax.scanner import Kind
 from promptls.syntax.sigils import Sigil
 from promptls.syntax.text import Edit, Position, Range
-from promptls.syntax.tree import Call, Group, Literal, RoleMarker, Tag, Text, Variable, walk
-
-_CANNOT_STAND = (
-    "A group cannot stand there: it must hold whole groups, blocks, calls and variables, within one paragraph"
-)
+from promptls.syntax.tree import Call, Group, Literal, Text, walk
 
 
 def refactorings(analysis: Analysis, span: Range) -> Iterator[Action]:
@@ -54,20 +49,8 @@ def refactorings(analysis: Analysis, span: Range) -> Iterator[Action]:
     # A selection of whole lines ends at the start of the next one.
     if span.end.column == 0 and span.end.line > span.start.line:
         span = Range(span.start, Position(span.end.line - 1, len(analysis.source.lines[span.end.line - 1])))
-    delimiters = analysis.document.dialect.delimiters
     if span.start < span.end <= whole.end:
-        if delimiters.brackets and delimiters.alt:
-            yield action(
-                "Make the selection a choice",
-                "refactor.rewrite",
-                partial(_wrap, analysis, prompt, span, False),
-            )
-        if delimiters.optional_brackets:
-            yield action(
-                "Make the selection optional",
-                "refactor.rewrite",
-                partial(_wrap, analysis, prompt, span, True),
-            )
+        yield from wrap_actions(analysis, prompt, span)
         if (escaped := _escaped(analysis, span)) != analysis.source.slice(span):
             yield action(
                 "Escape the selection",
@@ -141,52 +124,6 @@ def _inline(
     _require_no_errors(analysis, prompt)
     require_same_texts(analysis.prompt(prompt), tried_in_prompt(analysis, prompt, edit).prompt)
     return [edit]
-
-
-def _cuts_a_lexeme(analysis: Analysis, position: Position) -> bool:
-    """An undeclared `{{name}}` reads as text, but is still one thing."""
-    cursor = cursor_at(analysis, position)
-    node = cursor.path[-1] if cursor else None
-    return bool(cursor and isinstance(node, Variable | RoleMarker | Tag) and node.start < cursor.offset)
-
-
-def _wrap(analysis: Analysis, prompt: PromptSpan, span: Range, as_optional: bool) -> list[Edit]:
-    """It promises that the variants which take the selection are the ones that the prompt had."""
-    dialect, text = analysis.document.dialect, analysis.source.slice(span)
-    brackets, alt, optional_brackets = dialect.delimiters
-    cursor = cursor_at(analysis, span.start)
-    in_call = bool(cursor and cursor.outermost_call(cursor.offset))
-    attempts = []
-    if as_optional and optional_brackets and not in_call:
-        attempts.append(text.join(optional_brackets))
-    if brackets and alt and not (as_optional and in_call):
-        # `[3]` would be a list, so an optional may need this form too. An argument cannot be empty.
-        second = text if in_call else ""
-        attempts.append(f"{text}{alt}{second}".join(brackets))
-    if any(_cuts_a_lexeme(analysis, each) for each in span):
-        raise Unwritable(_CANNOT_STAND)
-    meaning = meaning_of_nodes(analysis.prompt(prompt).nodes, analysis.settings)
-    for edit in (Edit(span, each) for each in attempts):
-        with suppress(Unwritable):
-            trial = tried_in_prompt(analysis, prompt, edit)
-            group = _group_starting_at(trial.prompt, trial.start)
-            is_one_group = group and len(group.children) == 2 and group.end - group.start == len(edit.text)
-            if (
-                is_one_group
-                and meaning_of_nodes(trial.prompt.nodes, analysis.settings, without=group) == meaning
-            ):
-                return [edit]
-    raise Unwritable(_CANNOT_STAND)
-
-
-def _group_starting_at(prompt: Prompt, position: Position) -> Group | None:
-    own = [each for each in prompt.parts if not each.path and each.line <= position.line]
-    if not own or own[-1].line + own[-1].text.count("\n") < position.line:
-        return None
-    offset = Placement(own[-1].line, own[-1].text).offset(position)
-    return next(
-        (each for each in own[-1].own_nodes() if isinstance(each, Group) and each.start == offset), None
-    )
 
 
 def _escape(analysis: Analysis, prompt: PromptSpan, edit: Edit) -> list[Edit]:

@@ -2,7 +2,7 @@
 
 ENCODINGS = ("utf-8", "utf-16", "utf-32")
 ACTION_KINDS = ["quickfix", "refactor.rewrite", "refactor.extract", "refactor.inline", "source.fixAll"]
-TRIGGER_CHARACTERS = ["$", "#", "@", "&", "{", ">", "/", ".", '"', "=", " "]
+TRIGGER_CHARACTERS = ["$", "#", "@", "&", "{", "[", ">", "/", ".", '"', "=", " "]
 PREVIEW_SCHEME = "promptls-preview"
 TOKEN_TYPES = [
     *("keyword", "string", "macro", "function", "variable", "number"),

@@ -1,20 +1,62 @@
 -- Whole files, typed key by key, and folders whose names a URI must encode.
 local TEXT = "---\nvars:\n  language:\n    - JavaScript\n    - Java\n---\n$$\n##Tone\n##sum([1,<2|3>]) {{language}}"
+local TOOL = "---\nfunctions: {heat: {parameters: {properties: {room: {type: string}, unit: {enum: [kelvin]}}}}}\n---\n"
+  .. '##heat(room="Hall'
+local SUGGEST_UNASKED = [[
+vim.o.completeopt = "menuone,noselect"
+vim.api.nvim_create_autocmd("LspAttach", {
+  callback = function(event)
+    vim.lsp.completion.enable(true, event.data.client_id, event.buf, { autotrigger = true })
+  end,
+})
+]]
+local COUNT_ANSWERS = [[
+vim.api.nvim_create_autocmd("LspRequest", {
+  callback = function(event)
+    local request = event.data.request
+    if request.method == "textDocument/completion" and request.type == "complete" then
+      vim.schedule(function()
+        vim.g.answers = (vim.g.answers or 0) + 1
+      end)
+    end
+  end,
+})
+]]
+local SLOW_SERVER = require("editor").slow_server
 
 return function(test)
-  test("typing is left alone, and the closing rule is outdented", function(editor)
-    editor:open_with_server("")
-    editor:type("i")
-    -- 'autoindent' gives each line the indentation of the one above.
-    for key in ("---\nvars:\n  language:\n  - JavaScript\n- Java\n---"):gmatch(".") do
-      editor:type(key)
-    end
-    if vim.fn.has("nvim-0.12") == 0 then
-      editor:type("0<C-d>")
-    end
-    editor:wait_for("vim.fn.getline('.')", "---")
-    editor:type("\n$$\n##Tone\n##sum([1,<lt>2|3>]) {{language}}<Esc>")
-    editor:wait_for_text(TEXT)
+  for speed, init in pairs({ quick = SUGGEST_UNASKED, slow = SUGGEST_UNASKED .. SLOW_SERVER }) do
+    test(("typing is left alone, and the closing rule is outdented (%s server)"):format(speed), function(editor)
+      editor:open_with_server("", { init = init })
+      -- 'autoindent' gives each line the indentation of the one above.
+      editor:type("i---\nvars:\n  language:\n  - JavaScript\n- Java\n---")
+      editor:type("\n$$\n##Tone\n##sum([1,<lt>2|3>]) {{language}}<Esc>")
+      editor:wait_for_text(TEXT)
+    end)
+
+    test(("typing opens a list of values, and none of punctuation (%s server)"):format(speed), function(editor)
+      editor:open_with_server(TOOL, { init = init .. COUNT_ANSWERS })
+      editor:type('GA"')
+      editor:wait_for("vim.g.answers", 1)
+      assert(editor:evaluate("vim.fn.pumvisible()") == 0, editor:screen())
+      editor:type(",unit=")
+      editor:wait_to_see('"kelvin"')
+    end)
+
+    test(("typing goes on after the bar of a new choice (%s server)"):format(speed), function(editor)
+      editor:open_with_server("😀 Be very brief", { init = init })
+      editor:choose_next("Make the selection a choice")
+      editor:type("fbvegra")
+      editor:wait_for_text("😀 Be very <brief|>")
+      editor:type("ilong<Esc>")
+      editor:wait_for_text("😀 Be very <brief|long>")
+    end)
+  end
+
+  test("typing a rule inside closed front matter or in the body keeps its indentation", function(editor)
+    editor:open("---\nvars:\n  page: |\n    Above\n---\n  Body")
+    editor:type("4Go---<Esc>Go---<Esc>")
+    editor:wait_for_text("---\nvars:\n  page: |\n    Above\n    ---\n---\n  Body\n  ---")
   end)
 
   for _, folder in ipairs({ "proj (copy)", "josé" }) do

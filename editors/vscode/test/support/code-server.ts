@@ -4,7 +4,7 @@ import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, readFileSync, readdirSync, rmSync, symlinkSync } from "node:fs";
 import * as path from "node:path";
-import { PYTHON, REPOSITORY, makeTemporaryFolder, requireProgram, write } from "./files";
+import { PYTHON, REPOSITORY, makeTemporaryFolder, requireProgram, write, writeScript } from "./files";
 import { eventually } from "./waiting";
 
 export interface Setup {
@@ -12,6 +12,8 @@ export interface Setup {
   settings?: Record<string, unknown>;
   withoutPython?: boolean;
   untrusted?: boolean;
+  /** The bundled server answers 300 ms late, as on a busy machine. */
+  delayed?: boolean;
 }
 
 const QUIET_SETTINGS = {
@@ -103,7 +105,10 @@ export class CodeServer {
     for (const name of ["node", "dirname", "readlink", "uname"]) {
       symlinkSync(requireProgram(name, searchPath), path.join(this.bin, name));
     }
-    if (!this.setup.withoutPython) {
+    if (this.setup.delayed) {
+      const proxy = path.join(REPOSITORY, "tests/lsp/delaying_proxy.py");
+      writeScript(path.join(this.bin, "python3"), `exec "${PYTHON}" -I "${proxy}" "${PYTHON}" "$@"`);
+    } else if (!this.setup.withoutPython) {
       symlinkSync(PYTHON, path.join(this.bin, "python3"));
     }
   }

@@ -1,12 +1,13 @@
 """Code actions. A costly edit waits for `codeAction/resolve` where the client has that."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
-from promptls.ide.actions import Action
+from promptls.ide.actions import Action, TypingPlace
 from promptls.ide.expand_matrix import expand_actions
 from promptls.ide.formatting import fix_edits
 from promptls.ide.quick_fixes import quick_fixes
@@ -25,6 +26,7 @@ from promptls.rewriting.promises import are_includers_costly, require_sound_incl
 from promptls.syntax.text import Position, Range
 
 _CAPABILITY = "textDocument.codeAction"
+PLACE_CURSOR = "promptls.placeCursor"  # the client runs it. Its column counts code points
 
 
 def _is_wanted(kind: str, only: Sequence[str] | None) -> bool:
@@ -49,7 +51,21 @@ def workspace_edit(session: Session, file: OpenFile, action: Action) -> types.Wo
     """Raises Unwritable."""
     edits, new_files = action.edits(), action.new_files() if action.new_files else ()
     require_sound_includers(file.analysis, edits, new_files)
-    return other_files.edit_of(session, file, edits, new_files)
+    edit = other_files.edit_of(session, file, edits, new_files)
+    has_snippets = session.client.get("workspace.workspaceEdit.snippetEditSupport")
+    if action.typing_place and has_snippets and edit.document_changes:
+        own = edit.document_changes[-1]
+        assert isinstance(own, types.TextDocumentEdit)
+        *others, last = own.edits
+        own.edits = [*others, types.SnippetTextEdit(last.range, _snippet(action.typing_place))]
+    return edit
+
+
+def _snippet(place: TypingPlace) -> types.StringValue:
+    before, selected, after = (
+        re.sub(r"[\\$}]", r"\\\g<0>", text) for text in (place.before, place.selected, place.after)
+    )
+    return types.StringValue(f"{before}${{0:{selected}}}{after}")
 
 
 def code_action(
@@ -78,6 +94,11 @@ def _offer(
     place = action.problem.range if action.problem else span
     data = {"uri": file.uri, "version": file.version, "range": place, "title": action.title}
     result = types.CodeAction(action.title, action.kind, is_preferred=action.is_preferred or None)
+    if action.typing_place and client.get("experimental.promptlsPlaceCursor"):
+        line, column = action.typing_place.position
+        result.command = types.Command(
+            "Place the cursor", command=PLACE_CURSOR, arguments=[file.uri, line, column]
+        )
     if action.problem:
         diagnostic = to_diagnostic(session, file.positions, action.problem)
         result.diagnostics = [session.connection.typed(diagnostic, types.Diagnostic)]
