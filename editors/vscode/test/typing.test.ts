@@ -36,7 +36,7 @@ input:
 
 const FILES = {
   ...Object.fromEntries(Object.keys(TEXTS).map((name) => [`${name}.prompt`, ""])),
-  "close.prompt": "",
+  "close.prompt": "---\nvars:\n  x: [a, b]",
   "enum.prompt": WITH_TOOLS,
   "folder.prompt": "",
   "placeholder.prompt": "---\nvars: {primes: [[2, 3]]}\n---\n",
@@ -59,7 +59,7 @@ atBothSpeeds(FILES, (typist) => {
   }
 
   typist.test("Enter right after the closing rule starts a body without an indent", "close.prompt", async () => {
-    await typist.type("---\nvars:\nx: [a, b]\n---\nOne\nTwo {{x}}", 0);
+    await typist.type("\n---\nOne\nTwo {{x}}", 0);
     await typist.expectSaved("---\nvars:\n  x: [a, b]\n---\nOne\nTwo {{x}}");
   });
 
@@ -138,7 +138,9 @@ atBothSpeeds(FILES, (typist) => {
   });
 
   typist.test("a template is typed with completion", "template.prompt", async (editor) => {
-    await typist.accept("---\ninput:\nschema:\nquestion: str", "string");
+    await typist.type("---");
+    await typist.typeIndented("input:", "  schema:", "    question: str");
+    await typist.accept("", "string");
     await typist.type("\ntier?(enum): [free, pro]\ndocs(array): {title: string, text: string}\n---");
     await workbench.waitForText(editor, /\n---$/);
     await typist.accept("\n{{#ea", "each");

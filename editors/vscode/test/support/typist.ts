@@ -51,7 +51,15 @@ export class Typist {
     }
   }
 
-  /** Gives a list that must not open the time to do so. No test needs the pause in order to pass. */
+  /** Each on a new line, over the indentation that VS Code gives only once it has coloured the lines above. */
+  async typeIndented(...lines: string[]): Promise<void> {
+    for (const line of lines) {
+      await this.press("Enter", "Shift+Home");
+      await this.type(line);
+    }
+  }
+
+  /** As a person does. It gives a list that must not open the time to do so. */
   async pause(): Promise<void> {
     await this.workbench.page.waitForTimeout(PAUSE_MILLISECONDS);
   }

@@ -83,7 +83,7 @@ export class Workbench {
     const rows = page.locator(".action-widget .monaco-list-row").filter({ hasText: title });
     // A diagnostic that arrives meanwhile closes the menu, so it may need opening again.
     await eventually(async () => {
-      if (await page.locator(".action-widget").isVisible()) {
+      if (await page.locator(".action-widget").first().isVisible()) {
         await page.keyboard.press("Escape"); // with no menu, it would drop the selection
       }
       await page.keyboard.press("Control+.");
