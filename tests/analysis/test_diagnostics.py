@@ -5,8 +5,8 @@ from hypothesis import given
 
 import promptls
 from promptls.analysis.file import Analysis
+from promptls.language import functions as built_ins
 from promptls.language.config.project import read_project
-from promptls.language.expansion import evaluation
 from promptls.syntax.quota import MAX_FAULTY_LINES
 from promptls.syntax.text import apply_edits
 from promptls.workspace.files import Files
@@ -235,8 +235,8 @@ def test_faulty_lines_are_bounded_and_warnings_hide_no_error():
 
 
 def test_a_files_evaluation_is_bounded_and_the_rest_runs_on_expansion(monkeypatch):
-    runs, apply = [], evaluation.apply
-    monkeypatch.setattr(evaluation, "apply", lambda *given: runs.append(1) or apply(*given))
+    runs, apply = [], built_ins.apply
+    monkeypatch.setattr(built_ins, "apply", lambda *given: runs.append(1) or apply(*given))
     values = list(range(11_000, 12_000))
     text = front(f"vars: {{x: {values}}}", "$$combination({{x}},6000)\n" * 5 + "$$division(1,0)")
     variants = promptls.variants(text)
