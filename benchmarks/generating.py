@@ -9,7 +9,7 @@ from benchmarks.timing import Plan, milliseconds
 from promptls.analysis.file import Analysis
 from promptls.language.expansion.variants import typed_messages
 from promptls.language.requests import Request, request_for
-from promptls.runner.local import LocalModel
+from promptls.runner.models.local import LocalModel
 
 _MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 _SUMS = "<3|14|25|36> times <2|7|11|19>"

@@ -21,14 +21,14 @@ from benchmarks.table import Row
 from benchmarks.timing import Plan
 from promptls.analysis.file import Analysis
 from promptls.language.reply import Reply
-from promptls.runner.prompt_file import PromptFile
-from promptls.runner.rates import Rate
+from promptls.runner.planning.prompt_file import PromptFile
+from promptls.runner.planning.space import Space
 from promptls.runner.reports.report import Report
-from promptls.runner.request import Key, RequestName, Setup
-from promptls.runner.scoring import Verdict
-from promptls.runner.space import Space
+from promptls.runner.results.names import Key, RequestName, Setup
+from promptls.runner.scoring.scorer import Verdict
 from promptls.runner.statistics.paired import Floats
 from promptls.runner.statistics.race import Outcomes, Race, Trial
+from promptls.runner.statistics.rates import Rate
 
 Random = np.random.Generator
 _KEY, _REPLY = Key("", Setup("", ""), 1), Reply("ok")

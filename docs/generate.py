@@ -16,7 +16,9 @@ from promptls.language.types import merging
 from promptls.lsp import listing
 from promptls.lsp.features import commands, structure
 from promptls.replies import calls, checks, numbers
-from promptls.runner import choosing, prompt_file, run
+from promptls.runner import run
+from promptls.runner.models import choosing
+from promptls.runner.planning import prompt_file
 from promptls.runner.reports import effects
 from promptls.syntax import limits, quota
 from promptls.workspace import project_files

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from promptls.runner import local
+from promptls.runner.models import local
 from promptls.runner.reports import pictures
 from tests.stand_in import completion
 

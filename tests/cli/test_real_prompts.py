@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from promptls.runner.request import digest
+from promptls.runner.results.names import digest
 
 pytestmark = pytest.mark.usefixtures("endpoint")
 STORED = Path(__file__).parents[1] / "stored"

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from promptls.runner.rates import Rate
+from promptls.runner.statistics.rates import Rate
 from tests.stand_in import by_wording, completion
 
 pytestmark = pytest.mark.usefixtures("user_settings", "sums")

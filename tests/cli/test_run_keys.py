@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from promptls.language.config.settings import Settings
-from promptls.runner import choosing
+from promptls.runner.models import choosing
 from tests.stand_in import completion
 
 pytestmark = pytest.mark.usefixtures("endpoint", "sums")

@@ -83,7 +83,7 @@ def test_a_large_batch_is_warned_of(cli, monkeypatch):
     command = "expand a.prompt --format openai-batch --model m"
     size = len(cli(command)[1].encode())
     for limit, is_told in (size, False), (size - 1, True):
-        monkeypatch.setattr("promptls.runner.batch.MAX_BATCH_BYTES", limit)
+        monkeypatch.setattr("promptls.runner.results.batch.MAX_BATCH_BYTES", limit)
         assert ("Split it into 2" in cli(command)[2]) == is_told
 
 

@@ -7,8 +7,8 @@ import sys
 import pytest
 
 from promptls.extras import requirements_of
-from promptls.runner import results
 from promptls.runner.reports import page
+from promptls.runner.results import rows
 from promptls.runner.worker import places
 from tests.lsp.raw_client import FULL, RawClient, at, between
 from tests.stand_in import completion
@@ -211,7 +211,7 @@ def test_the_report_opens(start_editor):
 
 
 def test_the_server_looks_where_runs_write():
-    assert (places.RESULTS_SUFFIX, places.PAGE_SUFFIX) == (results.SUFFIX, page.SUFFIX)
+    assert (places.RESULTS_SUFFIX, places.PAGE_SUFFIX) == (rows.SUFFIX, page.SUFFIX)
 
 
 def test_a_run_keeps_the_repeats_of_an_earlier_one(editor, terminal, tmp_path):

@@ -9,7 +9,7 @@ from huggingface_hub import hf_hub_download
 
 from promptls.language.messages import Message
 from promptls.language.requests import Request
-from promptls.runner.local import LocalModel
+from promptls.runner.models.local import LocalModel
 from tests.models.serving import MODEL
 
 TEXTS = ["Say hi.", "Count from one to thirty, in words, with commas between them.", "What is a cat?"]

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from promptls.analysis.file import Analysis
-from promptls.runner.prompt_file import PromptFile
+from promptls.runner.planning.prompt_file import PromptFile
+from promptls.runner.planning.space import Space
 from promptls.runner.reports.labels import distinct_labels
-from promptls.runner.space import Space
 
 SOURCE = """---
 vars: {tone: [a, b], n: [1, 2, 3]}

@@ -19,14 +19,14 @@ from promptls.cli.terminal import harmless
 from promptls.cli.writers import json_text
 from promptls.extras import MissingExtra
 from promptls.language.diagnostic import PromptError
-from promptls.runner import results
-from promptls.runner.model import RunError
-from promptls.runner.prompt_file import PromptFile
+from promptls.runner.models.model import RunError
+from promptls.runner.planning.prompt_file import PromptFile
 from promptls.runner.reports import page
 from promptls.runner.reports.baseline import Baseline
 from promptls.runner.reports.comparison import Comparison
 from promptls.runner.reports.junit import junit_text
-from promptls.runner.scoring import DEFAULT_TOLERANCE
+from promptls.runner.results import rows
+from promptls.runner.scoring.scorer import DEFAULT_TOLERANCE
 
 
 def non_negative(text: str) -> float:
@@ -132,12 +132,12 @@ class Presenter:
         page.check_target(self._page_of(file))
         path = arguments.baseline
         if path and path.is_dir():
-            own = file.beside(results.SUFFIX)
+            own = file.beside(rows.SUFFIX)
             path /= own.relative_to(arguments.path) if self._is_folder else own.name
             if self._is_folder and not path.exists():
                 tell(harmless(f"{file.path}: warning: it has no baseline, which would be {path}"))
                 path = None
-        written = arguments.results or file.beside(results.SUFFIX)
+        written = arguments.results or file.beside(rows.SUFFIX)
         if path and isinstance(written, Path) and path.resolve() == written.resolve():
             raise RunError("the baseline must be a copy, since this file's own results change with each run")
         self._baseline = Baseline(path) if path else None

@@ -1,7 +1,6 @@
-"""Sends variants to a model and scores the replies.
+"""Sends variants to models and says which wording wins.
 
-`choosing` picks the `model`, which is an `endpoint` or `local`. `run` makes a `request` for each variant of a
-`prompt_file`, has `sending` ask for those that `results` lacks, and hands the replies to `scoring`. `report`
-counts the verdicts and `page` draws them. `batch` and `stored` serve replies that were made elsewhere or
-earlier, and `worker` is a run for the editor.
+An `experiment` has a `run` for each of its `models`. `planning` says what to send, `results` keeps the
+replies and the record, `scoring` gives each reply a verdict, and `reports` counts and draws those, with
+`statistics`. `worker` is a run for the editor.
 """

@@ -9,9 +9,9 @@ from typing import Any
 from promptls.analysis.file import Analysis
 from promptls.language.data import from_json
 from promptls.language.diagnostic import PromptError
-from promptls.runner.choosing import ModelFlags
 from promptls.runner.experiment import Experiment, Listener, Options
-from promptls.runner.prompt_file import PromptFile
+from promptls.runner.models.choosing import ModelFlags
+from promptls.runner.planning.prompt_file import PromptFile
 from promptls.runner.reports import page
 from promptls.runner.reports.baseline import Baseline
 from promptls.workspace.disk import read_file

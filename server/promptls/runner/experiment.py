@@ -8,18 +8,19 @@ from typing import NamedTuple
 
 from promptls.language.expansion.variants import VariantsOfCases, some_cases
 from promptls.language.requests import Request
-from promptls.runner import cautions, results
-from promptls.runner.choosing import ModelFlags, choose_judge, choose_model
-from promptls.runner.model import RunError
-from promptls.runner.prompt_file import MAX_REQUESTS, PromptFile
+from promptls.runner.models.choosing import ModelFlags, choose_judge, choose_model
+from promptls.runner.models.model import RunError
+from promptls.runner.planning import cautions
+from promptls.runner.planning.prompt_file import MAX_REQUESTS, PromptFile
+from promptls.runner.planning.searching import Search
+from promptls.runner.planning.space import Space
 from promptls.runner.reports.comparison import Comparison
 from promptls.runner.reports.report import Report
-from promptls.runner.request import RequestName, checked_request
+from promptls.runner.results import rows
+from promptls.runner.results.names import RequestName, checked_request
+from promptls.runner.results.store import Store
 from promptls.runner.run import Run
-from promptls.runner.scoring import Scorer
-from promptls.runner.searching import Search
-from promptls.runner.space import Space
-from promptls.runner.store import Store
+from promptls.runner.scoring.scorer import Scorer
 
 
 class Options(NamedTuple):
@@ -62,7 +63,7 @@ class Experiment:
 
     def __init__(self, file: PromptFile, options: Options) -> None:
         self._file, self._options = file, options
-        self.results_path = options.results or file.beside(results.SUFFIX)
+        self.results_path = options.results or file.beside(rows.SUFFIX)
         most_cases = max((each.case_count for each in file.prompts), default=0)
         cases = some_cases(most_cases, options.cases, options.seed) if options.cases else None
         self._space = Space(file, options.only, cases)
@@ -161,10 +162,10 @@ class Experiment:
                 search.go(partial(run.send, listener.replied))
                 self._store.end_with(self._end_of(run))
 
-    def _end_of(self, run: Run) -> results.SearchEnd:
+    def _end_of(self, run: Run) -> rows.SearchEnd:
         searched = self._searches[run].result if run in self._searches else None
         verdicts = searched.held_back if searched else ()
-        return results.SearchEnd(run.setup, {each.name: each.outcome for each in verdicts})
+        return rows.SearchEnd(run.setup, {each.name: each.outcome for each in verdicts})
 
     def comparison(self) -> Comparison | None:
         """None if there is no reply."""

@@ -10,14 +10,15 @@ from promptls.language.messages import Message
 from promptls.language.protocols.openai import encoded_messages, encoded_settings
 from promptls.language.reply import Reply
 from promptls.language.requests import Request
-from promptls.runner import cautions
-from promptls.runner.images import inline_images, json_with_references
-from promptls.runner.judging import JUDGE_CONFIG, is_readable
-from promptls.runner.model import Model, RunError
-from promptls.runner.prompt_file import PromptFile
+from promptls.runner.models.model import Model, RunError
+from promptls.runner.models.sending import for_each_at_once
+from promptls.runner.planning import cautions
+from promptls.runner.planning.prompt_file import PromptFile
+from promptls.runner.planning.space import Space
 from promptls.runner.reports.ranking import Searched
 from promptls.runner.reports.report import Report
-from promptls.runner.request import (
+from promptls.runner.results.images import inline_images, json_with_references
+from promptls.runner.results.names import (
     Key,
     RequestName,
     Setup,
@@ -27,11 +28,10 @@ from promptls.runner.request import (
     messages_digest,
     settings_digest,
 )
-from promptls.runner.results import Result
-from promptls.runner.scoring import Scorer, Verdict
-from promptls.runner.sending import for_each_at_once
-from promptls.runner.space import Space
-from promptls.runner.store import Store
+from promptls.runner.results.rows import Result
+from promptls.runner.results.store import Store
+from promptls.runner.scoring.judging import JUDGE_CONFIG, is_readable
+from promptls.runner.scoring.scorer import Scorer, Verdict
 
 MAX_UNCONFIRMED, MAX_ERRORS_IN_A_ROW = 1000, 10
 

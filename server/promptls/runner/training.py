@@ -8,7 +8,7 @@ from promptls.language.messages import Message, unlinked
 from promptls.language.protocols.openai import request_body
 from promptls.language.requests import Request, ToolCall, declared_tools
 from promptls.replies.calls import CallReader
-from promptls.runner.prompt_file import PromptFile
+from promptls.runner.planning.prompt_file import PromptFile
 
 
 class TrainingRows:

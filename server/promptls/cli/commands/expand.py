@@ -88,8 +88,10 @@ def run(arguments: Namespace, status: ExitStatus) -> None:
 
 
 def _write_batch(selection: Selection, arguments: Namespace, status: ExitStatus) -> None:
-    from promptls.runner import batch, cautions, choosing, model  # other formats need not wait for these
-    from promptls.runner.request import checked_request
+    from promptls.runner.models import choosing, model  # other formats need not wait for these
+    from promptls.runner.planning import cautions
+    from promptls.runner.results import batch
+    from promptls.runner.results.names import checked_request
 
     try:
         if len(selection.analyses) != 1:
@@ -122,7 +124,9 @@ def _write_batch(selection: Selection, arguments: Namespace, status: ExitStatus)
 
 
 def _write_chats(selection: Selection, status: ExitStatus) -> None:
-    from promptls.runner import cautions, model, prompt_file, training
+    from promptls.runner import training
+    from promptls.runner.models import model
+    from promptls.runner.planning import cautions, prompt_file
 
     writers = {}
     try:

@@ -15,13 +15,13 @@ from promptls.rewriting.dotprompt.export import export
 from promptls.rewriting.measured import Measured
 from promptls.rewriting.outcomes import Unwritable
 from promptls.rewriting.pinning import pinned_source
-from promptls.runner import results
-from promptls.runner.model import RunError
-from promptls.runner.prompt_file import MAX_REQUESTS, PromptFile
+from promptls.runner.models.model import RunError
+from promptls.runner.planning.prompt_file import MAX_REQUESTS, PromptFile
+from promptls.runner.planning.space import Space
 from promptls.runner.reports.report import Report
 from promptls.runner.reports.stored import StoredResults
-from promptls.runner.scoring import Scorer
-from promptls.runner.space import Space
+from promptls.runner.results import rows
+from promptls.runner.scoring.scorer import Scorer
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -29,7 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("path", metavar="FILE", help="the prompt file")
     add("--wording", metavar="ID", help="its id, or the start of that (default: the best in the results)")
     add("--model", metavar="NAME", help="whose results to go by (default: the file's, if it has one)")
-    add("--results", type=Path, metavar="PATH", help=f"default: NAME{results.SUFFIX}")
+    add("--results", type=Path, metavar="PATH", help=f"default: NAME{rows.SUFFIX}")
     add("--guided", action=BooleanOptionalAction, help=STORED_GUIDED_HELP)
     add(
         "--format",
@@ -101,13 +101,13 @@ def _report_if_any(space: Space, arguments: Namespace) -> Report | None:
     except RunError as reason:
         if arguments.guided is not None:
             raise
-        if (arguments.results or space.file.beside(results.SUFFIX)).exists():
+        if (arguments.results or space.file.beside(rows.SUFFIX)).exists():
             tell(harmless(f"warning: the settings stay as they are written, since {reason}"))
         return None
 
 
 def _report(space: Space, arguments: Namespace) -> Report:
-    path = arguments.results or space.file.beside(results.SUFFIX)
+    path = arguments.results or space.file.beside(rows.SUFFIX)
     try:
         return StoredResults(space, Scorer(space.file), [path]).report(
             arguments.model or space.file.settings.model, arguments.guided

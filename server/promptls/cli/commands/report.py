@@ -13,12 +13,12 @@ from promptls.cli.reporting import (
     telling_failures,
 )
 from promptls.cli.selection import STORED_GUIDED_HELP
-from promptls.runner import results
-from promptls.runner.model import RunError
+from promptls.runner.models.model import RunError
+from promptls.runner.planning.space import Space
 from promptls.runner.reports.comparison import Comparison
 from promptls.runner.reports.stored import StoredResults
-from promptls.runner.scoring import Scorer
-from promptls.runner.space import Space
+from promptls.runner.results import rows
+from promptls.runner.scoring.scorer import Scorer
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -28,7 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         nargs="*",
         type=Path,
         metavar="RESULTS",
-        help=f"a run's results, or a batch's output (default: NAME{results.SUFFIX})",
+        help=f"a run's results, or a batch's output (default: NAME{rows.SUFFIX})",
     )
     parser.add_argument(
         "--model", metavar="NAME", help="whose replies to score (default: the file's, or the last)"
@@ -46,7 +46,7 @@ def run(arguments: Namespace, status: ExitStatus) -> None:
             raise RunError("the first argument must be one prompt file")
         for file in read_prompt_files(arguments, status):
             presenter.prepare(file)
-            paths = arguments.results or [file.beside(results.SUFFIX)]
+            paths = arguments.results or [file.beside(rows.SUFFIX)]
             stored = StoredResults(
                 Space(file), Scorer(file, arguments.tolerance), paths, arguments.judge_model
             )

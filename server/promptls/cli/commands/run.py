@@ -22,10 +22,11 @@ from promptls.cli.selection import GUIDED_HELP, positive_number, whole_number
 from promptls.cli.streams import tell
 from promptls.cli.terminal import harmless
 from promptls.extras import needing_extra
-from promptls.runner import choosing, results
 from promptls.runner.experiment import Experiment, Listener, Options
-from promptls.runner.model import RunError
-from promptls.runner.prompt_file import PromptFile
+from promptls.runner.models import choosing
+from promptls.runner.models.model import RunError
+from promptls.runner.planning.prompt_file import PromptFile
+from promptls.runner.results import rows
 from promptls.runner.run import MAX_UNCONFIRMED
 
 
@@ -46,9 +47,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add(
         "--yes", "-y", action="store_true", help=f"send more than {MAX_UNCONFIRMED:,} requests without asking"
     )
-    add(
-        "--results", type=Path, metavar="PATH", help=f"where replies are kept (default: NAME{results.SUFFIX})"
-    )
+    add("--results", type=Path, metavar="PATH", help=f"where replies are kept (default: NAME{rows.SUFFIX})")
     add = parser.add_argument_group("the model").add_argument
     add("--model", metavar="NAME", help="default: the file's `model`, the user's, or a small local one")
     add("--models", type=model_names, metavar="A,B", help="compare these models")

@@ -43,7 +43,9 @@ def _state_of(file: OpenFile) -> _State | None:
     """None if it has no results."""
     if not (results := file.run_path and _stamp(results_path(file.run_path))):
         return None
-    from promptls.runner.choosing import user_settings_path  # slow to import, and most files have no results
+    from promptls.runner.models.choosing import (
+        user_settings_path,  # slow to import, and most files have no results
+    )
 
     return _State(file.revision, results, _stamp(user_settings_path()))
 

@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from promptls.language.variables import Json
-from promptls.runner.images import comparable
-from promptls.runner.model import RunError
+from promptls.runner.models.model import RunError
 from promptls.runner.reports.labels import cut, row_label
 from promptls.runner.reports.report import Report
 from promptls.runner.reports.tables import points, signed
-from promptls.runner.request import Setup
-from promptls.runner.results import LastSearches, Result, read_rows
+from promptls.runner.results.images import comparable
+from promptls.runner.results.names import Setup
+from promptls.runner.results.rows import LastSearches, Result, read_rows
 from promptls.runner.statistics.paired import Difference, mean_difference
 
 _MOST_LISTED, _LONGEST_CASE = 20, 160

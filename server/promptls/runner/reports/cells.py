@@ -4,10 +4,10 @@ from collections.abc import Hashable, Sequence
 
 import numpy as np
 
-from promptls.runner.rates import NORMAL_REACH, Rate
-from promptls.runner.scoring import Verdict
-from promptls.runner.space import Case, Space
+from promptls.runner.planning.space import Case, Space
+from promptls.runner.scoring.scorer import Verdict
 from promptls.runner.statistics.paired import Floats, Indexes
+from promptls.runner.statistics.rates import NORMAL_REACH, Rate
 from promptls.runner.statistics.student import reach
 
 
@@ -29,8 +29,8 @@ class Cells:
         self.wordings = list(wordings)
         # These four have an item for each verdict.
         self.wording_of_verdict, self.case_of_verdict = np.array(places, np.intp).reshape(-1, 2).T
-        self.is_scored = np.array([each.outcome != "error" for each in verdicts], bool)
-        self.is_passed = np.array([each.outcome == "passed" for each in verdicts], bool)
+        self.is_scored = np.array([each.is_scored for each in verdicts], bool)
+        self.is_passed = np.array([each.has_passed for each in verdicts], bool)
         # And these one for each cell.
         self.wording, self.case, self.passed, self.total = _summed(
             self.wording_of_verdict[self.is_scored],

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 from promptls.runner.reports.comparison import Comparison
 from promptls.runner.reports.labels import cut, row_label, value_label
 from promptls.runner.reports.report import Report
-from promptls.runner.scoring import Verdict
+from promptls.runner.scoring.scorer import Verdict
 
 _NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 _LONGEST_NAME, _LONGEST_REPLY = 120, 2000

@@ -11,8 +11,7 @@ from typing import Any
 from jinja2 import Environment, StrictUndefined, Template
 from markupsafe import Markup
 
-from promptls.runner.model import RunError
-from promptls.runner.rates import percent
+from promptls.runner.models.model import RunError
 from promptls.runner.reports.comparison import Comparison
 from promptls.runner.reports.grid import grid_of
 from promptls.runner.reports.labels import cut, row_label, value_label
@@ -20,7 +19,8 @@ from promptls.runner.reports.pictures import Pictures
 from promptls.runner.reports.report import Report
 from promptls.runner.reports.source import source_pieces, tone_of
 from promptls.runner.reports.tables import signed
-from promptls.runner.scoring import Verdict
+from promptls.runner.scoring.scorer import Verdict
+from promptls.runner.statistics.rates import percent
 
 SUFFIX = ".report.html"
 MAX_REPLY_CHARACTERS = 20_000

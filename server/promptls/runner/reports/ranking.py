@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from promptls.runner.rates import Rate
+from promptls.runner.planning.space import Space
 from promptls.runner.reports.cells import Cells
 from promptls.runner.reports.labels import without_image_data
 from promptls.runner.reports.tables import Table
-from promptls.runner.scoring import Verdict
-from promptls.runner.space import Space
+from promptls.runner.scoring.scorer import Verdict
 from promptls.runner.statistics.paired import Floats, mean_difference, pass_holm
 from promptls.runner.statistics.pooling import MAX_POOLED_WORDINGS, Pooled
+from promptls.runner.statistics.rates import Rate
 
 _CHARACTERS_IN_A_TOKEN = 4
 
@@ -23,6 +23,7 @@ class Searched(NamedTuple):
 
     wording: int
     held_back: Sequence[Verdict]
+    of_first: Sequence[Verdict] = ()  # the file's first wording, on those cases
 
 
 @dataclass(eq=False)

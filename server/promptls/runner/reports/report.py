@@ -8,14 +8,14 @@ from typing import Any
 from promptls.language.config.expect import CALL, ONE_OF, SCHEMA
 from promptls.language.expansion.naming import choice_as_json
 from promptls.rewriting.measured import Measured
-from promptls.runner.cautions import of_guidance
-from promptls.runner.rates import Rate, percent
+from promptls.runner.planning.cautions import of_guidance
+from promptls.runner.planning.space import Level, Space
 from promptls.runner.reports.cells import Cells
 from promptls.runner.reports.effects import Effects
 from promptls.runner.reports.ranking import Ranked, Searched, count_beaten, mean_tokens, ranked_wordings
 from promptls.runner.reports.tables import Row, tables_of
-from promptls.runner.scoring import Verdict
-from promptls.runner.space import Level, Space
+from promptls.runner.scoring.scorer import Verdict
+from promptls.runner.statistics.rates import Rate, percent
 
 _HOLDS = {None: "is complete", ONE_OF: "names a label", SCHEMA: "fits the schema", CALL: "makes valid calls"}
 
@@ -54,6 +54,7 @@ class Report:
             *self._cautions(),
         ]
         self.caveats = list(self._caveats())
+        self.doubt: str | None = None  # why the best wording cannot be shipped unseen
 
     def _check_rates(self) -> Iterator[Rate]:
         is_checked = [bool(each.checks) for each in self.verdicts] if self.file.settings.checks else []

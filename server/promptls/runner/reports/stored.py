@@ -8,18 +8,19 @@ from typing import NamedTuple
 from promptls.language.config.settings import Settings
 from promptls.language.guidance import can_guide
 from promptls.language.requests import Request, request_for
-from promptls.runner import batch, cautions
-from promptls.runner.format_1 import OldName
-from promptls.runner.judging import is_readable
-from promptls.runner.model import RunError
-from promptls.runner.prompt_file import Place, PromptFile
+from promptls.runner.models.model import RunError
+from promptls.runner.planning import cautions
+from promptls.runner.planning.prompt_file import Place, PromptFile
+from promptls.runner.planning.space import Space
 from promptls.runner.reports.ranking import Searched
 from promptls.runner.reports.report import Report
-from promptls.runner.request import Key, RequestName, Setup, messages_digest, settings_digest
-from promptls.runner.results import LastSearches, Result, latest
-from promptls.runner.scoring import Scorer, Verdict
-from promptls.runner.space import Space
-from promptls.runner.store import all_results
+from promptls.runner.results import batch
+from promptls.runner.results.format_1 import OldName
+from promptls.runner.results.names import Key, RequestName, Setup, messages_digest, settings_digest
+from promptls.runner.results.rows import LastSearches, Result, latest
+from promptls.runner.results.store import all_results
+from promptls.runner.scoring.judging import is_readable
+from promptls.runner.scoring.scorer import Scorer, Verdict
 
 
 class _Current(NamedTuple):

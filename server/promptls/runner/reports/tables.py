@@ -10,11 +10,11 @@ import numpy as np
 
 from promptls.language.expansion.variants import values_of
 from promptls.language.variables import Axis, Origin
-from promptls.runner.rates import Rate
+from promptls.runner.planning.space import Factor, Level, Space
 from promptls.runner.reports.cells import Cells
 from promptls.runner.reports.labels import distinct_labels, row_label
-from promptls.runner.space import Factor, Level, Space
 from promptls.runner.statistics.paired import Difference, Indexes
+from promptls.runner.statistics.rates import Rate
 from promptls.syntax.tree import Group, walk
 
 LONGEST_LABEL, _LONGEST_TINY_LABEL = 44, 20

@@ -11,8 +11,8 @@ from promptls.analysis.file import Analysis
 from promptls.extras import MissingExtra, needing_extra
 from promptls.language.config.linking import Surroundings
 from promptls.language.diagnostic import PromptError
-from promptls.runner.model import RunError
-from promptls.runner.prompt_file import PromptFile
+from promptls.runner.models.model import RunError
+from promptls.runner.planning.prompt_file import PromptFile
 from promptls.runner.worker.channel import Channel
 from promptls.runner.worker.order import Order
 from promptls.runner.worker.preparing import models_to_run, require_packages

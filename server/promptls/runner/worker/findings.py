@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from promptls.replies.registry import BUILT_IN_TYPES
-from promptls.runner.model import RunError
-from promptls.runner.prompt_file import PromptFile
+from promptls.runner.models.model import RunError
+from promptls.runner.planning.prompt_file import PromptFile
+from promptls.runner.planning.space import Space
 from promptls.runner.reports.report import Report
 from promptls.runner.reports.stored import StoredResults
-from promptls.runner.scoring import Scorer
-from promptls.runner.space import Space
+from promptls.runner.scoring.scorer import Scorer
 from promptls.runner.worker.places import results_path
 from promptls.runner.worker.preparing import named_models
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from importlib.util import find_spec
 
 from promptls.extras import MissingExtra, needing_extra
-from promptls.runner.choosing import ModelFlags, choose_model, read_user_settings, user_settings_path
-from promptls.runner.local import DEFAULT_MODEL, LocalModel
-from promptls.runner.model import Model
-from promptls.runner.prompt_file import PromptFile
+from promptls.runner.models.choosing import ModelFlags, choose_model, read_user_settings, user_settings_path
+from promptls.runner.models.local import DEFAULT_MODEL, LocalModel
+from promptls.runner.models.model import Model
+from promptls.runner.planning.prompt_file import PromptFile
 
 
 def named_models(file: PromptFile) -> list[str]:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from itertools import count
 
 from promptls.runner.experiment import Experiment, Listener, Options
-from promptls.runner.local import LocalModel
-from promptls.runner.model import Model, RunError
-from promptls.runner.prompt_file import MAX_REQUESTS, PromptFile
+from promptls.runner.models.local import LocalModel
+from promptls.runner.models.model import Model, RunError
+from promptls.runner.planning.prompt_file import MAX_REQUESTS, PromptFile
 from promptls.runner.reports import page
 from promptls.runner.reports.comparison import Comparison
 from promptls.runner.reports.report import Report

@@ -22,10 +22,10 @@ from promptls.language.protocols.openai import encoded_tool
 from promptls.language.reply import Reply, brief, finished_reply
 from promptls.language.requests import Config, Request
 from promptls.replies.reasoning import without_reasoning
-from promptls.runner.local_chat import prompt_text
-from promptls.runner.local_sampling import sampling_steps
-from promptls.runner.local_weights import Weights
-from promptls.runner.model import RunError
+from promptls.runner.models.local_chat import prompt_text
+from promptls.runner.models.local_sampling import sampling_steps
+from promptls.runner.models.local_weights import Weights
+from promptls.runner.models.model import RunError
 
 DEFAULT_MODEL, DEFAULT_MAX_TOKENS = "HuggingFaceTB/SmolLM2-360M-Instruct", 256
 MAX_BATCH_ROWS, MAX_BATCH_TOKENS = 32, 24_000  # the tokens bound the memory of the model's cache

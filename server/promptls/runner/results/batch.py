@@ -13,7 +13,7 @@ from promptls.language.protocols.openai import (
 )
 from promptls.language.reply import Reply, brief
 from promptls.language.requests import Request
-from promptls.runner.request import (
+from promptls.runner.results.names import (
     Key,
     RequestName,
     Setup,

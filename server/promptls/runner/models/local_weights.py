@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from promptls.language.reply import brief
-from promptls.runner.model import RunError
+from promptls.runner.models.model import RunError
 
 _MODEL_SUFFIXES = (".safetensors", ".json", ".jinja", ".model")
 

@@ -16,10 +16,10 @@ from promptls.replies.reasoning import without_reasoning
 from promptls.replies.registry import BUILT_IN_TYPES
 from promptls.replies.right_calls import fault_of
 from promptls.replies.verifiers import as_json, extract, verifier_for
-from promptls.runner.judging import judge_messages, says_yes
-from promptls.runner.model import RunError
-from promptls.runner.prompt_file import Place, PromptFile
-from promptls.runner.request import RequestName
+from promptls.runner.models.model import RunError
+from promptls.runner.planning.prompt_file import Place, PromptFile
+from promptls.runner.results.names import RequestName
+from promptls.runner.scoring.judging import judge_messages, says_yes
 from promptls.syntax.problem import quote
 
 DEFAULT_TOLERANCE = 1e-6
@@ -36,6 +36,15 @@ class Verdict(NamedTuple):
     found: Extracted | None = None
     reason: str = ""
     checks: Sequence[bool] = ()  # whether each holds, if the reply is complete
+
+    @property
+    def is_scored(self) -> bool:
+        """Whether it counts in a rate."""
+        return self.outcome != "error"
+
+    @property
+    def has_passed(self) -> bool:
+        return self.outcome == "passed"
 
 
 def _loosely(text: str) -> str:

@@ -23,8 +23,8 @@ from promptls.language.protocols.openai import (
 )
 from promptls.language.reply import Reply, brief
 from promptls.language.requests import Request
-from promptls.runner.model import RunError
-from promptls.runner.retrying import LONGEST_WAIT_SECONDS, PassingFault, asked_wait, may_pass
+from promptls.runner.models.model import RunError
+from promptls.runner.models.retrying import LONGEST_WAIT_SECONDS, PassingFault, asked_wait, may_pass
 
 OPENAI_URL = "https://api.openai.com/v1"
 _NO_CREDIT = "Check the account's credit"

@@ -12,8 +12,8 @@ from promptls.language.guidance import CANNOT_GUIDE, can_guide
 from promptls.language.messages import Message
 from promptls.language.protocols.openai import encoded_messages, encoded_settings
 from promptls.language.requests import Config, Request, request_for
-from promptls.runner.images import with_references
-from promptls.runner.model import RunError
+from promptls.runner.models.model import RunError
+from promptls.runner.results.images import with_references
 
 _ENCODER = json.JSONEncoder(sort_keys=True)
 _NAME = re.compile(r"v2-([0-9a-f]{20})-([0-9a-f]{12})-([0-9a-f]{12})-(\d{1,9})-(\d{1,9})-([0-9a-f]+)")

@@ -18,9 +18,9 @@ from promptls.language.reply import brief
 from promptls.replies.calls import CallReader, FoundCall
 from promptls.replies.checks import FilledCheck, filled
 from promptls.replies.right_calls import right_calls
-from promptls.runner.format_1 import OldName
-from promptls.runner.model import RunError
-from promptls.runner.request import RequestName, messages_digest
+from promptls.runner.models.model import RunError
+from promptls.runner.results.format_1 import OldName
+from promptls.runner.results.names import RequestName, messages_digest
 
 MAX_REQUESTS = 100_000
 

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from promptls.language.config.settings import Settings
 from promptls.language.guidance import is_guided
-from promptls.runner.endpoint import OPENAI_URL, Connection, Endpoint
-from promptls.runner.local import DEFAULT_MODEL, LocalModel
-from promptls.runner.model import Model, RunError
+from promptls.runner.models.endpoint import OPENAI_URL, Connection, Endpoint
+from promptls.runner.models.local import DEFAULT_MODEL, LocalModel
+from promptls.runner.models.model import Model, RunError
 
 DEFAULT_CONCURRENCY, MAX_CONCURRENCY = 4, 256
 DEFAULT_TIMEOUT, DEFAULT_RETRIES = 600.0, 5

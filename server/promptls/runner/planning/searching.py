@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
+from promptls.runner.planning.space import Space
 from promptls.runner.reports.ranking import Searched
-from promptls.runner.request import RequestName, digest
+from promptls.runner.results.names import RequestName, digest
 from promptls.runner.run import Run
-from promptls.runner.space import Space
 from promptls.runner.statistics.race import Outcomes, Race, Trial
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from promptls.language.messages import Message
 from promptls.language.requests import Config
 from promptls.replies.registry import BUILT_IN_TYPES
-from promptls.runner.request import (
+from promptls.runner.results.names import (
     Key,
     RequestName,
     Setup,

@@ -9,7 +9,7 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from promptls.extras import needing_extra
-from promptls.runner.results import LastSearches, Result, ResultsWriter, SearchEnd, latest, read_results
+from promptls.runner.results.rows import LastSearches, Result, ResultsWriter, SearchEnd, latest, read_results
 
 _POLL_SECONDS = 0.1
 

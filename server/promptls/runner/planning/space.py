@@ -14,7 +14,7 @@ from promptls.language.expansion.naming import Choice, Lineage, Naming, lineages
 from promptls.language.expansion.prompt import Prompt, ResolvedWording
 from promptls.language.expansion.variants import values_of
 from promptls.language.variables import Json
-from promptls.runner.prompt_file import Place, PromptFile, Spot
+from promptls.runner.planning.prompt_file import Place, PromptFile, Spot
 from promptls.syntax.tree import Group
 
 Factor: TypeAlias = Group | str | None  # a group, a variable, or the choice among prompts

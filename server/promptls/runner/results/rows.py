@@ -9,10 +9,10 @@ from typing import Any, Literal, NamedTuple, get_args
 
 from promptls.language.reply import NO_SETTINGS, Reply, Status
 from promptls.language.requests import ToolCall
-from promptls.runner import batch
-from promptls.runner.format_1 import OldName, parse_old_name
-from promptls.runner.model import RunError
-from promptls.runner.request import RequestName, Setup
+from promptls.runner.models.model import RunError
+from promptls.runner.results import batch
+from promptls.runner.results.format_1 import OldName, parse_old_name
+from promptls.runner.results.names import RequestName, Setup
 
 FORMAT_VERSION, SUFFIX = 2, ".results.jsonl"
 _STATUSES = get_args(Status)

@@ -15,7 +15,7 @@ from promptls.language.guidance import is_guided
 from promptls.language.messages import unlinked
 from promptls.language.reply import Reply, brief
 from promptls.language.template.scope import ALL_INPUTS
-from promptls.runner.model import Model, RunError
+from promptls.runner.models.model import Model, RunError
 from promptls.syntax import grammar
 from promptls.syntax.problem import quote
 from promptls.syntax.tree import Included, Text, Variable

@@ -1,0 +1,1 @@
+"""What is stored: replies by the names of their requests, and the record of each run."""
