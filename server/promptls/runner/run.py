@@ -90,7 +90,7 @@ class Run:
         found: dict[Key, tuple[RequestName, int]] = {}
         for name in names if self.judge else ():
             for number, messages in enumerate(self._judge_requests(name)):
-                if not is_readable(self._reply_to(key := self._judge_key(messages))):
+                if not is_readable(self._reply_to(key := self._judge_key(messages_digest(messages)))):
                     found.setdefault(key, (name, number))
         return {name._replace(key=key): (name, number) for key, (name, number) in found.items()}
 
@@ -221,20 +221,22 @@ class Run:
         reply = self._reply_to(name.key)
         return self._scorer.judge_requests(name, reply) if reply else []
 
-    def _judge_key(self, messages: Sequence[Message]) -> Key:
+    def _judge_key(self, messages: str) -> Key:
         assert self.judge is not None
         return Key(
-            messages_digest(messages),
+            messages,
             Setup(digest(self.judge.identity), config_digest(JUDGE_CONFIG, None)),
             1,
         )
+
+    def _opinion(self, messages: str) -> Reply | None:
+        return self._reply_to(self._judge_key(messages))
 
     def verdict(self, name: RequestName) -> Verdict | None:
         """None if it has no reply. A reply is scored once, unless a later try may mend an error."""
         reply = self._reply_to(name.key)
         if reply and (name not in self._verdicts or self._verdicts[name].outcome == "error"):
-            judged = [self._reply_to(self._judge_key(each)) for each in self._judge_requests(name)]
-            self._verdicts[name] = self._scorer.verdict(name, reply, judged)
+            self._verdicts[name] = self._scorer.verdict(name, reply, self._opinion)
         return self._verdicts.get(name)
 
     def report(self, space: Space, names: Sequence[RequestName], searched: Searched | None = None) -> Report:

@@ -16,7 +16,7 @@ from promptls.runner.reports.ranking import Searched
 from promptls.runner.reports.report import Report
 from promptls.runner.results import batch
 from promptls.runner.results.format_1 import OldName
-from promptls.runner.results.names import Key, RequestName, Setup, messages_digest, settings_digest
+from promptls.runner.results.names import Key, RequestName, Setup, settings_digest
 from promptls.runner.results.rows import LastSearches, Result, latest
 from promptls.runner.results.store import all_results
 from promptls.runner.scoring.judging import is_readable
@@ -122,11 +122,8 @@ class StoredResults:
         return [each for each in narrowed if each.senders]
 
     def _verdict(self, current: _Current, place: Place) -> Verdict:
-        reply = current.result.reply
-        judged = [
-            self._opinions.get(messages_digest(each)) for each in self._scorer.judge_requests(place, reply)
-        ]
-        return self._scorer.verdict(RequestName(current.key, place.prompt, place.variant), reply, judged)
+        name = RequestName(current.key, place.prompt, place.variant)
+        return self._scorer.verdict(name, current.result.reply, self._opinions.get)
 
     def _last_search(self, setup: Setup, verdicts: Sequence[Verdict]) -> Searched | None:
         """The search that the results end with, if the file still has its winner and scores it alike."""

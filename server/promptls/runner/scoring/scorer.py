@@ -18,14 +18,16 @@ from promptls.replies.right_calls import fault_of
 from promptls.replies.verifiers import as_json, extract, verifier_for
 from promptls.runner.models.model import RunError
 from promptls.runner.planning.prompt_file import Place, PromptFile
-from promptls.runner.results.names import RequestName
+from promptls.runner.results.names import RequestName, messages_digest
 from promptls.runner.scoring.judging import judge_messages, says_yes
 from promptls.syntax.problem import quote
 
 DEFAULT_TOLERANCE = 1e-6
 _EXACT_UP_TO = 1e15  # an answer is printed with 15 digits
 _MOST_ANSWERS_KEPT = 10_000
-Outcome = Literal["passed", "wrong", "no answer", "truncated", "empty", "refused", "error"]
+Outcome = Literal["passed", "wrong", "no answer", "truncated", "empty", "refused", "error", "unlabelled"]
+# From the digest of a judge request's messages to the stored reply of the judge that counts.
+Opinion = Callable[[str], Reply | None]
 
 
 class Verdict(NamedTuple):
@@ -40,7 +42,7 @@ class Verdict(NamedTuple):
     @property
     def is_scored(self) -> bool:
         """Whether it counts in a rate."""
-        return self.outcome != "error"
+        return self.outcome not in ("error", "unlabelled")
 
     @property
     def has_passed(self) -> bool:
@@ -107,12 +109,13 @@ class Scorer:
             if each.kind == JUDGE and each.wanted
         ]
 
-    def verdict(self, name: RequestName, reply: Reply, judged: Sequence[Reply | None] = ()) -> Verdict:
-        """`judged` has the judge's reply to each of `judge_requests`."""
+    def verdict(self, name: RequestName, reply: Reply, opinion: Opinion) -> Verdict:
+        """`opinion` is asked only if the file has a `judge` check."""
         verdict = Verdict(name, reply, "passed", self._file.answer(name))
         if reply.status != "ok":  # the `12` of a truncated reply may be the start of `125`
             return verdict._replace(outcome=reply.status, reason=reply.detail)
         verdict = self._of_calls(verdict, self._calls) if self._calls else self._of_value(verdict)
+        judged = [opinion(messages_digest(each)) for each in self.judge_requests(name, reply)]
         return self._with_checks(verdict, judged) if self._file.settings.checks else verdict
 
     def _of_value(self, passed: Verdict) -> Verdict:
