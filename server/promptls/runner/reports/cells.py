@@ -27,6 +27,7 @@ class Cells:
                 self.cases.append(case)
             places.append((wordings.setdefault(wording, len(wordings)), cases[identity]))
         self.wordings = list(wordings)
+        self.identities = list(cases)  # of the cases, by which another model's are paired with them
         # These four have an item for each verdict.
         self.wording_of_verdict, self.case_of_verdict = np.array(places, np.intp).reshape(-1, 2).T
         self.is_scored = np.array([each.is_scored for each in verdicts], bool)

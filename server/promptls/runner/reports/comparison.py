@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from promptls.runner.reports.baseline import Drop
 from promptls.runner.reports.report import Report
+from promptls.runner.reports.standings import Standing, standings_of
 from promptls.runner.reports.tables import Row, Table, points, signed
 from promptls.runner.statistics.paired import Difference, pass_holm
 
@@ -25,6 +26,15 @@ class Comparison:
     def __init__(self, reports: Sequence[Report]) -> None:
         self.reports, self.file = reports, reports[0].file
         self.drops: dict[Report, Drop] = {}  # against a baseline, if there is one
+
+    @cached_property
+    def standings(self) -> list[Standing]:
+        return standings_of(self.reports)
+
+    @property
+    def ranked(self) -> list[Report]:
+        """The best model first: by its best wording on the shared cases, where an error is not a pass."""
+        return [each.report for each in self.standings]
 
     @cached_property
     def shared_effects(self) -> list[SharedEffect]:

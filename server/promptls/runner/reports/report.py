@@ -55,6 +55,7 @@ class Report:
         ]
         self.caveats = list(self._caveats())
         self.doubt: str | None = None  # why the best wording cannot be shipped unseen
+        self.judge_name: str | None = None  # of the model whose verdicts count
 
     def _check_rates(self) -> Iterator[Rate]:
         is_checked = [bool(each.checks) for each in self.verdicts] if self.file.settings.checks else []
