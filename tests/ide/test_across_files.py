@@ -199,6 +199,16 @@ def applied(made, title, offer=refactorings):
     return made.path.read_text(), next(((path.name, text) for path, text in new_files), None)
 
 
+def test_no_file_is_created_through_a_link(project):
+    made = project({"a.prompt": "---\ncases:‸\n  - {q: a}\n---\n{{q}}"})
+    for name in ("a-cases.csv", "_be_brief.prompt"):
+        (made.folder / name).symlink_to("missing.txt")
+    assert applied(made, "Move")[1][0] == "a-cases-2.csv"
+    made = project({"a.prompt": "‸Be <brief|kind>.‸ Hi"})
+    assert applied(made, "Extract the selection")[1][0] == "_be_brief2.prompt"
+    assert not (made.folder / "missing.txt").exists()
+
+
 def test_extract_to_a_fragment(project):
     made = project({"a.prompt": '‸Be <brief|kind>.\n\n{{role "user"}}\n‸Hi', "_be_brief.prompt": "taken"})
     before = made.texts

@@ -27,6 +27,7 @@ from promptls.runner.reports.comparison import Comparison
 from promptls.runner.reports.junit import junit_text
 from promptls.runner.results import rows
 from promptls.runner.scoring.scorer import DEFAULT_TOLERANCE
+from promptls.workspace.bounds import within_bounds
 
 
 def non_negative(text: str) -> float:
@@ -133,7 +134,9 @@ class Presenter:
         path = arguments.baseline
         if path and path.is_dir():
             own = file.beside(rows.SUFFIX)
-            path /= own.relative_to(arguments.path) if self._is_folder else own.name
+            path = within_bounds(
+                path / (own.relative_to(arguments.path) if self._is_folder else own.name), path
+            )
             if self._is_folder and not path.exists():
                 tell(harmless(f"{file.path}: warning: it has no baseline, which would be {path}"))
                 path = None

@@ -66,8 +66,8 @@ def _new_name(analysis: Analysis, text: str, taken: Collection[str]) -> str:
     """From its first words."""
     stem = "_".join(re.findall(r"[a-z]{2,20}", _BRACES.sub(" ", text[:500]).lower())[:2]) or "part"
     names = (stem if number == 1 else f"{stem}{number}" for number in count(1))
-    exists = analysis.surroundings.reader.exists
-    return next(each for each in names if each not in taken and not exists(partial_file(each)))
+    is_taken = analysis.surroundings.reader.is_taken
+    return next(each for each in names if each not in taken and not is_taken(partial_file(each)))
 
 
 def _extracted(analysis: Analysis, spans: Sequence[Range], folder: Path) -> _Plan:

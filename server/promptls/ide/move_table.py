@@ -60,7 +60,7 @@ def _plan(
     for suffix, text in _spellings(table, analysis.front_matter.text):
         stem = re.sub(r"[^\w-]+", "-", f"{prompt.stem}-{key.text}").strip("-")
         names = (f"{stem}{suffix}" if number == 1 else f"{stem}-{number}{suffix}" for number in count(1))
-        name = next(each for each in names if not analysis.surroundings.reader.exists(each))
+        name = next(each for each in names if not analysis.surroundings.reader.is_taken(each))
         new_file = NewFile(prompt.with_name(name), text)
         edits = [
             _name_in_cases(analysis, key, table, name)

@@ -92,6 +92,10 @@ class Reader:
     def exists(self, name: str) -> bool:
         return False
 
+    def is_taken(self, file_name: str) -> bool:
+        """Whether anything beside the prompt has that name, even a link that is refused or broken."""
+        return False
+
     def names_in(self, folder_name: str) -> list[str]:
         """What a path can go on with. A folder's name ends in `/`."""
         return []

@@ -5,7 +5,7 @@ import os
 import stat
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
@@ -14,6 +14,7 @@ from promptls.analysis.file import TOO_LARGE
 from promptls.language.diagnostic import Diagnostic
 from promptls.language.files import decode, is_prompt_file
 from promptls.syntax.limits import MAX_FILE_BYTES
+from promptls.workspace.bounds import RefusedFile, within_bounds
 
 SKIPPED_FOLDERS = frozenset(["node_modules", "__pycache__", "site-packages"])
 
@@ -61,6 +62,15 @@ def replace_file(path: Path, text: str) -> None:
         raise
 
 
+@contextmanager
+def naming_failures(path: Path | str) -> Iterator[None]:
+    """A full disk's error names no file, and a draft's names one that the user never sees."""
+    try:
+        yield
+    except OSError as error:
+        raise OSError(error.errno, error.strerror or str(error), str(path)) from error
+
+
 def names_in(folder: Path) -> list[str]:
     """Sorted, without what is hidden or installed. A folder's name ends in `/`."""
     try:
@@ -79,8 +89,13 @@ def in_search_order(paths: Iterable[Path]) -> list[Path]:
 def prompt_files(
     folder: Path, on_error: Callable[[OSError], None] | None, most_folders: int | None = None
 ) -> Iterator[Path]:
-    """In sorted order, without hidden folders and installed packages."""
+    """In sorted order, without hidden folders and installed packages. `on_error` hears of refused links."""
     for parent, folders, names in islice(os.walk(folder, onerror=on_error), most_folders):
         folders[:] = sorted(each for each in folders if each[0] != "." and each not in SKIPPED_FOLDERS)
         paths = (Path(parent, name) for name in sorted(names) if is_prompt_file(name))
-        yield from (path for path in paths if os.path.isfile(path))
+        for path in filter(os.path.isfile, paths):
+            try:
+                yield within_bounds(path)
+            except RefusedFile as refusal:
+                if on_error:
+                    on_error(refusal)

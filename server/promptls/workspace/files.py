@@ -15,6 +15,7 @@ from promptls.language.config.project import CONFIG_NAMES
 from promptls.language.files import File, decode
 from promptls.syntax.limits import MAX_FILE_BYTES
 from promptls.syntax.text import Edit, Source
+from promptls.workspace.bounds import real_path as real_path
 from promptls.workspace.disk import TooLarge
 
 _RECENT_FILES = 4
@@ -32,11 +33,6 @@ class Buffer(NamedTuple):
     source: Source
     revision: int
     opened_as: OpenedAs | None = None
-
-
-def real_path(path: Path) -> Path:
-    """One spelling for each file. On Windows, paths compare without regard to case."""
-    return Path(os.path.realpath(path))
 
 
 class Files:

@@ -16,11 +16,11 @@ from promptls.language.files import BadFile, File, Reader
 from promptls.language.spelling import did_you_mean
 from promptls.syntax.limits import MAX_FILE_BYTES
 from promptls.syntax.problem import Problem, quote
+from promptls.workspace.bounds import RefusedFile, forbidden_place, project_root, within_bounds
 from promptls.workspace.disk import TooLarge, names_in
 from promptls.workspace.files import Files, real_path
 from promptls.workspace.similar_paths import similar_paths
 
-_PROJECT_MARKERS = (*CONFIG_NAMES, ".git")
 _URL_OR_SHARE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+://|//")
 _MOST_NAMES = 1000
 
@@ -31,6 +31,16 @@ def _checked_project(file: File, path: Path) -> Project | None:
     if project is None or project.mapping is None:
         return project
     return project.with_problems(check_names(project.text, project.mapping, project.settings))
+
+
+def _refused_project(path: Path, refusal: RefusedFile) -> Project:
+    """Most pyproject.toml files say nothing of promptls, so one that is not read stops nothing."""
+    project = unreadable_project(str(path), f"Cannot read the config: {refusal.strerror}")
+    if path.name != "pyproject.toml":
+        return project
+    return replace(
+        project, diagnostics=tuple(replace(each, severity="warning") for each in project.diagnostics)
+    )
 
 
 class Versions(NamedTuple):
@@ -106,9 +116,7 @@ class ProjectReader(Reader):
     @cached_property
     def root(self) -> Path:
         """Of the project."""
-        folders = (self.folder, *self.folder.parents)
-        marked = (each for each in folders if any(os.path.exists(each / name) for name in _PROJECT_MARKERS))
-        return next(marked, self.folder)
+        return project_root(self.folder)
 
     @cached_property
     def project(self) -> Project:
@@ -120,7 +128,9 @@ class ProjectReader(Reader):
             if not self.dependencies.look_for(path):
                 continue
             try:
-                yield self.dependencies.read(path).summary(_checked_project, path)
+                yield self.dependencies.read(within_bounds(path)).summary(_checked_project, path)
+            except RefusedFile as refusal:
+                yield _refused_project(path, refusal)
             except (OSError, TooLarge) as error:
                 reason = error.strerror if isinstance(error, OSError) else error
                 yield unreadable_project(str(path), f"Cannot read the config: {reason}")
@@ -136,12 +146,8 @@ class ProjectReader(Reader):
 
     def locate(self, name: str, folder: Path | None = None) -> Path:
         real = real_path(self._written(name, folder))
-        if not real.is_relative_to(self.root):
-            markers = "promptls.toml, pyproject.toml or .git"
-            raise BadFile(f"it is outside the project, which ends at the nearest folder with {markers}")
-        inside = (each for each in (real, *real.parents) if not self.folder.is_relative_to(each))
-        if hidden := next((each for each in inside if each.name.startswith(".")), None):
-            raise BadFile("it is hidden" if hidden == real else f"it is in the hidden folder {hidden.name}")
+        if place := forbidden_place(real, self.folder, self.root):
+            raise BadFile(f"it is {place}")
         return real
 
     def read(self, name: str, folder: Path | None = None) -> File:
@@ -165,7 +171,8 @@ class ProjectReader(Reader):
         if not start.is_relative_to(self.root):
             return []
         found = similar_paths(missing, start, self.root, self.dependencies.names_in)
-        return [Path(os.path.relpath(path, start)).as_posix() for path in found if path != missing]
+        allowed = (path for path in found if not forbidden_place(real_path(path), self.folder, self.root))
+        return [Path(os.path.relpath(path, start)).as_posix() for path in allowed if path != missing]
 
     def exists(self, name: str) -> bool:
         try:
@@ -173,6 +180,10 @@ class ProjectReader(Reader):
         except BadFile:
             return False
         return self.dependencies.look_for(self._written(name, None)) is not None
+
+    def is_taken(self, file_name: str) -> bool:
+        path = self.path.parent / file_name
+        return self.dependencies.look_for(path) is not None or os.path.lexists(path)
 
     def names_in(self, folder_name: str) -> list[str]:
         try:

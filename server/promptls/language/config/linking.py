@@ -158,7 +158,7 @@ class _Linker:
                     "it has front matter, and a fragment takes the settings of the file that includes it"
                 )
             if dialect:  # what it parses to is kept by its dialect, so that must name the files
-                beside = (name for name in file.summary(names_used_in) if reader.exists(partial_file(name)))
+                beside = (name for name in file.summary(names_used_in) if reader.is_taken(partial_file(name)))
                 dialect = dialect._replace(
                     fragments=dialect.fragments.union(beside), files_beside=FilesBeside()
                 )
@@ -169,7 +169,7 @@ class _Linker:
                 return own[name]
             named = settings.include.get(name)
             path = named.value.text if named else partial_file(name)
-            if not (named or reader.exists(path)):
+            if not (named or reader.is_taken(path)):
                 return None
             try:
                 return read(reader.read(path, named.folder if named else None))._replace(is_partial=not named)

@@ -21,6 +21,7 @@ from promptls.replies.right_calls import right_calls
 from promptls.runner.models.model import RunError
 from promptls.runner.results.format_1 import OldName
 from promptls.runner.results.names import RequestName, messages_digest
+from promptls.workspace.bounds import within_bounds
 
 MAX_REQUESTS = 100_000
 
@@ -51,8 +52,10 @@ class PromptFile:
         self._answers: dict[tuple[int, int], str | None] = {}
 
     def beside(self, suffix: str) -> Path:
+        """Raises RefusedFile."""
         name = self.path.name
-        return self.path.with_name((name[: -len(PROMPT_SUFFIX)] if is_prompt_file(name) else name) + suffix)
+        stem = name[: -len(PROMPT_SUFFIX)] if is_prompt_file(name) else name
+        return within_bounds(self.path.with_name(stem + suffix))
 
     def first_line(self, prompt: int) -> tuple[int, str]:
         """Its number, from 1, and its text."""

@@ -21,6 +21,7 @@ from promptls.runner.reports.source import source_pieces, tone_of
 from promptls.runner.reports.tables import signed
 from promptls.runner.scoring.scorer import Verdict
 from promptls.runner.statistics.rates import percent
+from promptls.workspace.disk import naming_failures
 
 SUFFIX = ".report.html"
 MAX_REPLY_CHARACTERS = 20_000
@@ -45,12 +46,15 @@ def write_page(comparison: Comparison, path: Path) -> None:
     check_target(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     if path.exists() and not path.is_file():  # such as /dev/null, which must stay what it is
-        return _write(comparison, path)
+        with naming_failures(path):
+            return _write(comparison, path)
     target = path.resolve()
     draft = target.with_name(f".{target.name}.{os.getpid()}")
     try:
-        _write(comparison, draft)
-        draft.replace(target)
+        with naming_failures(path):
+            draft.unlink(missing_ok=True)  # a link of that name must not be written through
+            _write(comparison, draft)
+            draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
     return None

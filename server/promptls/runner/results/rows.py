@@ -13,6 +13,7 @@ from promptls.runner.models.model import RunError
 from promptls.runner.results import batch
 from promptls.runner.results.format_1 import OldName, parse_old_name
 from promptls.runner.results.names import RequestName, Setup
+from promptls.workspace.disk import naming_failures
 
 FORMAT_VERSION, SUFFIX = 2, ".results.jsonl"
 _STATUSES = get_args(Status)
@@ -177,8 +178,10 @@ class ResultsWriter:
         self._write({"version": FORMAT_VERSION, "kind": _IMAGE, "image": reference, "url": url})
 
     def _write(self, row: Mapping[str, object]) -> None:
-        self._file.write(json.dumps(row).encode() + b"\n")
-        self._file.flush()
+        with naming_failures(self._file.name):
+            self._file.write(json.dumps(row).encode() + b"\n")
+            self._file.flush()
 
     def close(self) -> None:
-        self._file.close()
+        with naming_failures(self._file.name):
+            self._file.close()

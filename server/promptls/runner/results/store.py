@@ -10,12 +10,13 @@ from pathlib import Path
 
 from promptls.extras import needing_extra
 from promptls.runner.results.rows import LastSearches, Result, ResultsWriter, SearchEnd, latest, read_results
+from promptls.workspace.bounds import unlinked_file, within_bounds
 
 _POLL_SECONDS = 0.1
 
 
 def pending_path(path: Path) -> Path:
-    return Path(f"{path}.pending")
+    return within_bounds(Path(f"{path}.pending"))
 
 
 def all_results(path: Path, torn_lines: list[str], searches: LastSearches) -> Iterator[Result]:
@@ -60,7 +61,7 @@ class Store:
             from filelock import FileLock, Timeout
         self.path.parent.mkdir(parents=True, exist_ok=True)
         real = self.path.resolve()
-        lock = FileLock(real.with_name(f".{real.name}.lock"))
+        lock = FileLock(unlinked_file(real.with_name(f".{real.name}.lock")))
         with ExitStack() as stack:
             try:
                 stack.enter_context(lock.acquire(timeout=0))

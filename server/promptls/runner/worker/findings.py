@@ -13,6 +13,7 @@ from promptls.runner.reports.stored import StoredResults
 from promptls.runner.scoring.scorer import Scorer
 from promptls.runner.worker.places import results_path
 from promptls.runner.worker.preparing import named_models
+from promptls.workspace.bounds import within_bounds
 
 
 def is_safe_to_score(file: PromptFile) -> bool:
@@ -24,7 +25,7 @@ def is_safe_to_score(file: PromptFile) -> bool:
 def stored_reports(file: PromptFile, only: int | None, models: Iterable[str | None]) -> list[Report]:
     """Of each model that has replies to what the prompt asks now. None stands for the last model."""
     try:
-        stored = StoredResults(Space(file, only), Scorer(file), [results_path(file.path)])
+        stored = StoredResults(Space(file, only), Scorer(file), [within_bounds(results_path(file.path))])
     except FileNotFoundError:
         return []
     reports = []

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from promptls.language.files import PROMPT_SUFFIX, is_prompt_file
+from promptls.workspace.bounds import is_within_bounds
 
 RESULTS_SUFFIX, PAGE_SUFFIX = ".results.jsonl", ".report.html"
 
@@ -34,4 +35,4 @@ def pages_beside(path: Path) -> dict[int | None, Path]:
     except (OSError, ValueError):
         return {}
     pages = {int(each[1]) - 1 if each[1] else None: path.with_name(each[0]) for each in matches}
-    return {only: page for only, page in pages.items() if os.path.isfile(page)}
+    return {only: page for only, page in pages.items() if os.path.isfile(page) and is_within_bounds(page)}

@@ -14,6 +14,7 @@ from promptls.runner.run import MAX_UNCONFIRMED
 from promptls.runner.worker import findings
 from promptls.runner.worker.channel import Channel
 from promptls.runner.worker.places import page_path
+from promptls.workspace.bounds import within_bounds
 
 _SEND = "Send"
 _BUDGETS = {f"Budget of {each:,}": each for each in (200, MAX_UNCONFIRMED)}
@@ -24,7 +25,7 @@ class EditorRun:
     def __init__(self, file: PromptFile, line: int, models: Sequence[Model], channel: Channel) -> None:
         self._file, self._models, self._channel = file, models, channel
         self._number = next(index for index, each in enumerate(file.prompts) if each.span.first == line)
-        self._page = page_path(file.path, self._number if len(file.prompts) > 1 else None)
+        self._page = within_bounds(page_path(file.path, self._number if len(file.prompts) > 1 else None))
         self._names = list(dict.fromkeys(each.name for each in models))
 
     def send_and_report(self) -> None:
