@@ -1,4 +1,4 @@
-"""A report on a terminal. It opens with the answer."""
+"""A report on a terminal. It opens with the decision."""
 
 import os
 import sys
@@ -6,22 +6,30 @@ from collections.abc import Iterator
 
 from promptls.cli.terminal import aligned, harmless
 from promptls.runner.reports.comparison import Comparison
-from promptls.runner.reports.grid import grid_of
+from promptls.runner.reports.decision import SHORT_ID, Decision
+from promptls.runner.reports.grid import failing_cases, grid_of
 from promptls.runner.reports.labels import cut, distinct_labels
 from promptls.runner.reports.report import Report
-from promptls.runner.reports.source import source_pieces, tone_of
+from promptls.runner.reports.source import source_pieces, tones_of
 from promptls.runner.reports.tables import LONGEST_LABEL, Row, Table
 
 _MOST_WORDINGS, _MOST_ROWS, _MOST_CASES, _LONGEST_TEXT = 10, 30, 60, 400
-_PLOT_REACH, _SHORT_ID = 7, 8
+_PLOT_REACH, _MOST_FAILING, _LONGEST_CASE = 7, 5, 70
 _COLOURS = {"better": "1;32", "maybe-better": "32", "worse": "1;31", "maybe-worse": "31"}
 
 
 def report_lines(comparison: Comparison) -> Iterator[str]:
+    """The decision, the models if there are several, and then the report of each, best first."""
+    decision = comparison.decision
+    if decision:
+        yield from map(harmless, _decided(decision))
     if len(comparison.reports) > 1:
         yield from map(harmless, _of_models(comparison))
-    for report in comparison.reports:
-        yield from map(harmless, _answer(report))
+    for report in comparison.ranked:
+        if not decision or report is not decision.report:
+            yield from map(harmless, _answer(report))
+        elif len(comparison.reports) > 1:
+            yield from [harmless(f"On {report.model}:"), ""]
         yield from _source(report)
         drop = comparison.drops.get(report)
         ending = [
@@ -30,23 +38,30 @@ def report_lines(comparison: Comparison) -> Iterator[str]:
             *report.notes,
             *(drop.lines() if drop else ()),
         ]
-        yield from map(harmless, [*_effects(report), *_wordings(report), *_checks(report), *ending])
-        yield from [""] if report is not comparison.reports[-1] else []
+        yield from map(
+            harmless, [*_effects(report), *_wordings(report), *_failing(report), *_checks(report), *ending]
+        )
+        yield from [""] if report is not comparison.ranked[-1] else []
+
+
+def _decided(decision: Decision) -> Iterator[str]:
+    report = decision.report
+    yield from [decision.headline(), ""]
+    yield from (f"    {line}" for line in report.space.text_of(decision.wording.number).split("\n"))
+    yield from ["", *report.sureness, *decision.reasons, ""]
+    if decision.command:
+        yield from [f"To pin it{' all the same' if decision.doubt else ''}: {decision.command}", ""]
 
 
 def _of_models(comparison: Comparison) -> Iterator[str]:
-    rows = [["Model", "rate", "95% interval", "best wording"]]
-    for report in comparison.reports:
-        share, _, interval = report.best_rate.cells
-        rows.append(
-            [
-                harmless(report.model),
-                share,
-                interval,
-                harmless(report.label_of(report.best)) if report.best else "",
-            ]
-        )
+    rows = [["Models", "rate", "passed", "errors", "gap", "95% interval", "best wording"]]
+    for standing in comparison.standings:
+        report, (share, count, _) = standing.report, standing.rate.cells
+        label = report.label_of(report.best) if report.best else "failed" if standing.has_failed else ""
+        figures = share.rjust(4), count.rjust(6), f"{standing.errors:6,}", *standing.gap_cells
+        rows.append([f"  {harmless(report.model)}", *figures, harmless(label)])
     yield from aligned(rows)
+    yield from comparison.warnings
     yield (
         "Effects that hold for every model:"
         if comparison.shared_effects
@@ -61,18 +76,18 @@ def _answer(report: Report) -> Iterator[str]:
         yield f"Best wording for {report.model}: {report.space.id_of(report.best.number)}"
         yield ""
         yield from (f"    {line}" for line in report.space.text_of(report.best.number).split("\n"))
-        yield from ["", *report.sureness, ""]
+        yield from ["", *report.sureness, *filter(None, [report.doubt]), ""]
 
 
 def _source(report: Report) -> Iterator[str]:
     if not any(row.effect for table in report.tables if table.kind == "group" for row in table.rows):
         return
     has_colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-    text = ""
+    text, tones = "", tones_of(report)
     for piece in source_pieces(report, _LONGEST_TEXT):
         shown = "\n".join(map(harmless, piece.text.split("\n")))
         shown = f" ⟨{shown}⟩" if piece.kind == "effect" else shown
-        colour = _COLOURS.get(tone_of(piece.row)) if has_colour else None
+        colour = _COLOURS.get(tones[piece.row]) if has_colour and piece.row else None
         text += f"\x1b[{colour}m{shown}\x1b[0m" if colour else shown
     yield "Effects in points, against the first alternative of each group:"
     yield from ["", *(f"    {line}" for line in text.split("\n")), ""]
@@ -130,19 +145,29 @@ def _wordings(report: Report) -> Iterator[str]:
     rows = [["Wordings", "rate", "passed", "95% interval", ""]]
     for wording in shown:
         share, count, interval = wording.rate.cells
-        name = f"  {space.id_of(wording.number)[:_SHORT_ID]}"
+        name = f"  {space.id_of(wording.number)[:SHORT_ID]}"
         rows.append([name, share.rjust(4), count.rjust(6), interval, harmless(report.label_of(wording))])
     yield from aligned(rows)
     yield from (
         [f"  and {len(report.wordings) - len(shown):,} more"] if len(shown) < len(report.wordings) else []
     )
     if grid := grid_of(report, _MOST_WORDINGS, _MOST_CASES):
-        failing = f" Cases that always fail: {grid.always_failing:,}." if grid.always_failing else ""
-        yield from ["", f"Cases, the hardest first: █ passed, ▒ sometimes, · failed.{failing}"]
+        yield from ["", "Cases, the hardest first: █ passed, ▒ sometimes, · failed."]
         for wording, shares in grid.rows:
             marks = (" " if each is None else "█" if each == 1 else "▒" if each else "·" for each in shares)
-            yield f"  {space.id_of(wording.number)[:_SHORT_ID]}  {''.join(marks)}".rstrip()
+            yield f"  {space.id_of(wording.number)[:SHORT_ID]}  {''.join(marks)}".rstrip()
     yield ""
+
+
+def _failing(report: Report) -> Iterator[str]:
+    grid = grid_of(report, 0, 0)
+    if grid and grid.always_failing:
+        count = len(grid.always_failing)
+        yield f"Cases that always fail: {count:,}. Check their answers first."
+        for case in failing_cases(report, grid, _MOST_FAILING):
+            label, why = (cut(" ".join(each.split()), _LONGEST_CASE) for each in (case.label, case.why))
+            yield f"  {label} ({why})"
+        yield from [f"  and {count - _MOST_FAILING:,} more", ""] if count > _MOST_FAILING else [""]
 
 
 def _checks(report: Report) -> Iterator[str]:

@@ -150,6 +150,7 @@ class Presenter:
 
     def present(self, comparison: Comparison) -> None:
         """The exit code and the page come first, so that a closed pipe loses neither."""
+        comparison.results = self._arguments.results if isinstance(self._arguments.results, Path) else None
         path, messages = str(comparison.file.path), list(self._gate(comparison))
         try:
             page.write_page(comparison, self._page_of(comparison.file))

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from promptls.runner.reports.baseline import Drop
+from promptls.runner.reports.decision import Decision, warnings_on
 from promptls.runner.reports.report import Report
 from promptls.runner.reports.standings import Standing, standings_of
 from promptls.runner.reports.tables import Row, Table, points, signed
@@ -26,15 +28,29 @@ class Comparison:
     def __init__(self, reports: Sequence[Report]) -> None:
         self.reports, self.file = reports, reports[0].file
         self.drops: dict[Report, Drop] = {}  # against a baseline, if there is one
+        self.results: Path | None = None  # where the replies are, unless that is beside the file
 
     @cached_property
     def standings(self) -> list[Standing]:
+        """The models, best first."""
         return standings_of(self.reports)
 
     @property
     def ranked(self) -> list[Report]:
         """The best model first: by its best wording on the shared cases, where an error is not a pass."""
         return [each.report for each in self.standings]
+
+    @cached_property
+    def decision(self) -> Decision | None:
+        """None if nothing was scored, or there is nothing to choose among."""
+        leader = self.ranked[0]
+        has_choice = leader.space.count > 1 or len(self.reports) > 1
+        return Decision(self.standings, self.results) if leader.best and has_choice else None
+
+    @property
+    def warnings(self) -> list[str]:
+        """Of a model that failed, and of judges that differ."""
+        return list(warnings_on(self.standings))
 
     @cached_property
     def shared_effects(self) -> list[SharedEffect]:
@@ -54,13 +70,14 @@ class Comparison:
         return [each for each, holds in zip(candidates, pass_holm(p_values), strict=True) if holds]
 
     def as_json(self) -> dict[str, Any]:
-        """The first model's report. With several, it gains all of theirs."""
+        """The first model's report, and the decision. With several, it gains all of theirs."""
         models = [
             each.as_json() | ({"baseline": self.drops[each].as_json()} if each in self.drops else {})
             for each in self.reports
         ]
+        decision = self.decision and {**self.decision.as_json(), "warnings": self.warnings}
         if len(models) == 1:
-            return models[0]
+            return {**models[0], "decision": decision}
         shared = [
             {
                 "title": table.title,
@@ -70,4 +87,4 @@ class Comparison:
             }
             for table, row, effects in self.shared_effects
         ]
-        return {**models[0], "models": models, "shared_effects": shared}
+        return {**models[0], "decision": decision, "models": models, "shared_effects": shared}

@@ -15,6 +15,7 @@ from promptls.runner.statistics.student import reach
 MAX_EFFECTS, _MOST_NUMBERS = 500, 10_000_000  # columns of the regression, and numbers in its table
 _MOST_INTERACTING, _MOST_PAIR_COLUMNS, _MOST_PAIR_NUMBERS = 8, 16, 30_000_000
 _NEGLIGIBLE_POINTS, _SETTLED_POINTS = 5, 2
+TOO_CLOSE = "too close to call"
 _FOR_80_PERCENT_POWER, _FEWEST_TO_PLAN_ON = 0.84, 5
 
 
@@ -163,4 +164,4 @@ def _finding(lead: _Lead, group_count: int) -> str:
     if more < 1 or not closest.value:
         return f"{pair} are level, within ±{math.ceil(points((closest.interval or (0, 0))[1]))} points."
     rounded = float(f"{more:.2g}")
-    return f"{pair} are too close to call. About {rounded:,.0f} more cases would settle it."
+    return f"{pair} are {TOO_CLOSE}. About {rounded:,.0f} more cases would settle it."

@@ -11,6 +11,10 @@ function element(tag, className, ...children) {
   return made;
 }
 
+function noRoom() {
+  return element("p", "quiet", "The page has no room for this text. `promptls expand` gives it.");
+}
+
 /** The page holds each image once. */
 function picture(number) {
   return document.getElementById("pictures").content.children[number].cloneNode(true);
@@ -18,7 +22,8 @@ function picture(number) {
 
 function setUp(section) {
   const data = JSON.parse(section.querySelector("script").textContent);
-  const [form, list, count, more] = [".filters", ".replies", ".count", ".more"].map((each) => section.querySelector(each));
+  const parts = [".filters", ".chosen", ".replies", ".count", ".more"];
+  const [form, chosen, list, count, more] = parts.map((each) => section.querySelector(each));
   const rankOf = new Map(data.ranked.map((wording, index) => [wording, index + 1]));
   const labels = {
     wording: (index) => `${rankOf.get(+index)}. ${data.wordings[index].map((row) => data.rows[row]).join(" · ") || "The prompt"}`,
@@ -28,7 +33,32 @@ function setUp(section) {
   };
   const values = { wording: data.ranked, row: Object.keys(data.rows), case: [...data.cases.keys()], check: [...data.checks.keys()] };
   const imagesOf = new Map(Object.entries(data.images).map(([index, numbers]) => [data.replies[index], numbers]));
+  const requestOf = new Map(data.replies.map((reply, index) => [reply, data.requests[data.requestOfReply[index]]]));
   let matching = [];
+
+  /** The page holds each line once. */
+  function textOf(lines) {
+    return element("div", "text", lines.map((each) => data.lines[each]).join("\n"));
+  }
+
+  function wordingLink(wording) {
+    const link = element("button", "link", labels.wording(wording));
+    Object.assign(link.dataset, { filter: "wording", value: wording });
+    return element("div", "about", link);
+  }
+
+  function sentMessages(reply) {
+    const messages = requestOf.get(reply)?.flatMap(([role, lines]) => [element("div", "role", role), textOf(lines)]);
+    return element("details", "sent", element("summary", "quiet", "What was sent"), ...(messages ?? [noRoom()]));
+  }
+
+  function showWording(wording) {
+    chosen.hidden = !wording;
+    if (wording) {
+      const heading = element("h3", "", `Wording ${rankOf.get(+wording)}, with the id `, element("code", "command", data.ids[wording]));
+      chosen.replaceChildren(heading, data.texts[wording] ? textOf(data.texts[wording]) : noRoom());
+    }
+  }
 
   function offer(name, value) {
     form.elements[name].add(new Option(labels[name](value).slice(0, 100), value));
@@ -36,15 +66,16 @@ function setUp(section) {
 
   function article(reply) {
     const [wording, caseIndex, outcome, facts, , before, value, after] = reply;
-    const about = [data.ranked.length > 1 && labels.wording(wording), labels.case(caseIndex)].filter(Boolean);
     const text = value === undefined ? [before] : [before, element("mark", "", value), after];
     return element(
       "article",
       "",
       element("header", "", element("b", `badge ${outcome === "passed" ? "passed" : "failed"}`, outcome), " ", element("bdi", "", facts)),
-      ...about.map((each) => element("div", "about quiet", each)),
+      ...(data.ranked.length > 1 ? [wordingLink(wording)] : []),
+      ...(labels.case(caseIndex) ? [element("div", "about quiet", labels.case(caseIndex))] : []),
+      sentMessages(reply),
       ...(imagesOf.has(reply) ? [element("div", "pictures", ...imagesOf.get(reply).map(picture))] : []),
-      element("div", "text", ...text),
+      element("div", "text reply", ...text),
     );
   }
 
@@ -62,9 +93,10 @@ function setUp(section) {
       (!wanted.row || data.wordings[wording].includes(wanted.row) || data.cases[caseIndex][1].includes(wanted.row)) &&
       (!wanted.outcome || outcome === wanted.outcome || (wanted.outcome === "failed" && outcome !== "passed")) &&
       (!wanted.check || failed.includes(+wanted.check)) &&
-      (!words || [text.join(""), facts, labels.case(caseIndex)].some((each) => each.toLowerCase().includes(words))),
+      (!words || [text.join(""), facts, labels.case(caseIndex), data.ids[wording]].some((each) => each.toLowerCase().includes(words))),
     );
     count.textContent = `${matching.length.toLocaleString("en")} of ${data.replies.length.toLocaleString("en")} replies`;
+    showWording(wanted.wording);
     list.replaceChildren();
     showMore();
   }

@@ -13,12 +13,13 @@ from markupsafe import Markup
 
 from promptls.runner.models.model import RunError
 from promptls.runner.reports.comparison import Comparison
-from promptls.runner.reports.grid import grid_of
+from promptls.runner.reports.grid import failing_cases, grid_of
 from promptls.runner.reports.labels import cut, row_label, value_label
 from promptls.runner.reports.pictures import Pictures
 from promptls.runner.reports.report import Report
-from promptls.runner.reports.source import source_pieces, tone_of
+from promptls.runner.reports.source import source_pieces, tones_of
 from promptls.runner.reports.tables import signed
+from promptls.runner.reports.texts import Texts
 from promptls.runner.scoring.scorer import Verdict
 from promptls.runner.statistics.rates import percent
 from promptls.workspace.disk import naming_failures
@@ -82,7 +83,8 @@ def _template() -> Template:
         "script_hash": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     }
     helpers = {
-        each.__name__: each for each in (grid_of, percent, signed, source_pieces, tone_of, replies_data)
+        each.__name__: each
+        for each in (failing_cases, grid_of, percent, signed, source_pieces, tones_of, replies_data)
     }
     return environment.from_string(_asset("page.html"), globals=constants | helpers)
 
@@ -97,9 +99,15 @@ def replies_data(report: Report, pictures: Pictures) -> Markup:
 
     places = zip(cells.wording_of_verdict.tolist(), cells.case_of_verdict.tolist(), strict=True)
     has_value = bool(report.file.settings.expect)
+    texts = Texts(report)
     data = {
         "rows": {name: row.tiny_label for row, name in row_ids.items()},
         "wordings": [rows_of(space.levels(each)) for each in cells.wordings],
+        "ids": [space.id_of(each) for each in cells.wordings],
+        "lines": texts.lines,
+        "texts": texts.wordings,
+        "requests": texts.requests,
+        "requestOfReply": texts.request_of_verdict,
         "ranked": [each.index for each in report.wordings],
         "cases": [
             [cut(row_label(space.values_in(each)), _LONGEST_CASE) if each else "", rows_of(each)]

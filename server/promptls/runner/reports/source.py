@@ -5,8 +5,10 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple, assert_never
 
+from promptls.runner.reports.effects import TOO_CLOSE
 from promptls.runner.reports.report import Report
 from promptls.runner.reports.tables import Row
+from promptls.runner.statistics.paired import pass_holm
 from promptls.syntax.tree import (
     Alternative,
     Bracketed,
@@ -32,12 +34,22 @@ class Piece(NamedTuple):
     kind: typing.Literal["text", "delimiter", "effect"] = "text"
 
 
-def tone_of(row: Row | None) -> str:
-    """`better` or `worse` where the interval says so, and with `maybe-` where it holds 0."""
-    if row is None or row.effect is None or not row.effect.value:
-        return "level" if row else ""
-    low, high = row.effect.interval or (-1, 1)
-    return ("maybe-" if low <= 0 <= high else "") + ("better" if row.effect.value > 0 else "worse")
+def tones_of(report: Report) -> dict[Row, str]:
+    """`better` or `worse` where a corrected test says so, with `maybe-` elsewhere, or else `level`."""
+    effects = {row: row.effect for table in report.tables for row in table.rows if row.effect}
+    is_significant = dict(zip(effects, pass_holm([each.p_value for each in effects.values()]), strict=True))
+    tones = {}
+    for table in report.tables:
+        has_the_first_won = any(row.wins and row.is_first for row in table.rows)
+        for row in table.rows:
+            if row.effect is None or not row.effect.value:
+                tones[row] = "level"
+                continue
+            is_strong = (
+                row.wins or has_the_first_won or (is_significant[row] and TOO_CLOSE not in table.finding)
+            )
+            tones[row] = ("" if is_strong else "maybe-") + ("better" if row.effect.value > 0 else "worse")
+    return tones
 
 
 def source_pieces(report: Report, longest: int) -> list[Piece]:

@@ -1,0 +1,131 @@
+"""What to ship: which model and wording, whether its lead is real, and the command that pins it."""
+
+import os
+import shlex
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+from promptls.runner.reports.ranking import count_beaten
+from promptls.runner.reports.standings import Standing
+
+SHORT_ID = 8
+# `proven` beats all the others, `ahead` some of them, and `unproven` none.
+Status = Literal["proven", "ahead", "unproven", "doubtful", "failing"]
+_HEADLINES: dict[Status, str] = {
+    "proven": "Ship {}. Its lead is real.",
+    "ahead": "Ship {}. Its lead over some of the others is not proven.",
+    "unproven": "No proven winner: {} comes first, but no gap is known to be real.",
+    "doubtful": "No winner yet: {} comes first so far.",
+    "failing": "No winner: even {} passes nothing.",
+}
+
+
+class Decision:
+    """Of the models' standings, the first of which must have a best wording."""
+
+    def __init__(self, standings: Sequence[Standing], results: Path | None = None) -> None:
+        """`results` is where the replies are, unless that is beside the file."""
+        self._standings, self._results = standings, results
+        self.report = report = standings[0].report
+        assert report.best is not None
+        self.wording = report.best
+        self.wording_id = report.space.id_of(self.wording.number)
+        self._rivals = [each for each in standings[1:] if not each.has_failed]
+        self.doubt = report.doubt or self._doubt_of_the_model()
+        self.status = self._status()
+
+    @property
+    def can_be_pinned(self) -> bool:
+        """Whether it may be offered with no further warning."""
+        return self.status not in ("doubtful", "failing")
+
+    def headline(self, has_label: bool = False) -> str:
+        """It names the wording by its id, or by its alternatives."""
+        report = self.report
+        wording = (
+            f"“{report.label_of(self.wording)}”" if has_label else f"wording {self.wording_id[:SHORT_ID]}"
+        )
+        choice = f"{wording} on {report.model}" if report.space.count > 1 else report.model
+        return _HEADLINES[self.status].format(choice)
+
+    @property
+    def reasons(self) -> list[str]:
+        """Sentences on the doubt and the other models. `Report.sureness` has those on the other wordings."""
+        return [*filter(None, [self.doubt]), *map(self._against, self._rivals)]
+
+    @property
+    def command(self) -> str | None:
+        """It names the wording, so that a later run cannot change what it gives."""
+        report = self.report
+        if self.status == "failing" or not report.file.path.is_file():
+            return None
+        words = ["promptls", "pin", str(report.file.path)]
+        listed = list(report.file.settings.models)
+        if len(self._standings) > 1 or (listed and listed != [self.model_as_written]):
+            words += ["--model", self.model_as_written]
+        if report.space.count > 1 or len(report.file.prompts) > 1 or self.doubt:
+            words += ["--wording", self.wording_id]
+        if self._results:
+            words += ["--results", str(self._results)]
+        return shlex.join(words)
+
+    @property
+    def model_as_written(self) -> str:
+        """A run puts the file's folder before the path of a local model."""
+        file, name = self.report.file, self.report.model_name
+        for written in file.settings.models:
+            if name == os.path.join(file.path.parent, os.path.expanduser(written)):
+                return written
+        return name
+
+    def as_json(self) -> dict[str, Any]:
+        """The report's `decision`, less the warnings."""
+        return {
+            "status": self.status,
+            "model": self.report.model,
+            "wording": self.wording_id,
+            "doubt": self.doubt,
+            "text": " ".join([self.headline(), *self.reasons]),
+            "command": self.command,
+            "ranking": [each.as_json() for each in self._standings],
+        }
+
+    def _doubt_of_the_model(self) -> str | None:
+        if names := [each.report.model for each in self._rivals if each.could_lead]:
+            return f"The requests to {' and '.join(names)} that failed could change which model is best."
+        return None
+
+    def _status(self) -> Status:
+        if self.doubt:
+            return "doubtful"
+        if not self.wording.rate.passed:
+            return "failing"
+        others = sum(bool(each.rate.total) for each in self.report.wordings) - 1 + len(self._rivals)
+        beaten = count_beaten(self.wording, self.report.cells) + sum(each.is_beaten for each in self._rivals)
+        if not beaten:
+            return "unproven"
+        return "proven" if beaten == others else "ahead"
+
+    def _against(self, rival: Standing) -> str:
+        name, gap = rival.report.model, rival.gap
+        if gap is None:
+            return f"The models share no case, so it cannot be compared with {name}."
+        cases = f"{gap.cases:,} shared case{'s' if gap.cases > 1 else ''}"
+        if rival.gap_cells[0] == "0":
+            return f"{name} is level with it on {cases}."
+        verdict = "that gap is real" if rival.is_beaten else "that gap is not proven"
+        return f"Against it, {name} is at {rival.gap_cells[0]} points on {cases}, and {verdict}."
+
+
+def warnings_on(standings: Sequence[Standing]) -> Iterator[str]:
+    """What a comparison of several models must not hide."""
+    if len(standings) < 2:
+        return
+    for report in (each.report for each in standings if each.has_failed):
+        cause = next((each.reason for each in report.verdicts if each.outcome == "error"), "")
+        yield f"{report.model} failed: none of its replies could be scored.{cause and ' '}{cause}"
+    judged = [each.report for each in standings if each.report.judge_name and not each.has_failed]
+    if len({each.judge_name for each in judged}) > 1:
+        judges = ", ".join(f"{each.judge_name} for {each.model}" for each in judged)
+        yield f"The judges differ ({judges}), so a gap may be theirs. --judge-model gives all the same one."
