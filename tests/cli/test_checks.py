@@ -109,9 +109,7 @@ def test_a_judge_that_fails_loses_no_reply(cli, sums, endpoint):
     endpoint.script = [completion('{"answer": 7}'), (404, {}, {}), (400, "temperature is fixed", {})]
     judge_says(endpoint, "yes")
     assert [cli("run a.prompt --guided")[0] for _ in range(2)] == [2, 0]
-    assert (
-        len(endpoint.requests) == 4 and not {"temperature", "response_format"} & endpoint.requests[3].keys()
-    )
+    assert len(endpoint.requests) == 4 and "temperature" not in endpoint.requests[3]
 
 
 @pytest.mark.parametrize(
@@ -149,7 +147,7 @@ def test_the_judge_gets_no_extra_fields_and_a_failed_one_hides_no_other(cli, sum
     judge_says(endpoint, "yes")
     cli('run a.prompt --extra-body {"min_p":1}')
     assert ["min_p" in each for each in endpoint.requests] == [True, False]
-    endpoint.script = [(400, "no", {})]
+    endpoint.script = [(413, "no", {})]
     assert cli('run a.prompt --extra-body {"min_p":1} --judge-model other')[0] == 2
     assert "1/1 passed" in (output := cli("report a.prompt")[1]) and "The judge is stand-in" in output
 

@@ -321,3 +321,25 @@ def test_a_long_reply(start, filler, end, rule):
     reply = start + filler * 5000 + end
     found = extract(reply, "int")
     assert (found.value, reply[slice(*found.span)], found.rule) == (77, "77", rule)
+
+
+@pytest.mark.parametrize(
+    ("reply", "value"),
+    [
+        ("The result is not obvious at first.\n\n42", 42),
+        ("The result is not hard to find.\n3 + 4\n\n**7**", 7),
+        ("The result is not an integer, so we round.\nSo she needs 4 boxes.", 4),
+        ("I check what the result is:\n6 times 7\n\n42", 42),
+        ("The result is 12. Doubled, the result is no surprise.\n24", 24),
+        ("The result is:\n42\n\nThe remainder:\n0", 42),
+        ("The result is undefined.\nWe have 5 apples.", None),
+        ("The result is not defined.\nSo we cannot divide by 0.", None),
+        ("The result is not unique.\n3\n4", None),
+    ],
+)
+def test_a_result_without_a_value_hides_no_plain_answer(reply, value):
+    if value is None:
+        with pytest.raises(ReplyError):
+            extract(reply, "int")
+    else:
+        assert extract(reply, "int").value == value

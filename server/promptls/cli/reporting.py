@@ -171,6 +171,9 @@ class Presenter:
             overall = report.best_rate if report.is_search else report.overall
             if report.outcomes["error"]:
                 self._status.raise_to(USAGE_OR_IO)
+            if least is not None and not overall.total:
+                self._status.raise_to(USAGE_OR_IO)
+                yield "--fail-under has no rate to judge, since no reply was scored"
             if least is not None and overall.passed < least * overall.total:
                 self._status.raise_to(ERRORS_IN_INPUT)
                 yield f"The pass rate, {overall.share:.2%}, is under {float(least):.2%}"

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 from promptls.language.guidance import Guidance
 from promptls.language.requests import ToolCall
 
-Status: TypeAlias = Literal["ok", "truncated", "empty", "refused", "error"]
+Status: TypeAlias = Literal["ok", "truncated", "empty", "refused", "malformed", "error"]
 _LONGEST_DETAIL = 300
 NO_SETTINGS: Mapping[str, Any] = MappingProxyType({})
 

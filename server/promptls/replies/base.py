@@ -1,5 +1,6 @@
 """What every verifier shares. The interface is that of Nerif's formatter."""
 
+import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -22,6 +23,11 @@ class Extracted:
     value: Any
     span: Span | None
     rule: str
+
+
+def composed(text: str) -> str:
+    """An `é` may be one code point or two, and a reader sees no difference."""
+    return unicodedata.normalize("NFC", text)
 
 
 def trimmed_span(text: str) -> Span:

@@ -4,7 +4,8 @@ import re
 from typing import Any, NamedTuple
 
 from promptls.language.types.fitting import misfit_of
-from promptls.language.types.shapes import Kind
+from promptls.language.types.results import FLOAT, PLACEHOLDER_TYPES, SOME_NUMBER
+from promptls.language.types.shapes import Kind, Type
 from promptls.language.types.signature import Function
 from promptls.syntax import tree
 from promptls.syntax.call_parser import ParsedCall, parse_call
@@ -58,13 +59,13 @@ def _without_trailing_commas(source: str) -> str:
     return " ".join([*pieces, source[done:end]])
 
 
-def arguments_of(code: Code, function: Function | None) -> dict[str, Any]:
-    """Raises ValueError."""
+def arguments_of(code: Code, function: Function | None, is_answer: bool = False) -> dict[str, Any]:
+    """Raises ValueError. Only in an author's answer may a placeholder stand for any value of its type."""
     call, problem, _ = code.parsed
     if isinstance(call, tree.BrokenCall):
         raise ValueError(problem.message[0].lower() + problem.message[1:] if problem else "")
     if len(call.children) == 1 and isinstance(call.children[0], tree.ObjectArgument):
-        members: dict[str, Any] = _value(call.children[0], call.source)
+        members: dict[str, Any] = _value(call.children[0], call.source, is_answer)
         if _are_the_arguments(members, function):
             return members
     arguments = {}
@@ -75,8 +76,14 @@ def arguments_of(code: Code, function: Function | None) -> dict[str, Any]:
             raise ValueError(f"argument {index + 1} has no parameter")
         if name in arguments:
             raise ValueError(f"{quote(name)} is given twice")
-        arguments[name] = _value(tree.without_name(argument), call.source)
+        arguments[name] = _value(tree.without_name(argument), call.source, is_answer)
     return arguments
+
+
+def type_of(placeholder: tree.Placeholder) -> Type:
+    """What it matches. `@float` takes a whole number too."""
+    found = PLACEHOLDER_TYPES[placeholder.text]
+    return SOME_NUMBER if found is FLOAT else found
 
 
 def _are_the_arguments(members: dict[str, Any], function: Function | None) -> bool:
@@ -90,12 +97,14 @@ def _are_the_arguments(members: dict[str, Any], function: Function | None) -> bo
     )
 
 
-def _value(node: tree.Node, source: str) -> Any:
+def _value(node: tree.Node, source: str, is_answer: bool) -> Any:
+    if is_answer and isinstance(node, tree.Placeholder):
+        return type_of(node)
     if isinstance(node, tree.Literal) and node.value is not None:
         return None if node.text == "None" else value_for_tool(node)  # models write Python too
     if not isinstance(node, tree.ListArgument | tree.ObjectArgument):
         raise ValueError(f"{quote(source[node.start : node.end])} is no value")
-    values = [_value(tree.without_name(each), source) for each in node.children]
+    values = [_value(tree.without_name(each), source, is_answer) for each in node.children]
     return (
         values
         if isinstance(node, tree.ListArgument)

@@ -59,7 +59,7 @@ class CallReader:
         """Beside JSON or a `##`, a bare `name(…)` is talk about a call. Raises ReplyError."""
         if tagged := self._in_tags(text):
             return tagged
-        code = self._in_code(text, takes_any_name=False)
+        code = self._in_code(text, is_answer=False)
         marked = [each for each in code if each.span and text.startswith(Sigil.EXECUTE, each.span[0])]
         as_json = self._in_json(text, takes_any_name=False)
         if found := marked or _outside(as_json, code):
@@ -71,7 +71,7 @@ class CallReader:
         """An author's `answer` has no talk, so all that looks like a call is one. Raises ReplyError."""
         if tagged := self._in_tags(text):
             return tagged
-        code, as_json = self._in_code(text, takes_any_name=True), self._in_json(text, takes_any_name=True)
+        code, as_json = self._in_code(text, is_answer=True), self._in_json(text, takes_any_name=True)
         return [*_outside(code, as_json), *_outside(as_json, code)]
 
     def invalidity(self, call: FoundCall) -> str | None:
@@ -155,19 +155,20 @@ class CallReader:
             if isinstance(name, str) and (takes_any_name or has_object or self._declared_name(name)):
                 yield self._from_json(name, arguments)
 
-    def _in_code(self, text: str, takes_any_name: bool) -> list[FoundCall]:
+    def _in_code(self, text: str, is_answer: bool) -> list[FoundCall]:
         calls: list[FoundCall] = []
         offset = 0
         while match := _OPENER.search(text, offset):
             name, offset = self._declared_name(match["name"]), match.end()
-            if name or match["sigil"] or takes_any_name:
+            if name or match["sigil"] or is_answer:
                 if len(calls) == MAX_CALLS:
                     raise ReplyError(f"the reply has more than the limit of {MAX_CALLS} calls")
                 code = read_code(text, offset)
                 offset = code.end
                 call = FoundCall(name or match["name"], {}, span=(match.start(), offset))
                 try:
-                    calls.append(call._replace(arguments=arguments_of(code, self.functions.get(call.name))))
+                    arguments = arguments_of(code, self.functions.get(call.name), is_answer)
+                    calls.append(call._replace(arguments=arguments))
                 except ValueError as reason:
                     calls.append(call._replace(flaw=str(reason)))
         return calls

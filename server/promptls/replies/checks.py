@@ -14,7 +14,7 @@ from promptls.language.expansion.criteria import Criteria
 from promptls.language.expansion.evaluation import Evaluator
 from promptls.language.types.phrases import json_text, path_text
 from promptls.language.types.shapes import Step
-from promptls.replies.base import IsEqual
+from promptls.replies.base import IsEqual, composed
 from promptls.syntax.problem import quote
 
 MAX_REGEX_SECONDS = 3
@@ -24,6 +24,11 @@ _PLAIN_QUOTES = str.maketrans("‘’“”‐", "''\"\"-")
 class FilledCheck(NamedTuple):
     kind: str
     wanted: Any  # texts, a pattern, a count, a mapping or a question
+
+    @property
+    def asks_nothing(self) -> bool:
+        """Whether it is empty, as when its cell is, so that every reply holds to it."""
+        return (self.wanted.pattern if self.kind == checks.REGEX else self.wanted) in ("", [])
 
 
 def filled(check: Check, criteria: Criteria, evaluator: Evaluator) -> FilledCheck:
@@ -65,7 +70,8 @@ def fault_in(text: str, check: FilledCheck, is_equal: IsEqual) -> str:
     if kind in (checks.CONTAINS, checks.LACKS):
         folded = _folded(text)
         wrong = [each for each in wanted if (_folded(each) in folded) != (kind == checks.CONTAINS)]
-        return f"it {'lacks' if kind == checks.CONTAINS else 'has'} {quote(wrong[0])}" if wrong else ""
+        listed = ", ".join(map(quote, dict.fromkeys(wrong)))
+        return f"it {'lacks' if kind == checks.CONTAINS else 'has'} {listed}" if wrong else ""
     if kind == checks.REGEX:
         return "" if _is_found(wanted, text.strip()) else "the pattern is not found"
     if kind == checks.MAX_WORDS:
@@ -103,8 +109,9 @@ def _wrong_fields(found: Any, wanted: Any, path: tuple[Step, ...], is_equal: IsE
     elif not isinstance(found, dict):
         yield f"{place} is no object"
     else:
+        members = {composed(key): each for key, each in found.items()}
         for key, each in wanted.items():
-            if key in found:
-                yield from _wrong_fields(found[key], each, (*path, key), is_equal)
+            if composed(key) in members:
+                yield from _wrong_fields(members[composed(key)], each, (*path, key), is_equal)
             else:
                 yield f"{place} lacks {quote(key)}"

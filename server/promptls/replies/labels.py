@@ -1,16 +1,17 @@
 """Finds which of some labels a reply names."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 
 from promptls.language.config.expect import label_text
 from promptls.language.types.shapes import Json
-from promptls.replies.base import ReplyError
+from promptls.replies.base import ReplyError, composed
 from promptls.replies.candidate import LETTER, Candidate, follows
 from promptls.replies.markers import MARKERS
 from promptls.syntax.problem import quote
 
-_EDGE = rf"(?:{LETTER}|[0-9])"
+_EDGE = rf"(?:{LETTER}|[0-9\u0300-\u036f])"  # the last are accents that stand after their letters
 # After these letters, a word makes `A` the article and `I` the pronoun. After a label comes a verb or a link.
 _AS_A_WORD = re.compile(
     r"(?:A|I)(?:['’][a-z]|[ ]"
@@ -53,7 +54,7 @@ _LOOK_BACK = 50
 
 class Labels:
     def __init__(self, labels: Sequence[Json]) -> None:
-        self._labels = sorted(labels, key=lambda each: -len(label_text(each)))
+        self._labels = sorted(labels, key=lambda each: -len(composed(label_text(each))))
         options = "|".join(f"({_pattern(label_text(each))})" for each in self._labels)
         self._pattern = re.compile(
             rf"(?<!{_EDGE})(?<!\w['’.])(?:{options})(?!{_EDGE}|\.[0-9])", re.IGNORECASE
@@ -62,8 +63,8 @@ class Labels:
     def whole(self, text: str) -> Candidate | None:
         """A reply that is only a label, in any letter case."""
         start = len(text) - len(text.lstrip())
-        spelled = text.strip().casefold()
-        named = (each for each in self._labels if label_text(each).casefold() == spelled)
+        spelled = composed(text.strip().casefold())
+        named = (each for each in self._labels if composed(label_text(each).casefold()) == spelled)
         return next((Candidate(start, len(text.rstrip()), each) for each in named), None)
 
     def may_be_one(self, text: str) -> bool:
@@ -109,8 +110,14 @@ def _runs(text: str, labels: Sequence[Candidate]) -> list[list[Candidate]]:
 
 def _pattern(label: str) -> str:
     """`very_good` may be written `very good`."""
-    words = re.split(r"(?<=\w)[\s_-]+(?=\w)", label.strip())
-    return r"(?:\\?_|[ -])".join(map(re.escape, words))
+    words = re.split(r"(?<=\w)[\s_-]+(?=\w)", composed(label.strip()))
+    return r"(?:\\?_|[ -])".join("".join(map(_in_both_forms, word)) for word in words)
+
+
+def _in_both_forms(letter: str) -> str:
+    """The reply is not normalised, since the span of a label counts its own code points."""
+    apart = unicodedata.normalize("NFD", letter)
+    return re.escape(letter) if apart == letter else f"(?:{re.escape(letter)}|{re.escape(apart)})"
 
 
 def _is_no_label(letter: re.Match[str], label: str) -> bool:

@@ -73,6 +73,9 @@ _NO_VALUE = re.compile(
     re.IGNORECASE,
 )
 _AFTER_LINES_VALUE = re.compile(r"(?:[*%]{0,3} [^\W\d]{1,20})?[^\w\n]{0,9}(?:\n|\Z)")
+_BEFORE_LINES_VALUE = re.compile(r"\n[ \t*_`$€£\"]{0,9}\Z")
+_ENDS_LINE = re.compile(r"[^\w\n]{0,9}(?:\n|\Z)")
+_CONCLUDES = re.compile(r"\n(?:So|Thus|Hence|Therefore)\b(?:(?!not\b|n['’]t|\bno\b)[^\n\d])*\Z")
 _PARAGRAPH_END = re.compile(r"\S[ \t\r]{0,9}\n[ \t\r]{0,9}\n")
 _EXPLANATION = re.compile(r"\W{0,9}(?:explanation|reason|why|working|here's|here is)", re.IGNORECASE)
 _BRACE = re.compile(r"[{}]")
@@ -145,6 +148,8 @@ def _marked_by(
     if kind == "line":
         is_alone = is_next and "\n" not in text[start : within[0].start]
         return within[:1] if is_alone and _AFTER_LINES_VALUE.match(text, within[0].end) else ()
+    if marker[0].lower().endswith("result is") and (later := _answer_below(marker, within, bool(is_next))):
+        return later
     if is_next:
         return within if within[0].flaw else _expression(text, within, is_wide)
     if _NO_VALUE.match(text, start, end):
@@ -157,6 +162,29 @@ def _marked_by(
     if paragraph and (concludes or _EXPLANATION.match(text, paragraph.end())):
         return between(within, start, paragraph.end())
     return within
+
+
+def _answer_below(marker: re.Match[str], within: Sequence[Candidate], is_next: bool) -> Sequence[Candidate]:
+    """Where `the result is` leads to a remark or to working, a later line may hold the plain answer."""
+    text = marker.string
+    line_end = text.find("\n", marker.end(), within[-1].start) if within else -1
+    if line_end < 0:
+        return ()
+    leads_elsewhere = line_end < within[0].start if is_next else _NO_VALUE.match(text, marker.end())
+    if not leads_elsewhere:
+        return ()
+    below = between(within, line_end, len(text))
+    if is_next and _is_alone(text, below[0]):
+        return ()  # it is the value that the marker leads to
+    last = below[-1]
+    is_concluded = not is_next and follows(_CONCLUDES, text, last.start)
+    is_in_a_column = len(below) > 1 and _is_alone(text, below[-2])
+    is_plain = _is_alone(text, last) or (is_concluded and _AFTER_LINES_VALUE.match(text, last.end))
+    return [last] if is_plain and not is_in_a_column else ()
+
+
+def _is_alone(text: str, candidate: Candidate) -> bool:
+    return follows(_BEFORE_LINES_VALUE, text, candidate.start) and bool(_ENDS_LINE.match(text, candidate.end))
 
 
 def _box_end(text: str, start: int, end: int) -> int:

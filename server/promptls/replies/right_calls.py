@@ -9,19 +9,14 @@ from promptls.language.expansion.evaluation import Evaluator
 from promptls.language.spelling import did_you_mean, nearest
 from promptls.language.types.fitting import misfit_of, narrowed
 from promptls.language.types.phrases import json_text, path_text, wanted_text
-from promptls.language.types.results import FLOAT, PLACEHOLDER_TYPES, SOME_NUMBER
 from promptls.language.types.shapes import Step, Type
 from promptls.replies.base import IsEqual
+from promptls.replies.call_code import type_of
 from promptls.replies.calls import CallReader, FoundCall
 from promptls.syntax.problem import quote
-from promptls.syntax.tree import Call, Placeholder
+from promptls.syntax.tree import Call
 
 _ABSENT = object()
-
-
-def _type_of(placeholder: Placeholder) -> Type:
-    found = PLACEHOLDER_TYPES[placeholder.text]
-    return SOME_NUMBER if found is FLOAT else found
 
 
 def right_calls(criteria: Criteria, evaluator: Evaluator, reader: CallReader) -> list[FoundCall]:
@@ -29,7 +24,7 @@ def right_calls(criteria: Criteria, evaluator: Evaluator, reader: CallReader) ->
     calls, text = [], ""
     for piece in criteria.answer_pieces(evaluator):
         if isinstance(piece, Call) and piece.name in reader.functions:
-            calls.append(FoundCall(piece.name, evaluator.arguments(piece, _type_of)))
+            calls.append(FoundCall(piece.name, evaluator.arguments(piece, type_of)))
         else:
             text += piece if isinstance(piece, str) else evaluator.in_reply(piece)
     for call in reader.in_answer(text):

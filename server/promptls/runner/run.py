@@ -1,12 +1,13 @@
 """One model's run: what it needs, what is stored already, and the sending of the rest."""
 
 import threading
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime
+from functools import partial
 
 from promptls.language.expansion.naming import choice_as_json
 from promptls.language.expansion.variants import Variant, typed_messages
-from promptls.language.messages import Message
 from promptls.language.protocols.openai import encoded_messages, encoded_settings
 from promptls.language.reply import Reply
 from promptls.language.requests import Request
@@ -30,7 +31,7 @@ from promptls.runner.results.names import (
 )
 from promptls.runner.results.rows import Result
 from promptls.runner.results.store import Store
-from promptls.runner.scoring.judging import JUDGE_CONFIG, is_readable
+from promptls.runner.scoring.judging import JUDGE_CONFIG, Question, is_readable
 from promptls.runner.scoring.scorer import Scorer, Verdict
 
 MAX_UNCONFIRMED, MAX_ERRORS_IN_A_ROW = 1000, 10
@@ -52,7 +53,8 @@ class Run:
         self.model, self.judge = model, judge
         self._file, self._scorer, self._store, self._request = file, scorer, store, request
         self.setup = Setup(digest(model.identity), settings_digest(request))
-        self._lock, self._errors_in_a_row = threading.Lock(), 0
+        self._lock = threading.Lock()
+        self._errors_in_a_row: Counter[Model] = Counter()
         self._loaded: list[Model] = []
         self._verdicts: dict[RequestName, Verdict] = {}
 
@@ -89,9 +91,9 @@ class Run:
         """What the judge must still be asked: for each, the request and the number of the question."""
         found: dict[Key, tuple[RequestName, int]] = {}
         for name in names if self.judge else ():
-            for number, messages in enumerate(self._judge_requests(name)):
-                if not is_readable(self._reply_to(key := self._judge_key(messages_digest(messages)))):
-                    found.setdefault(key, (name, number))
+            for number, question in enumerate(self._questions(name)):
+                if not is_readable(question.answer(self._opinion)):
+                    found.setdefault(self._judge_key(messages_digest(question.messages)), (name, number))
         return {name._replace(key=key): (name, number) for key, (name, number) in found.items()}
 
     def is_done(self, names: Sequence[RequestName]) -> bool:
@@ -114,7 +116,14 @@ class Run:
         return for_repeat(self._request._replace(messages=messages), name.key.repeat)
 
     def send(self, on_reply: Callable[[], object], names: Sequence[RequestName], search: str = "") -> None:
-        """The store must be open for writing."""
+        """Each reply is judged as it arrives, so a stop leaves few without a verdict.
+
+        The store must be open for writing.
+        """
+        sharing: dict[Key, list[RequestName]] = defaultdict(list)
+        for name in names:
+            sharing[name.key].append(name)
+        asked: set[Key] = set()  # of the judge
 
         def keep(name: RequestName, reply: Reply) -> None:
             with self._lock:
@@ -123,21 +132,41 @@ class Run:
             if not self.judge:
                 self._finish(name)
 
+        def judge(answered: Sequence[RequestName]) -> None:
+            self._ask_the_judge([each for name in answered for each in sharing[name.key]], asked, on_reply)
+            for name in answered if self.judge else ():
+                if not self.unjudged([name]):
+                    self._finish(name)
+
         # A search that resumes meets its old failures in a row, and must get past them.
-        self._ask(self.model, self.missing(names), self.request, keep, stops_at_old_failures=not search)
-        if self.judge:
-            self._ask_the_judge(self.judge, names, on_reply)
+        ask = partial(
+            self._ask, self.model, request=self.request, keep=keep, stops_at_old_failures=not search
+        )
+        missing = self.missing(names)
+        if self.judge and self.judge.batch_size > 1:  # a local judge needs this thread, and full batches
+            for batch in _in_batches(missing, self.judge.batch_size):
+                ask(batch)
+                judge(batch)
+        else:
+            ask(missing, then=judge)
+        self._ask_the_judge(names, asked, on_reply)
         for name in names:
             self._finish(name)
 
     def _ask_the_judge(
-        self, judge: Model, names: Sequence[RequestName], on_reply: Callable[[], object]
+        self, names: Sequence[RequestName], asked: set[Key], on_reply: Callable[[], object]
     ) -> None:
-        unjudged = self.unjudged(names)
+        """`asked` gains the questions, so that no other thread asks them too."""
+        judge, unjudged = self.judge, self.unjudged(names)
+        if judge is None:
+            return
+        with self._lock:
+            own = [name for name in unjudged if name.key not in asked]
+            asked.update(name.key for name in own)
 
         def request(name: RequestName) -> Request:
             judged, number = unjudged[name]
-            return Request(self._judge_requests(judged)[number], JUDGE_CONFIG)
+            return self._questions(judged)[number].request
 
         def keep(name: RequestName, reply: Reply) -> None:
             details = {"judged": str(unjudged[name][0]), "time": _now()}
@@ -145,7 +174,7 @@ class Run:
                 self._store.append(Result(name, judge.name, reply, is_verdict=True), details)
                 on_reply()
 
-        self._ask(judge, list(unjudged), request, keep)
+        self._ask(judge, own, request, keep)
 
     def _ask(
         self,
@@ -154,21 +183,24 @@ class Run:
         request: Callable[[RequestName], Request],
         keep: Callable[[RequestName, Reply], None],
         stops_at_old_failures: bool = True,
+        then: Callable[[Sequence[RequestName]], None] | None = None,
     ) -> None:
-        """A thread stores its replies before it asks for more."""
+        """A thread stores its replies, and passes them to `then`, before it asks for more."""
 
         def ask(batch: Sequence[RequestName]) -> None:
             for index, reply in model.ask(list(map(request, batch))):
                 is_known_to_fail = self._reply_to(batch[index].key) is not None
                 keep(batch[index], reply)
                 if stops_at_old_failures or not is_known_to_fail:
-                    self._stop_if_hopeless(reply)
+                    self._stop_if_hopeless(model, reply)
+            if then:
+                then(batch)
 
-        if names and model not in self._loaded:
-            model.load()
-            self._loaded.append(model)
-        size = model.batch_size
-        for_each_at_once([names[at : at + size] for at in range(0, len(names), size)], ask, model.concurrency)
+        with self._lock:
+            if names and model not in self._loaded:
+                model.load()
+                self._loaded.append(model)
+        for_each_at_once(_in_batches(names, model.batch_size), ask, model.concurrency)
 
     def _finish(self, name: RequestName) -> None:
         """Moves a pending reply into the results, with its outcome."""
@@ -205,10 +237,10 @@ class Run:
                 self._store.add_image(reference, image.url)
             self._store.append(result, details)
 
-    def _stop_if_hopeless(self, reply: Reply) -> None:
+    def _stop_if_hopeless(self, model: Model, reply: Reply) -> None:
         with self._lock:
-            self._errors_in_a_row = self._errors_in_a_row + 1 if reply.status == "error" else 0
-            if self._errors_in_a_row >= MAX_ERRORS_IN_A_ROW:
+            self._errors_in_a_row[model] = self._errors_in_a_row[model] + 1 if reply.status == "error" else 0
+            if self._errors_in_a_row[model] >= MAX_ERRORS_IN_A_ROW:
                 raise RunError(
                     f"stopped after {MAX_ERRORS_IN_A_ROW} failed requests in a row: {reply.detail}"
                 )
@@ -217,9 +249,9 @@ class Run:
         result = self._store.results.get(key)
         return result.reply if result else None
 
-    def _judge_requests(self, name: RequestName) -> list[list[Message]]:
+    def _questions(self, name: RequestName) -> list[Question]:
         reply = self._reply_to(name.key)
-        return self._scorer.judge_requests(name, reply) if reply else []
+        return self._scorer.questions(name, reply) if reply else []
 
     def _judge_key(self, messages: str) -> Key:
         assert self.judge is not None
@@ -257,6 +289,10 @@ class Run:
             )
             notes += f"The judge is {self.judge.name}.", *cautions.of_served_models(self.judge.name, opinions)
         return Report(space, self.model.name, verdicts, notes, searched, bool(self._request.guidance))
+
+
+def _in_batches(names: Sequence[RequestName], size: int) -> list[Sequence[RequestName]]:
+    return [names[at : at + size] for at in range(0, len(names), size)]
 
 
 def _now() -> str:

@@ -21,6 +21,7 @@ from promptls.runner.planning.space import Space
 from promptls.runner.reports.report import Report
 from promptls.runner.reports.stored import StoredResults
 from promptls.runner.results import rows
+from promptls.runner.scoring.gaps import require_sound_checks
 from promptls.runner.scoring.scorer import Scorer
 
 
@@ -46,6 +47,7 @@ def run(arguments: Namespace, status: ExitStatus) -> None:
         for path, analysis, has_errors in InputReader(status, tell_unless_hint).read([arguments.path]):
             if has_errors:
                 return
+            require_sound_checks(analysis.settings)
             space = Space(PromptFile(Path(path), analysis.settings, analysis.prompts()))
             number, report = _wording(space, arguments)
             prompt, wording = space.in_its_prompt(number)

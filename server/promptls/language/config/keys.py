@@ -170,7 +170,7 @@ KEYS = {
         "What must hold of the reply, beside `answer`. Each may hold variables and calls.",
         "[{contains: Oslo}, {max_words: 50}]",
         ValuesReader.checks,
-        cleared={"checks": ()},
+        cleared={"checks": (), "checks_fault": ""},
         inner_keys={name: InnerKey(each.description) for name, each in CHECK_KINDS.items()},
         is_checked_strictly=False,
     ),
@@ -206,6 +206,7 @@ def read_settings(
         key = KEYS.get(name.text)
         if key is None:
             _note_foreign_key(reader, name, absent)
+            reader.note_misnamed_checks(name, value)
             continue
         if name.text in seen:
             severity: Severity = "error" if key.is_checked_strictly else "warning"

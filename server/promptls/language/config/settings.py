@@ -49,6 +49,7 @@ class Settings:
     schema_file: Declaration | None = None
     answer: Data | None = None
     checks: tuple[Check, ...] = ()
+    checks_fault: str = ""  # why `checks` is ignored. Such a file opens, but scores no reply
     models: tuple[str, ...] = ()
     config: Mapping[str, Json] = field(default_factory=dict)
     respelled_config: frozenset[str] = frozenset()  # the names of those given in Dotprompt's spelling
@@ -151,7 +152,7 @@ class Settings:
     @property
     def can_fail(self) -> bool:
         """Whether anything is asked of a reply."""
-        return bool(self.expect or self.answer or self.checks)
+        return bool(self.expect or self.answer or self.checks or self.checks_fault)
 
     @property
     def paths(self) -> list[Declaration]:

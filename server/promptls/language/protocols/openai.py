@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 
 from promptls.language.config.sampling import TOOL_CHOICE
 from promptls.language.messages import ROLE_NAMED, ROLES, Image, MadeCall, Message, Part
+from promptls.language.protocols.botched import blamed
 from promptls.language.reply import Reply, brief, finished_reply
 from promptls.language.requests import Config, Request, Tool, ToolCall
 
@@ -65,7 +66,7 @@ def encoded_settings(request: Request) -> dict[str, Any]:
         if guidance.expect.is_call:
             settings.setdefault(TOOL_CHOICE, "required")
         else:
-            settings["response_format"] = _response_format(guidance.schema)
+            settings["response_format"] = response_format(guidance.schema)
     return {name: _copied(value) for name, value in settings.items()}
 
 
@@ -106,7 +107,7 @@ def reply_in(body: Any) -> Reply:
     """Raises ValueError if this is no chat completion, and another try may give one."""
     if isinstance(body, dict) and body.get("error"):
         failure = failure_in(body)
-        if failure.status == "refused":
+        if failure.status != "error":
             return failure
         raise ValueError(failure.detail)
     try:
@@ -135,14 +136,18 @@ def error_in(body: Any) -> dict[str, Any]:
 
 
 def failure_in(body: Any, status_code: object = None) -> Reply:
-    """Some servers report a filtered prompt as an HTTP error."""
+    """Some servers report a filtered prompt, or what the model botched, as an HTTP error."""
     error = error_in(body)
     reason = str(error.get("message") or error or "no reason was given")
     detail = f"HTTP {status_code}: {reason}" if status_code else reason
     is_refusal = str(error.get("code")).partition(":")[0] in _REFUSAL_CODES or _is_moderated(
         error, status_code
     )
-    return Reply("refused" if is_refusal else "error", "", detail)
+    generated = error.get("failed_generation")  # Groq's
+    failure = Reply(
+        "refused" if is_refusal else "error", generated if isinstance(generated, str) else "", detail
+    )
+    return blamed(failure, f"{error.get('code')} {error.get('metadata')}")
 
 
 def calls_in(message: Mapping[str, Any]) -> list[Mapping[str, Any]]:
@@ -153,7 +158,8 @@ def calls_in(message: Mapping[str, Any]) -> list[Mapping[str, Any]]:
     return [call for call in calls if isinstance(call, dict) and isinstance(call.get("function"), dict)]
 
 
-def _response_format(schema: Mapping[str, Any] | None) -> dict[str, Any]:
+def response_format(schema: Mapping[str, Any] | None) -> dict[str, Any]:
+    """Asks for JSON of this schema, or for any object."""
     if schema is None:
         return {"type": "json_object"}
     return {
@@ -280,6 +286,11 @@ def _of_choice(choice: Any) -> Reply:
     reason = str(choice.get("finish_reason") or "")
     kind = reason.partition(":")[0].strip().lower()
     unfinished = "" if kind in _COMPLETE else f"the server ended the reply with `{brief(reason)}`"
+    # A gateway has a reason of its own, and gives the provider's beside it.
+    reasons = " ".join(filter(None, [reason, str(choice.get("native_finish_reason") or "")]))
+    botched = blamed(Reply("error", detail=f"the server ended the reply with `{brief(reasons)}`"))
+    if botched.status != "error":
+        return botched._replace(text=_text_in(choice.get("message") or {}, "text", "output_text"))
     if kind in _PASSING_FAULTS:
         raise ValueError(unfinished)
     reply = reply_in_message(choice.get("message") or {} if kind in _FILTERED else choice["message"])

@@ -36,6 +36,7 @@ _ENDS_THE_RUN = {
 }
 _SHORTEST_REAL_KEY = 8  # a shorter one, such as `none`, may be a word of a reply
 _CONNECT_SECONDS = 15
+_FORMAT = "response_format"
 
 
 class Connection(NamedTuple):
@@ -52,6 +53,11 @@ def _complaint_in(error: object) -> str:
     if isinstance(error, dict):
         return _complaint_in([each for key, each in error.items() if key not in ("input", "body", "request")])
     return " ".join(map(_complaint_in, error)) if isinstance(error, list) else str(error)
+
+
+def _may_be_of_the_format(failure: Reply) -> bool:
+    """A server that refuses a `response_format` does not always name it."""
+    return failure.status != "refused" and bool(re.match(r"HTTP (?:400|415|422|500|501):", failure.detail))
 
 
 class Endpoint:
@@ -84,9 +90,9 @@ class Endpoint:
         return json.dumps([*place, self.name, *([extra] if extra else [])], sort_keys=True)
 
     def as_judge(self) -> "Endpoint":
-        """Reasoning models refuse the temperature that a judge is asked with."""
+        """Reasoning models refuse a judge's temperature, and some servers the format of its verdict."""
         judge = copy.copy(self)
-        judge._droppable = ["temperature"]
+        judge._droppable = ["temperature", _FORMAT]
         judge._connection = self._connection._replace(extra_body={})
         return judge
 
@@ -113,7 +119,17 @@ class Endpoint:
 
     def ask(self, requests: Sequence[Request]) -> Iterator[tuple[int, Reply]]:
         for index, request in enumerate(requests):
-            yield index, self._without_secrets(self._with_tries(request)).unwrapped(request.guidance)
+            has_optional_format = _FORMAT in self._droppable and _FORMAT not in self.ignored_settings
+            reply = self._with_tries(request)
+            if has_optional_format and _may_be_of_the_format(reply):
+                reply = self._without_the_format(request, is_refused=reply.status == "error")
+            yield index, self._without_secrets(reply).unwrapped(request.guidance)
+
+    def _without_the_format(self, request: Request, is_refused: bool) -> Reply:
+        reply = self._with_tries(request.without([_FORMAT]))
+        if is_refused and reply.status == "ok":
+            self.ignored_settings = {*self.ignored_settings, _FORMAT}
+        return reply._replace(left_out=(*reply.left_out, _FORMAT))
 
     def _with_tries(self, request: Request) -> Reply:
         tries = 0
@@ -141,7 +157,11 @@ class Endpoint:
                 model=self.name, messages=[], extra_body={**body, **self._connection.extra_body}
             )
         except openai.APIStatusError as error:
-            if error.status_code in (400, 422) and self._learns_from(_complaint_in(error.body), body):
+            is_complaint = (
+                error.status_code in (400, 422)
+                and failure_in(error.body, error.status_code).status == "error"
+            )
+            if is_complaint and self._learns_from(_complaint_in(error.body), body):
                 return self._send(request)
             return self._refusal(error.body, error.status_code, error.response.headers)
         except openai.APIError as error:
@@ -183,7 +203,7 @@ class Endpoint:
     def _refusal(self, body: object, status_code: int, headers: Mapping[str, str]) -> Reply:
         """Raises PassingFault or RunError, unless the fault is this request's own."""
         reply, error = failure_in(body, status_code), error_in(body)
-        if reply.status == "refused":
+        if reply.status != "error":
             return reply
         has_no_credit = "insufficient_quota" in (error.get("code"), error.get("type"))
         if advice := _NO_CREDIT if has_no_credit else _ENDS_THE_RUN.get(status_code):

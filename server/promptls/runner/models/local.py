@@ -26,9 +26,11 @@ from promptls.runner.models.local_chat import prompt_text
 from promptls.runner.models.local_sampling import sampling_steps
 from promptls.runner.models.local_weights import Weights
 from promptls.runner.models.model import RunError
+from promptls.runner.scoring.judging import verdict_schema
 
 DEFAULT_MODEL, DEFAULT_MAX_TOKENS = "HuggingFaceTB/SmolLM2-360M-Instruct", 256
 MAX_BATCH_ROWS, MAX_BATCH_TOKENS = 32, 24_000  # the tokens bound the memory of the model's cache
+_LONGEST_REASON = 300  # in characters, so that a judge has tokens left for its verdict
 
 
 class _Row(NamedTuple):
@@ -52,7 +54,7 @@ class LocalModel:
     )
 
     def __init__(self, name: str, guided_by: Settings | None) -> None:
-        self.name, self._guided_by = name, guided_by
+        self.name, self._guided_by, self._is_judge = name, guided_by, False
         with needing_extra("local", "A local model"):
             for package in "torch", "transformers":  # too slow to import for a run with nothing to send
                 if not find_spec(package):
@@ -63,7 +65,8 @@ class LocalModel:
     def as_judge(self) -> "LocalModel":
         """It shares the weights."""
         judge = copy.copy(self)
-        judge._guided_by = None
+        judge._guided_by, judge._is_judge = None, True
+        judge.ignored_settings = [each for each in self.ignored_settings if each != "response_format"]
         return judge
 
     def check(self, request: Request) -> None:
@@ -78,6 +81,9 @@ class LocalModel:
         self._model, self._tokenizer, self._ends, self._context = self._weights.loaded
         try:
             self._new_processor = self._guidance(self._guided_by) if self._guided_by else None
+            if self._is_judge:
+                guide = SchemaGuide(verdict_schema(_LONGEST_REASON), self._tokenizer, self._ends)
+                self._new_processor = guide.processor
         except (GrammarError, TypeError, ValueError) as error:
             raise RunError(f"cannot guide {self.name}: {brief(str(error))}. See --no-guided") from None
 

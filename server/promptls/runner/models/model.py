@@ -32,4 +32,4 @@ class Model(Protocol):
         """Each reply as it ends, with its request's index. Raises RunError if no other could succeed."""
 
     def as_judge(self) -> "Model":
-        """The same model, with no guidance."""
+        """The same model, guided to a verdict and not to the file's `expect`."""

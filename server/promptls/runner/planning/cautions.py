@@ -16,6 +16,7 @@ from promptls.language.messages import unlinked
 from promptls.language.reply import Reply, brief
 from promptls.language.template.scope import ALL_INPUTS
 from promptls.runner.models.model import Model, RunError
+from promptls.runner.scoring.gaps import idle_checks
 from promptls.syntax import grammar
 from promptls.syntax.problem import quote
 from promptls.syntax.tree import Included, Text, Variable
@@ -33,6 +34,7 @@ def before_sending(prompts: Sequence[Prompt]) -> list[str]:
     return [
         *of_text(prompts),
         *_some(list(_unlinked_calls(prompts))),
+        *idle_checks(prompts),
         *map(_unsent, settings.unsent_keys),
         *([f"`config.{TOOL_CHOICE}` is not sent without `expect: call`"] if has_idle_choice else []),
     ]

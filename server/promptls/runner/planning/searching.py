@@ -51,8 +51,4 @@ class Search:
 
     def _outcomes(self, names: dict[Trial, RequestName]) -> Outcomes:
         verdicts = ((trial, self._run.verdict(name)) for trial, name in names.items())
-        return {
-            trial: float(each.outcome == "passed")
-            for trial, each in verdicts
-            if each and each.outcome != "error"
-        }
+        return {trial: float(each.outcome == "passed") for trial, each in verdicts if each and each.is_scored}

@@ -55,7 +55,9 @@ def _suite(report: Report) -> ElementTree.Element:
             name=", ".join(filter(None, parts)),
             time=str(verdict.reply.latency or 0),
         )
-        if verdict.outcome != "passed":
+        if verdict.outcome == "unlabelled":
+            ElementTree.SubElement(test, "skipped", message=verdict.reason)
+        elif verdict.outcome != "passed":
             tag = "error" if verdict.outcome == "error" else "failure"
             fault = ElementTree.SubElement(test, tag, type=verdict.outcome, message=_message(verdict))
             fault.text = cut(verdict.reply.text, _LONGEST_REPLY)

@@ -14,6 +14,7 @@ from promptls.runner.reports.cells import Cells
 from promptls.runner.reports.effects import Effects
 from promptls.runner.reports.ranking import Ranked, Searched, count_beaten, mean_tokens, ranked_wordings
 from promptls.runner.reports.tables import Row, tables_of
+from promptls.runner.scoring.gaps import idle_checks
 from promptls.runner.scoring.scorer import Verdict
 from promptls.runner.statistics.rates import Rate, percent
 
@@ -93,7 +94,7 @@ class Report:
     @property
     def is_held_back(self) -> bool:
         """Whether the best wording's rate comes from cases that did not choose it."""
-        return bool(self._searched and any(each.outcome != "error" for each in self._searched.held_back))
+        return bool(self._searched and any(each.is_scored for each in self._searched.held_back))
 
     @cached_property
     def best_rate(self) -> Rate:
@@ -172,6 +173,11 @@ class Report:
             yield f"Requests that failed count in no rate. The first: {error.reason}"
             if self.is_guided and "response_format" in error.reason:
                 yield "If the server cannot guide a reply, pass --no-guided, or set `guided: false`."
+        if unlabelled := self.outcomes["unlabelled"]:
+            yield f"Replies that count in no rate, as their case has an empty `answer`: {unlabelled:,}."
+        yield from (
+            f"{each}." for each in idle_checks([self.file.prompts[n] for n in self.space.prompt_numbers])
+        )
         if self.outcomes["truncated"]:
             yield "A truncated reply fails. Raise max_tokens under config, or ask for a shorter reply."
         if settings.expect and settings.expect.is_call:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, get_args
 
+from promptls.language.protocols.botched import blamed
 from promptls.language.reply import NO_SETTINGS, Reply, Status
 from promptls.language.requests import ToolCall
 from promptls.runner.models.model import RunError
@@ -86,7 +87,7 @@ def _content_of(row: Any) -> Result | SearchEnd | None:
             changes = _mapping_in(row, "renamed"), _mapping_in(row, "extra_body")
             reply = Reply(row["status"], text, detail, _tool_calls_in(row), *measures, left_out, *changes)
             purpose = row.get("kind") == _VERDICT, str(row.get("search", ""))
-            result = Result(_name_in(row.get("request"), row), model, reply, *purpose)
+            result = Result(_name_in(row.get("request"), row), model, blamed(reply), *purpose)
             is_earlier = "outcome" in row and "guided" not in row
             return result._replace(source="earlier release") if is_earlier else result
     raise ValueError("this is neither a result of promptls nor a batch's output")

@@ -7,9 +7,8 @@ from typing import Any, Literal, NamedTuple
 
 from promptls.language.config.checks import JUDGE
 from promptls.language.expansion.variants import typed_messages
-from promptls.language.messages import Message
 from promptls.language.reply import Reply
-from promptls.replies.base import Extracted, ReplyError, trimmed_span
+from promptls.replies.base import Extracted, ReplyError, composed, trimmed_span
 from promptls.replies.calls import CallReader, span_of
 from promptls.replies.checks import MAX_REGEX_SECONDS, FilledCheck, fault_in
 from promptls.replies.reasoning import without_reasoning
@@ -18,16 +17,18 @@ from promptls.replies.right_calls import fault_of
 from promptls.replies.verifiers import as_json, extract, verifier_for
 from promptls.runner.models.model import RunError
 from promptls.runner.planning.prompt_file import Place, PromptFile
-from promptls.runner.results.names import RequestName, messages_digest
-from promptls.runner.scoring.judging import judge_messages, says_yes
+from promptls.runner.results.names import RequestName
+from promptls.runner.scoring.gaps import Labelling, require_sound_checks
+from promptls.runner.scoring.judging import Opinion, Question
+from promptls.runner.scoring.rulings import Ruling, ruling_in
 from promptls.syntax.problem import quote
 
 DEFAULT_TOLERANCE = 1e-6
 _EXACT_UP_TO = 1e15  # an answer is printed with 15 digits
 _MOST_ANSWERS_KEPT = 10_000
-Outcome = Literal["passed", "wrong", "no answer", "truncated", "empty", "refused", "error", "unlabelled"]
-# From the digest of a judge request's messages to the stored reply of the judge that counts.
-Opinion = Callable[[str], Reply | None]
+Outcome = Literal[
+    "passed", "wrong", "no answer", "truncated", "empty", "refused", "malformed", "error", "unlabelled"
+]
 
 
 class Verdict(NamedTuple):
@@ -50,7 +51,7 @@ class Verdict(NamedTuple):
 
 
 def _loosely(text: str) -> str:
-    return " ".join(text.casefold().split()).strip("*_`\"'").rstrip(".!").strip("*_`\"'")
+    return " ".join(composed(text.casefold()).split()).strip("*_`\"'").rstrip(".!").strip("*_`\"'")
 
 
 def _is_equal(found: Any, wanted: Any, tolerance: float | None, spelling: Callable[[str], str]) -> bool:
@@ -67,6 +68,7 @@ def _is_equal(found: Any, wanted: Any, tolerance: float | None, spelling: Callab
         if kinds == {list}:
             return len(one) == len(other) and all(map(equal, one, other))
         if kinds == {dict}:
+            one, other = ({composed(key): value for key, value in each.items()} for each in (one, other))
             return one.keys() == other.keys() and all(equal(one[key], other[key]) for key in one)
         return spelling(one) == spelling(other) if kinds == {str} else len(kinds) == 1 and bool(one == other)
 
@@ -75,7 +77,11 @@ def _is_equal(found: Any, wanted: Any, tolerance: float | None, spelling: Callab
 
 class Scorer:
     def __init__(self, file: PromptFile, tolerance: float | None = None) -> None:
+        """Raises RunError if no reply to the file could be scored."""
+        require_sound_checks(file.settings)
         self._file, self._tolerance = file, tolerance
+        self._labellings: dict[int, Labelling] = {}
+        self._unlabelled: dict[tuple[int, int], bool] = {}
         expect = file.settings.expect
         has_structure = file.settings.answer and not file.settings.answer.is_scalar
         self._expect = expect.name if expect else "json" if has_structure else None
@@ -92,31 +98,52 @@ class Scorer:
 
     def check_criteria(self, place: Place) -> None:
         """Raises RunError if no reply could pass, so that no request is wasted."""
+        if self.is_unlabelled(place):
+            return
         self._file.checks(place)
         if self._calls:
             self._file.right_calls(place, self._calls)
         elif (answer := self._file.answer(place)) is not None:
             self._wanted(answer)
 
-    def judge_requests(self, place: Place, reply: Reply) -> list[list[Message]]:
-        """The messages of each `judge` check."""
-        if reply.status != "ok" or not self._file.settings.judge_count:
+    def is_unlabelled(self, place: Place) -> bool:
+        """Whether its case has an empty `answer`, so that it counts in no rate."""
+        prompt = self._file.prompts[place.prompt - 1]
+        values = place.prompt, (place.variant - 1) // prompt.matrix_count
+        if values not in self._unlabelled:
+            if place.prompt not in self._labellings:
+                self._labellings[place.prompt] = Labelling(prompt)
+            self._unlabelled[values] = self._labellings[place.prompt].lacks_label(place.variant - 1)
+        return self._unlabelled[values]
+
+    def questions(self, place: Place, reply: Reply) -> list[Question]:
+        """What a judge must be asked: one for each `judge` check that is not empty."""
+        if reply.status != "ok" or not self._file.settings.judge_count or self.is_unlabelled(place):
             return []
         prompt = typed_messages(self._file.variant(place))
         return [
-            judge_messages(each.wanted, prompt, reply)
+            Question.about(reply, prompt, each.wanted)
             for each in self._file.checks(place)
             if each.kind == JUDGE and each.wanted
         ]
 
     def verdict(self, name: RequestName, reply: Reply, opinion: Opinion) -> Verdict:
         """`opinion` is asked only if the file has a `judge` check."""
+        if self.is_unlabelled(name):
+            if reply.status == "error":
+                return Verdict(name, reply, "error", None, reason=reply.detail)
+            return Verdict(name, reply, "unlabelled", None, reason="its `answer` is empty")
         verdict = Verdict(name, reply, "passed", self._file.answer(name))
         if reply.status != "ok":  # the `12` of a truncated reply may be the start of `125`
             return verdict._replace(outcome=reply.status, reason=reply.detail)
         verdict = self._of_calls(verdict, self._calls) if self._calls else self._of_value(verdict)
-        judged = [opinion(messages_digest(each)) for each in self.judge_requests(name, reply)]
-        return self._with_checks(verdict, judged) if self._file.settings.checks else verdict
+        if not self._file.settings.checks:
+            return verdict
+        try:
+            rulings = [ruling_in(each.answer(opinion)) for each in self.questions(name, reply)]
+        except ValueError as reason:
+            return verdict._replace(outcome="error", reason=str(reason))
+        return self._with_checks(verdict, rulings)
 
     def _of_value(self, passed: Verdict) -> Verdict:
         try:
@@ -127,19 +154,19 @@ class Scorer:
         is_right = passed.answer is None or self._is_right(found.value, passed.answer)
         return Verdict(passed.name, passed.reply, "passed" if is_right else "wrong", passed.answer, found)
 
-    def _with_checks(self, verdict: Verdict, judged: Sequence[Reply | None]) -> Verdict:
-        text, opinions = without_reasoning(verdict.reply.text), iter(judged)
+    def _with_checks(self, verdict: Verdict, rulings: Sequence[Ruling]) -> Verdict:
+        text, unused = without_reasoning(verdict.reply.text), iter(rulings)
         faults = []
         for check in self._file.checks(verdict.name):
             if check.kind != JUDGE:
                 faults.append(self._fault_in(text, check))
-                continue
-            try:
-                faults.append("" if not check.wanted or says_yes(next(opinions)) else "the judge says no")
-            except ValueError as reason:
-                return verdict._replace(outcome="error", reason=str(reason))
+            else:
+                ruling = next(unused) if check.wanted else Ruling(is_yes=True)
+                faults.append("" if ruling.is_yes else str(ruling))
         labelled = zip(self._file.settings.checks, faults, strict=True)
         reasons = [f"failed {quote(check.label, 60)}: {fault}" for check, fault in labelled if fault]
+        if verdict.has_passed and not reasons:
+            verdict = verdict._replace(reason="; ".join(str(each) for each in rulings if each.reason))
         return verdict._replace(
             outcome="wrong" if reasons and verdict.outcome == "passed" else verdict.outcome,
             reason="; ".join(filter(None, [verdict.reason, *reasons])),
@@ -156,7 +183,7 @@ class Scorer:
             ) from None
 
     def _is_same_field(self, found: Any, wanted: Any) -> bool:
-        return _is_equal(found, wanted, self._tolerance, str)
+        return _is_equal(found, wanted, self._tolerance, composed)
 
     def _of_calls(self, passed: Verdict, reader: CallReader) -> Verdict:
         right, reply = self._file.right_calls(passed.name, reader), passed.reply
@@ -169,7 +196,7 @@ class Scorer:
         found = Extracted(
             [each.as_json() for each in calls], span_of(calls), "native" if reply.tool_calls else "written"
         )
-        fault = fault_of(calls, right, reader, lambda one, other: _is_equal(one, other, self._tolerance, str))
+        fault = fault_of(calls, right, reader, self._is_same_field)
         return passed._replace(outcome="wrong" if fault else "passed", found=found, reason=fault)
 
     def _extract(self, text: str) -> Extracted:
@@ -192,6 +219,6 @@ class Scorer:
     def _is_right(self, value: Any, answer: str) -> bool:
         if self._expect == "int":
             return bool(value == self._wanted(answer))
-        spelling = _loosely if self._expect in (None, "list[str]") else str
+        spelling = _loosely if self._expect in (None, "list[str]") else composed
         is_same_text = (self._is_installed or not self._expect) and str(value) == answer.strip()
         return is_same_text or _is_equal(value, self._wanted(answer), self._tolerance, spelling)
