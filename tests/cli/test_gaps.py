@@ -119,3 +119,11 @@ def test_contains_names_all_that_is_missing(cli, sums):
     sums("Go", "checks: [{contains: [Oslo, It, Lima]}]")
     cli("run a.prompt")
     assert "it lacks `Oslo`, `Lima`" in Path("a.report.html").read_text()
+
+
+def test_a_search_is_not_misled_by_unlabelled_cases(cli, sums, write):
+    write("t.csv", "q,n\n" + "".join(f"q{row},{7 if row % 2 else ''}\n" for row in range(60)))
+    sums("You are a <pirate|clown|teacher|cook>. {{q}}", "cases: t.csv\nexpect: int\nanswer: '{{n}}'")
+    code, output, _ = cli("run a.prompt --budget 120 --format json")
+    best = json.loads(output)["best"]
+    assert (code, best["rate"]) == (0, 1) and "teacher" in best["text"]

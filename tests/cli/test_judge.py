@@ -28,6 +28,11 @@ VERDICTS = [
     ("<think>Yes?</think>**No**, it does not", ["wrong"]),
     ("It names Monday, so the answer is yes.", ["passed"]),
     ('"yes"', ["passed"]),
+    ("Yes 👍", ["passed"]),
+    ("- No they do not", ["wrong"]),
+    ("Yes. Is anything missing? No.", ["passed"]),
+    ("Based on the reply, the answer is no.", ["wrong"]),
+    ("It says:\n> Yes", ["error"]),
     ("Yes it does", ["passed"]),
 ]
 

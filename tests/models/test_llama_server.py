@@ -47,7 +47,7 @@ def test_a_judge(run, url):
     source = "---\nchecks: [{judge: 'Is it a greeting?'}]\nconfig: {temperature: 0}\n---\nSay hello."
     verdict, reply = run(source, "--base-url", url)
     assert (verdict["kind"], verdict["judged"]) == ("judgement", reply["request"])
-    assert reply["checks"] == ["yes" in verdict["reply"].lower()]
+    assert reply["checks"] == [json.loads(verdict["reply"])["verdict"] == "yes"]
 
 
 def test_the_help_desks_application(url):

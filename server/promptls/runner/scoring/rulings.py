@@ -17,26 +17,28 @@ _FENCE = re.compile(r"^[ ]{0,8}```\w{0,10}|```[ ]{0,8}$", re.MULTILINE)
 # A quotation of one bare word stays, since a judge may put its own verdict in quotes.
 _QUOTATION = re.compile(
     r"""(?P<word> ["“'‘`]\w{1,5}[.!]?["”'’`] )
-  | "[^"]{0,500}+" | “[^”]{0,500}+” | `[^`]{0,500}+` | (?<!\w)['‘][^'’\n]{0,500}+['’](?!\w) | ^>.*""",
+  | "[^"]{0,500}+" | “[^”]{0,500}+” | `[^`]{0,500}+` | (?<!\w)['‘][^'’\n]{0,500}+['’](?!\w)
+  | ^>(?![ ]?\w{1,5}\W{0,3}\Z).*""",
     _FLAGS,
 )
 _MARKS = r"""[*_"'“”‘’`]{0,4}"""
 # Not the `no` of `No error is found`, or the `yes` of `yes or no`.
 _WORD = rf"""{_MARKS} ({"|".join(_MEANINGS)}) {_MARKS}
-    (?= [ ]{{0,4}}(?:[.!,:;(<}}–—]|-[ ]|$) | [ ](?:it|I|the|this|that|there|because|since|as)\b )"""
+    (?= [ ]{{0,4}} (?: [^\w /?*"'“”‘’`-] | -[ ] | $ )
+      | [ ](?:it|I|he|she|they|we|you|the|this|that|there|because|since|as|but|indeed)\b )"""
 _SENTENCE_START = r"(?: ^[ \#*_-]{0,8} | (?<=[.!?…])[ ][*_]{0,3} )"
-_OPENING = re.compile(rf"\A[\s\#(\[]*+ {_WORD}", _FLAGS)
+_OPENING = re.compile(rf"\A(?:A:)?[\s\#(\[>-]*+ {_WORD}", _FLAGS)
 _LABELLED = re.compile(
-    rf"""(?: {_SENTENCE_START} (?:my[ ]|final[ ]|overall[ ])?
+    rf"""(?: (?: {_SENTENCE_START} | \bmy[ ] ) (?:final[ ]|overall[ ])?
         (?:verdict|judge?ment|answer|decision|conclusion) [*_]{{0,3}}[ ]?[:：\n] [\s*_]{{0,9}}
       | <(?:answer|verdict)>\s{{0,4}} | \\boxed\{{ ) {_WORD}""",
     _FLAGS,
 )
 # After a colon, it may be what the reply says.
-_CLOSING = re.compile(rf"(?: [^:\s]\s{{0,9}}\n | [.!?…][ ] ) [ ]{{0,8}} {_WORD} [.!*]{{0,3}}\Z", _FLAGS)
+_CLOSING = re.compile(rf"[^:\s] (?: \s{{0,9}}\n | (?<=[.!?…])[ ] ) [ ]{{0,8}} {_WORD} [.!*]{{0,3}}\Z", _FLAGS)
 _CONCLUDED = re.compile(
-    rf"""(?: {_SENTENCE_START} | \b(?:so|therefore|thus),?[ ] )
-    (?:the|my)[ ](?:final[ ])?(?:answer|verdict)[ ]is:?[ ] {_WORD}""",
+    rf"""(?: {_SENTENCE_START} | (?:,|\bso|\btherefore|\bthus)[ ] )
+    (?:the|my)[ ](?:final[ ]|correct[ ])?(?:answer|verdict)[ ]is:?[ ] {_WORD}""",
     _FLAGS,
 )
 
@@ -92,6 +94,10 @@ def _of_object(value: dict[str, object]) -> Ruling | None:
 
 def _of_prose(text: str, reason: str) -> Iterator[Ruling]:
     own = _QUOTATION.sub(lambda each: each["word"] or "…", text)
-    placed = [word for place in (_OPENING, _LABELLED, _CLOSING) for word in place.findall(own)]
+    placed = [*_OPENING.findall(own), *_LABELLED.findall(own)]
+    closing = _CLOSING.search(own)
+    # A judge that has given its verdict may go on to answer a question of its own.
+    if closing and not (placed and closing[0].startswith("?")):
+        placed.append(closing[1])
     for word in placed or _CONCLUDED.findall(own):
         yield Ruling(_MEANINGS[word.casefold()], reason)
