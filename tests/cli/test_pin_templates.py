@@ -127,12 +127,6 @@ def test_fragments_are_written_out_and_escaped_tags_stay_text(cli, write, prompt
         assert pinned(cli, path, wording).messages(**CASES[0]) == wording.messages(**CASES[0])
 
 
-def test_an_indented_partial_with_groups_is_refused_by_name(cli, prompt_with):
-    path = prompt_with("Rules:\n  {{> rule}}\n")
-    code, _, errors = cli(f"pin {path} --wording {promptls.load(path).wordings()[0].id}")
-    assert code == 2 and "`{{> rule}}` is indented" in errors
-
-
 @settings(max_examples=60)
 @given(body=templates(WORDS + READ))
 def test_expanding_a_templates_matrix_keeps_its_messages(body):
@@ -163,10 +157,3 @@ def test_a_pinned_value_is_read_as_it_was_in_its_table(cli, write, header, table
         status, source, _ = cli(f"pin a.prompt --wording {wording.id}")
         write("b.prompt", source)
         assert status == 0 and promptls.load("b.prompt").messages() == wording.messages()
-
-
-def test_a_row_that_would_print_differently_is_not_pinned(cli, write):
-    write("d.csv", "name,n\nAda King,1\nBo,2\n")
-    write("a.prompt", "---\ndata: {d: d.csv}\n---\n{{d}}")
-    status, _, errors = cli(f"pin a.prompt --wording {promptls.load('a.prompt').wordings()[0].id}")
-    assert status == 2 and "would read differently" in errors

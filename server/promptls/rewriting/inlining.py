@@ -3,28 +3,19 @@
 import posixpath
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
-from promptls.language.data import from_json
+from promptls.language.config.settings import Settings
 from promptls.language.template.scope import ALL_INPUTS
-from promptls.rewriting.outcomes import Unwritable
-from promptls.rewriting.pieces import Piece, PieceKind, piece_of
+from promptls.rewriting.paths import is_url, joined
+from promptls.rewriting.pieces import Piece, PieceKind
+from promptls.rewriting.reads import Use
+from promptls.rewriting.respelling import Place, piece_from, placed, respelled
 from promptls.syntax.dialect import Dialect
-from promptls.syntax.lexer import LineLexer
-from promptls.syntax.tree import (
-    BlockClose,
-    BlockElse,
-    BlockOpen,
-    FragmentUse,
-    Helper,
-    Literal,
-    Node,
-    Tag,
-    Variable,
-    walk,
-)
+from promptls.syntax.tree import FragmentUse, Helper, Literal, Node, Tag, Variable
 
-_SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:")
+_INNER_LINE_END = re.compile(r"\n(?!\Z)")
 _EMPTY_COMMENT = Piece(PieceKind.SYNTAX, "{{!}}")
 
 
@@ -37,7 +28,7 @@ class Inlined(NamedTuple):
 
 
 def with_fragments_in_place(
-    pieces: list[Piece], inlined: Mapping[Node, Inlined], dialect: Dialect
+    pieces: list[Piece], inlined: Mapping[Node, Inlined], settings: Settings
 ) -> list[Piece]:
     """`inlined` has what to write for some uses. Raises Unwritable."""
     written: list[Piece] = []
@@ -49,34 +40,26 @@ def with_fragments_in_place(
             written.append(piece)
             continue
         fragment = inlined[use]
-        was_alone = fragment.is_partial and _take_line_if_alone(use, written, rest)
+        indent = _take_line_if_alone(written, rest) if fragment.is_partial else None
         if use.text.startswith("{{~"):
             _strip(written, at_start=False)
         if use.text.endswith("~}}"):
             _strip(rest, at_start=True)
-        written += _respelled(fragment, use, dialect)
-        if fragment.is_partial and _would_reach_back(written, rest, was_alone):
+        body = list(_respelled(fragment, use, settings))
+        written += _indented(body, indent) if indent and not use.text.startswith("{{~") else body
+        if fragment.is_partial and _would_reach_back(written, rest, was_alone=indent is not None):
             written.append(_EMPTY_COMMENT)
     return written
 
 
-def is_url(image: str) -> bool:
-    """Or else it is a path."""
-    return bool(_SCHEME.match(image))
-
-
-def _take_line_if_alone(use: FragmentUse, before: list[Piece], rest: list[Piece]) -> bool:
-    """Whether it was. Then a partial brings its own line end. `rest` is reversed."""
+def _take_line_if_alone(before: list[Piece], rest: list[Piece]) -> str | None:
+    """Its indent, if it was. Then a partial brings its own line end. `rest` is reversed."""
     indent, after = _blanks_on_the_line(before), _blanks_on_the_line(rest)
     if indent is None or after is None:
-        return False
-    if any(piece.value for piece in indent) and not use.text.startswith("{{~"):
-        raise Unwritable(
-            f"`{use.text}` is indented, which indents every line of the values that it prints. No text can "
-            "do that. Remove the indent and run again, or keep one alternative in the fragment itself"
-        )
+        return None
+    del before[len(before) - len(indent) :]
     del rest[max(len(rest) - len(after) - 1, 0) :]
-    return True
+    return "".join(piece.value for piece in reversed(indent))
 
 
 def _would_reach_back(written: list[Piece], rest: list[Piece], was_alone: bool) -> bool:
@@ -112,92 +95,68 @@ def _strip(pieces: list[Piece], at_start: bool) -> None:
             return
 
 
-class _Level(NamedTuple):
-    """An open block of the fragment, in the branch that is being read."""
-
-    has_context: bool
-    item_names: Sequence[str]
-
-
-def _respelled(fragment: Inlined, use: FragmentUse, dialect: Dialect) -> Iterator[Piece]:
+def _respelled(fragment: Inlined, use: FragmentUse, settings: Settings) -> Iterator[Piece]:
     """Its paths must read, and its images name, what they did in the fragment."""
-    levels: list[_Level] = []
-    for piece in fragment.pieces:
-        node = piece.node
-        if isinstance(node, BlockElse | BlockClose) and levels:
-            levels.pop()
-        if isinstance(node, Variable | Tag):
-            yield _respelled_piece(piece, node, fragment.folder, _Paths(use, levels), dialect)
-        else:
-            yield piece
-        if isinstance(node, BlockOpen | BlockElse):
-            levels.append(_Level(node.name in ("each", "with"), [name.text for name in node.item_names]))
+    for piece, place in placed(fragment.pieces):
+        piece = _with_image_moved(piece, fragment.folder, settings.dialect)
+        if use.arguments:
+            piece = respelled(piece, place, partial(_without_arguments, use), settings)
+            piece = piece if place.depth else _with_arguments_passed_on(piece, use, settings.dialect)
+        yield piece
 
 
-class _Paths(NamedTuple):
-    """Spells a path of the fragment so that it needs none of the use's arguments."""
-
-    use: FragmentUse
-    levels: Sequence[_Level]
-
-    def spelling(self, path: Variable) -> str | Literal | None:
-        """None if it stays."""
-        climbed, name = path.name.count("../"), path.name.rpartition("/")[2]
-        depth = sum(level.has_context for level in self.levels)
-        is_item = not climbed and any(name in level.item_names for level in self.levels)
-        if not self.use.arguments or name.startswith("@") or is_item or climbed < depth:
-            return None
-        steps = list(path.fields) if name == "this" else [name, *path.fields]
-        if climbed > depth:  # the arguments were a context of their own
-            return _joined("../" * (climbed - 1) + "this", steps)
-        options, operands = self.use.options, self.use.operands
-        if steps and steps[0] in options:
-            given, steps = options[steps[0]], steps[1:]
-        elif operands:
-            given = operands[0]
-        else:
-            return None
-        if not isinstance(given, Variable):
-            return given if isinstance(given, Literal) else None
-        up = "" if given.name == ALL_INPUTS else "../" * depth
-        return _joined(up + given.written_path, steps)
-
-
-def _joined(start: str, steps: Sequence[str]) -> str:
-    written = (step if re.fullmatch(r"[^\W\d][\w-]*", step) else f"[{step}]" for step in steps)
-    return re.sub(r"^((?:\.\./)*)this\.(?=\w)", r"\1", ".".join([start, *written]))
-
-
-def _respelled_piece(
-    piece: Piece, node: Variable | Tag, folder: str, paths: _Paths, dialect: Dialect
-) -> Piece:
-    source = node.text
-    if isinstance(node, Variable):
-        spelling = paths.spelling(node)
-        if isinstance(spelling, Literal):
-            text = from_json(spelling.value).as_typed()
-            return Piece(PieceKind.PROSE, text, text)
-        if spelling:
-            source = spelling.join(source.rsplit(node.written_path, 1))
-    else:
-        image = node.options.get("url") if isinstance(node, Helper) else None
-        for operand in reversed(list(walk(node.children))):
-            spelling = paths.spelling(operand) if isinstance(operand, Variable) else None
-            if operand is image and isinstance(operand, Literal):
-                spelling = _moved_image(operand, folder)
-            if spelling:
-                text = spelling if isinstance(spelling, str) else spelling.text
-                source = source[: operand.start - node.start] + text + source[operand.end - node.start :]
-    if source == node.text:
-        return piece
-    match LineLexer(source, 0, len(source), dialect).read_prose():
-        case [Variable() | Tag() as respelled]:
-            return piece_of(respelled, dialect)
-    raise Unwritable(f"`{node.text}` cannot be written outside its fragment")
-
-
-def _moved_image(url: Literal, folder: str) -> str | None:
-    if not isinstance(url.value, str) or is_url(url.value) or folder == ".":
+def _without_arguments(use: FragmentUse, path: Variable, _: Use, place: Place) -> str | Literal | None:
+    """Spells a path of the fragment so that it needs none of the use's arguments. None if it stays."""
+    steps, climbed = place.steps_outside(path), path.name.count("../")
+    if steps is None:
         return None
-    path = posixpath.normpath(posixpath.join(folder, url.value))
-    return '"' + path.replace('"', '\\"') + '"'
+    if climbed > place.depth:  # the arguments were a context of their own
+        return joined("../" * (climbed - 1) + "this", steps)
+    if steps and steps[0] in use.options:
+        given, steps = use.options[steps[0]], steps[1:]
+    elif use.operands:
+        given = use.operands[0]
+    else:
+        return None
+    if not isinstance(given, Variable):
+        return given if isinstance(given, Literal) else None
+    up = "" if given.name == ALL_INPUTS else "../" * place.depth
+    return joined(up + given.written_path, steps)
+
+
+def _with_arguments_passed_on(piece: Piece, outer: FragmentUse, dialect: Dialect) -> Piece:
+    """A fragment that stays a file saw the arguments of the one that is written out."""
+    inner = piece.node
+    if not isinstance(inner, FragmentUse) or inner.operands or inner.backslashes % 2:
+        return piece
+    given = (outer.options | inner.options).items()
+    options = (f"{name}={value.text}" for name, value in given if isinstance(value, Variable | Literal))
+    arguments = " ".join([*(operand.text for operand in outer.operands), *options])
+    start = inner.text[: inner.name_start - inner.start] + inner.name
+    return piece_from(f"{start} {arguments}{'~}}' if inner.text.endswith('~}}') else '}}'}", dialect)
+
+
+def _with_image_moved(piece: Piece, folder: str, dialect: Dialect) -> Piece:
+    tag = piece.node
+    if not isinstance(tag, Helper) or folder == ".":
+        return piece
+    url = tag.options.get("url")
+    if not (isinstance(url, Literal) and isinstance(url.value, str)) or is_url(url.value):
+        return piece
+    path = posixpath.normpath(posixpath.join(folder, url.value)).replace('"', '\\"')
+    return piece_from(
+        f'{tag.text[: url.start - tag.start]}"{path}"{tag.text[url.end - tag.start :]}', dialect
+    )
+
+
+def _indented(pieces: list[Piece], indent: str) -> list[Piece]:
+    """Each line of the source. That is each line of the output, unless a value has several."""
+    written: list[Piece] = []
+    for piece in pieces:
+        if not written or written[-1].source.endswith("\n"):
+            written.append(Piece(PieceKind.PROSE, indent, indent))
+        if piece.is_text:
+            source, value = (_INNER_LINE_END.sub("\n" + indent, text) for text in (piece.source, piece.value))
+            piece = piece._replace(source=source, value=value)
+        written.append(piece)
+    return written

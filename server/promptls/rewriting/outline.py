@@ -3,26 +3,31 @@
 import json
 import posixpath
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import groupby
 from typing import assert_never
 
 from promptls.language.data import from_json
 from promptls.language.expansion.evaluation import CallFailed, Evaluator
 from promptls.language.expansion.prompt import ResolvedWording
-from promptls.language.template.binding import variables_of
 from promptls.language.template.layout import CallInList, Item, Partial, Section, laid_out
-from promptls.language.template.scope import CONSTANT, is_local, slot_of
-from promptls.rewriting.inlining import is_url
-from promptls.rewriting.pieces import call_source, variables_reached
+from promptls.language.template.scope import CONSTANT, is_local, reference_of, slot_of
+from promptls.rewriting.paths import is_url
+from promptls.rewriting.pieces import call_source
+from promptls.rewriting.reads import Read, Use, uses_in, values_of
+from promptls.rewriting.respelling import in_call, syntax_in
 from promptls.syntax.sigils import Sigil
 from promptls.syntax.text import trim
-from promptls.syntax.tree import Call, Helper, RoleMarker, Variable
+from promptls.syntax.tree import Call, Helper, Node, RoleMarker, Tag, Variable
 
 
-def outline_of(wording: ResolvedWording) -> list[object]:
-    """Equal for two wordings that fill alike. Text is strings, and all else is tuples."""
+def outline_of(wording: ResolvedWording, has_blanks: bool = True) -> list[object]:
+    """Equal for two wordings that fill alike. Text is strings, and all else is tuples.
+
+    Without `has_blanks` it is blind to spaces and tabs, and so to how a partial is indented.
+    """
     items = laid_out(wording.prompt.nodes, wording.picks, has_value=lambda _: True)
-    outline = _Outliner(wording).outline(items)
+    outline = _Outliner(wording, has_blanks).outline(items)
     # A variant is trimmed. The mark stands for whatever is beside the text.
     if outline and isinstance(outline[0], str):
         outline[0] = trim(outline[0] + "x")[:-1]
@@ -32,8 +37,8 @@ def outline_of(wording: ResolvedWording) -> list[object]:
 
 
 class _Outliner:
-    def __init__(self, wording: ResolvedWording) -> None:
-        self._picks = wording.picks
+    def __init__(self, wording: ResolvedWording, has_blanks: bool) -> None:
+        self._picks, self._values, self._has_blanks = wording.picks, values_of(wording), has_blanks
         self._evaluator = Evaluator(wording.prompt.settings, wording.picks, {})
         self._slots: list[str] = []  # of the open blocks. A fragment's arguments shift their numbers
 
@@ -41,8 +46,11 @@ class _Outliner:
         joined: list[object] = []
         for is_text, run in groupby(self._parts(items), key=lambda part: isinstance(part, str)):
             parts = list(run)
-            joined += ["".join(map(str, parts))] if is_text else parts
+            joined += [self._text("".join(map(str, parts)))] if is_text else parts
         return [part for part in joined if part != ""]
+
+    def _text(self, text: str) -> str:
+        return text if self._has_blanks else text.replace(" ", "").replace("\t", "")
 
     def _parts(self, items: Iterable[Item]) -> Iterator[object]:
         for item in items:
@@ -54,15 +62,14 @@ class _Outliner:
                 case Variable() if item.name.startswith(CONSTANT) and not item.fields:
                     yield from_json(_value_of(item)).as_typed()
                 case Variable():
-                    yield self._path(item)
+                    yield self._paths(item)
                 case Helper():
-                    paths = [self._path(each, is_image=item.name == "media") for each in variables_of(item)]
-                    yield item.name, list(item.options), paths
+                    yield item.name, list(item.options), self._paths(item)
                 case Call():
                     yield self._call(item)
                 case CallInList():
                     yield self._call(item.call)
-                case Partial(indent=""):
+                case Partial() if not (item.indent and self._has_blanks):
                     yield from self._parts(item.body)
                 case Partial():
                     yield "indented", item.indent, self.outline(item.body)
@@ -73,32 +80,46 @@ class _Outliner:
 
     def _branches(self, section: Section) -> Iterator[object]:
         for tag, body in section.branches:
-            operands = list(map(self._path, variables_of(tag)))
+            operands = self._paths(tag)
             self._slots.append(tag.slot)
             yield tag.name, operands, self.outline(body)
             self._slots.pop()
 
-    def _path(self, variable: Variable, is_image: bool = False) -> object:
-        name = variable.name
+    def _paths(self, node: Variable | Tag) -> list[object]:
+        return [self._path(variable, use) for variable, use in uses_in(node, self._evaluator)]
+
+    def _path(self, variable: Variable, use: Use) -> object:
+        """A variable of the wording is known by what it gives, whatever its name."""
+        name, source = variable.name, reference_of(variable).source
         if name.startswith(CONSTANT):
             value = _value_of(variable)
-            if is_image and isinstance(value, str) and not is_url(value):
+            if use.name == "media" and isinstance(value, str) and not is_url(value):
                 folder = variable.source[1] or ""
                 return "file", posixpath.normpath(posixpath.join(folder, value))
         elif is_local(name) and (slot := slot_of(name)) in self._slots:
             name = f"#{self._slots.index(slot)}{name.removeprefix(slot)}"
+        if not source:  # all the inputs
+            return name, {each: held.seen_by(Read((), use)) for each, held in self._values.items()}
+        if held := self._values.get(str(source[0])):
+            return name if is_local(name) else "value", held.seen_by(Read(source[1:], use))
         return type(variable), name, variable.fields
 
     def _call(self, call: Call) -> object:
         """One that cannot vary may have been written out as text."""
-        variables = variables_reached(call, self._picks)
-        is_for_a_tool = call.sigil is Sigil.EXECUTE and call.name in self._evaluator.settings.declared
-        if not variables and not is_for_a_tool:
-            try:
-                return self._evaluator.in_prompt(call)
-            except CallFailed:
-                pass
-        return "call", call_source(call, self._picks), list(map(self._path, variables))
+        texts: dict[Node, str] = {}
+        paths = []
+        for variable, use in uses_in(call, self._evaluator):
+            is_constant = variable.name.startswith(CONSTANT) and not variable.fields
+            texts[variable] = in_call(_value_of(variable), use) if is_constant else "{{}}"
+            paths += [] if is_constant else [self._path(variable, use)]
+        source, settings = call_source(call, self._picks, texts), self._evaluator.settings
+        is_for_a_tool = call.sigil is Sigil.EXECUTE and call.name in settings.declared
+        if not paths and not is_for_a_tool:
+            constant = syntax_in(source, settings.dialect) if texts else call
+            assert isinstance(constant, Call)
+            with suppress(CallFailed):
+                return self._evaluator.in_prompt(constant)
+        return "call", source, paths
 
 
 def _value_of(constant: Variable) -> object:

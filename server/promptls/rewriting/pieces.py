@@ -67,30 +67,20 @@ def _parts_of(node: Node, picks: Mapping[Group, int]) -> Iterable[Node | tuple[i
     return [*parts, (done, node.end)] if done < node.end else parts
 
 
-def call_source(call: Call, picks: Mapping[Group, int]) -> str:
-    """With these choices made."""
+def call_source(call: Call, picks: Mapping[Group, int], texts_for: Mapping[Node, str] | None = None) -> str:
+    """With these choices made, and with other texts for some of its variables."""
     texts: list[str] = []
     pending: list[Node | tuple[int, int]] = [call]
     while pending:
         part = pending.pop()
-        if isinstance(part, tuple) or not part.groups:
+        if texts_for and not isinstance(part, tuple) and part in texts_for:
+            texts.append(texts_for[part])
+        elif isinstance(part, tuple) or not (part.groups or texts_for):
             start, end = part if isinstance(part, tuple) else (part.start, part.end)
             texts.append(call.source[start:end])
         else:
             pending += reversed(list(_parts_of(part, picks)))
     return "".join(texts)
-
-
-def variables_reached(call: Call, picks: Mapping[Group, int]) -> list[Variable]:
-    """With these choices made."""
-    found: list[Variable] = []
-    pending: list[Node] = [call]
-    while pending:
-        node = pending.pop()
-        if isinstance(node, Variable):
-            found.append(node)
-        pending += [node.children[picks[node]]] if isinstance(node, Group) else node.children
-    return found
 
 
 def piece_of(node: Variable | Tag, dialect: Dialect) -> Piece:

@@ -1,82 +1,185 @@
-"""Moves the chosen value of each variable under `vars`, and checks that the prompt reads the same from it."""
+"""Moves the chosen value of each variable under `vars`, spelled so that the prompt reads the same from it.
 
-import json
-from collections.abc import Iterator, Mapping
+A cell has no type and a row has several names for a column, which YAML cannot say. So where no one
+spelling serves all that is asked of a value, some of its uses get a variable of their own.
+"""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from itertools import count
+from pathlib import Path
 
 from promptls.analysis.file import Analysis
 from promptls.language.data import Data
-from promptls.language.expansion.prompt import Prompt, ResolvedWording
-from promptls.language.template.scope import ALL_INPUTS, EACH_ITEM, Source, reference_of
-from promptls.language.template.values import looped_over, plain
-from promptls.language.variables import cell_as_json, field_of
+from promptls.language.expansion.prompt import ResolvedWording
+from promptls.language.template.scope import ALL_INPUTS, EACH_ITEM
+from promptls.language.variables import cell_as_json, plain_json
 from promptls.rewriting.front_matter_edits import edited, set_entry, without_entry
-from promptls.syntax.tree import Variable, walk
+from promptls.rewriting.outcomes import Unwritable
+from promptls.rewriting.pieces import Piece
+from promptls.rewriting.reads import Held, Read, Use, folder_of, reads_of, values_of
+from promptls.rewriting.respelling import Place, placed, respelled
+from promptls.rewriting.yaml_values import Written, in_brackets, quoted, read_back, scalar, with_block
+from promptls.syntax.tree import Variable
+
+_BLOCKS = ("each", "with")
 
 
-def with_one_value_each(analysis: Analysis, prompt: Prompt, indexes: Mapping[str, int]) -> Analysis:
-    """Each variable of the wording keeps the value at its index."""
-    reads = _reads_of(prompt)
-    for axis in prompt.wording_axes:
-        value = axis.values.at(indexes[axis.name])
-        if value and len(axis.values) > 1:
-            # A cell stays text unless the prompt looks into it. In a row, it is one step further in.
-            depth = 1 if value.is_scalar else 2
-            sources = (source for source, is_printed in reads if not is_printed or len(source) > depth)
-            is_opened = any(source[:1] in ((axis.name,), ()) for source in sources)
-            text = _as_yaml(value, is_opened)
-            analysis = without_entry(analysis, "data", axis.name)
-            text = f"[{text}]" if text.startswith("[") else text
-            analysis = edited(analysis, set_entry(analysis, "vars", axis.name, text))
-    return analysis
+class PinnedValues:
+    """`pieces` is the wording's text, with any new variables in place. Raises Unwritable."""
+
+    def __init__(self, wording: ResolvedWording, pieces: Sequence[Piece], source: str) -> None:
+        """No new variable takes a name that the file's `source` holds."""
+        settings = wording.prompt.settings
+        self._speller = _Speller(folder_of(wording))
+        self._taken = {*settings.variables, *re.findall(r"[\w-]+", source)}
+        self._held = values_of(wording)
+        self._written: dict[str, Written] = {}
+        self._unserved: dict[Read, str | None] = {}  # with its own variable, once the text has used that
+        self._movable: set[Read] = set()
+        for piece, place in placed(pieces):
+            respelled(piece, place, self._note_movable, settings)
+        reads = reads_of(wording)
+        for axis in wording.prompt.wording_axes:
+            if len(axis.values) > 1 and axis.name in self._held:
+                own = [read for read in reads if read.steps[:1] in ((axis.name,), ())]
+                self._written[axis.name] = self._serving_most(self._held[axis.name], own)
+        self.pieces = [
+            respelled(piece, place, self._own_variable, settings) for piece, place in placed(pieces)
+        ]
+        if stuck := next((read for read, name in self._unserved.items() if name is None), None):
+            path = ".".join(step or "*" for step in stuck.steps) or ALL_INPUTS
+            raise Unwritable(
+                f"No one value under `vars` would give `{path}` all that its blocks read from it. "
+                "Read it in one way there, or name it in full, outside the block"
+            )
+
+    def written_into(self, analysis: Analysis) -> Analysis:
+        """Raises Unwritable."""
+        for name, value in self._written.items():
+            analysis = without_entry(analysis, "data", name)
+            is_list = isinstance(value, list) or (isinstance(value, str) and value.startswith("["))
+            if isinstance(value, str) and (line := _on_one_line([value] if is_list else value)):
+                analysis = edited(analysis, set_entry(analysis, "vars", name, line))
+            else:
+                analysis = edited(analysis, set_entry(analysis, "vars", name, "0"))
+                analysis = with_block(analysis, "vars", name, [value] if is_list else value)
+        return analysis
+
+    def _note_movable(self, path: Variable, use: Use, place: Place) -> None:
+        if (read := _read_by_name(path, use, place)) and use.name not in _BLOCKS:
+            self._movable.add(read)
+
+    def _own_variable(self, path: Variable, use: Use, place: Place) -> str | None:
+        read = _read_by_name(path, use, place)
+        if read not in self._movable or read not in self._unserved:
+            return None
+        name = self._unserved[read] = self._unserved[read] or self._declare(list(map(str, read.steps)), use)
+        return f"{ALL_INPUTS}.{name}" if place.depth else name
+
+    def _serving_most(self, held: Held, reads: Sequence[Read]) -> Written:
+        inner = {read: read._replace(steps=read.steps[1:]) for read in reads}
+        if (value := self._speller.serving(held, list(inner.values()))) is not None:
+            return value
+        served: list[Read] = []
+        # What a block reads cannot move to another variable, so that comes first.
+        for read in sorted(reads, key=lambda each: each in self._movable):
+            if self._speller.serving(held, [*served, inner[read]]) is None:
+                self._unserved[read] = None
+            else:
+                served.append(inner[read])
+        return self._speller.needed(held, served)
+
+    def _declare(self, steps: Sequence[str], use: Use) -> str:
+        stem = re.sub(r"\W+", "_", "_".join([*steps, use.name]))
+        names = (stem if number == 1 else f"{stem}_{number}" for number in count(1))
+        name = next(each for each in names if each not in self._taken)
+        [held] = self._held[steps[0]].reached(tuple(steps[1:]))
+        self._taken.add(name)
+        self._written[name] = self._speller.needed(held, [Read((), use)])
+        return name
 
 
-def reads_same_values(pinned: ResolvedWording, chosen: ResolvedWording) -> bool:
-    """What is printed must be spelled as before, and what a tag reads must mean the same."""
-    values, old_values = _values_of(pinned), _values_of(chosen)
-    for source, is_printed in _reads_of(pinned.prompt):
-        for name in values.keys() & (source[:1] or values):
-            new, old = (list(_reached(held.get(name), source[1:])) for held in (values, old_values))
-            meaning = Data.as_typed if is_printed else plain
-            if list(map(meaning, new)) != list(map(meaning, old)):
-                return False
-    return True
+def _read_by_name(path: Variable, use: Use, place: Place) -> Read | None:
+    """None if the path starts at what a block gives."""
+    steps = path.fields if path.name == ALL_INPUTS else place.steps_outside(path)
+    return Read(tuple(steps), use) if steps else None
 
 
-def _reads_of(prompt: Prompt) -> set[tuple[Source, bool]]:
-    """The way to each value that is read, and whether it is printed. That of all the inputs is empty."""
-    variables = (node for node in walk(prompt.nodes) if isinstance(node, Variable))
-    return {
-        (reference_of(variable).source, variable.text.startswith("{") and variable.name != ALL_INPUTS)
-        for variable in variables
-    }
+class _Speller:
+    """Tries spellings, the most faithful first, and reads each back."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def needed(self, held: Held, reads: Sequence[Read]) -> Written:
+        if (value := self.serving(held, reads)) is None:
+            raise Unwritable(
+                f"No YAML would give the prompt what it reads from `{held.data.as_typed()[:80]}`"
+            )
+        return value
+
+    def serving(self, held: Held, reads: Sequence[Read]) -> Written | None:
+        wanted = [held.seen_by(read) for read in reads]
+        for value in self._spellings(held, reads):
+            data = read_back(value)
+            if data and [Held(data, self._folder).seen_by(read) for read in reads] == wanted:
+                return value
+        return None
+
+    def _spellings(self, held: Held, reads: Sequence[Read]) -> Iterator[Written]:
+        data = held.data
+        if data.is_scalar:
+            yield scalar(data)
+        if data.typed and "\n" not in data.typed:
+            yield data.typed
+        opened = cell_as_json(data)
+        if data.is_scalar and not opened.is_scalar and "\n" not in data.text:
+            yield data.text
+        if not opened.is_scalar and (parts := self._parts(held._replace(data=opened), reads)) is not None:
+            if line := _on_one_line(parts):
+                yield line
+            yield parts
+        yield quoted(data.as_typed())
+        if data.is_scalar:
+            yield scalar(Data(0, 0, data.text))
+        if data.is_scalar and any(read.use.name == "media" for read in reads):
+            moved = os.path.relpath(held.folder / data.text, os.path.realpath(self._folder))
+            yield quoted(Path(moved).as_posix())
+
+    def _parts(self, held: Held, reads: Sequence[Read]) -> Written | None:
+        data = held.data
+        if data.items is not None:
+            items = [self._part(held, item, index, reads) for index, item in enumerate(data.items)]
+            return None if None in items else [item for item in items if item is not None]
+        first_steps = list(dict.fromkeys(read.steps[0] for read in reads if read.steps))
+        entries: dict[str, Written] = {}
+        for key, value in data.entries or ():
+            # A column answers to other names than its header, and a key does not.
+            names = [step for step in first_steps if step and data.get(step) is value] or [key.text]
+            for name in names:
+                if (part := self._part(held, value, name, reads)) is None:
+                    return None
+                entries[_key(key if name == key.text else Data(0, 0, name))] = part
+        return entries
+
+    def _part(self, held: Held, part: Data, step: str | int, reads: Sequence[Read]) -> Written | None:
+        inner: list[Read] = []
+        for steps, use in reads:
+            if steps and steps[0] in (str(step), EACH_ITEM):
+                inner.append(Read(steps[1:], use))
+            elif not steps and use.wanted and use.wanted.is_json:
+                inner.append(Read((), use._replace(wanted=use.wanted.inner(step))))
+        return self.serving(held._replace(data=part), inner)
 
 
-def _values_of(wording: ResolvedWording) -> dict[str, Data | None]:
-    return {axis.name: axis.values.at(wording.indexes[axis.name]) for axis in wording.prompt.wording_axes}
+def _key(key: Data) -> str:
+    return quoted(key.text) if key.text in ("", "<<") else scalar(key)
 
 
-def _reached(data: Data | None, steps: Source) -> Iterator[Data]:
-    if data is None or not steps:
-        yield from [data] if data else ()
-    elif (step := steps[0]) is not EACH_ITEM:
-        yield from _reached(field_of(data, [str(step)]), steps[1:])
-    else:
-        items, _ = looped_over(data) or ((), None)
-        for item in items:
-            assert isinstance(item, Data)
-            yield from _reached(item, steps[1:])
-
-
-def _as_yaml(data: Data, opens_cells: bool) -> str:
-    """On one line, with each value spelled as it was."""
-    if opens_cells and data.is_scalar and not (spelled := cell_as_json(data)).is_scalar:
-        return _as_yaml(spelled, False) if "\n" in data.text else data.text
-    if not data.is_scalar and data.typed and "\n" not in data.typed:
-        return data.typed
-    if data.items is not None:
-        return "[" + ", ".join(_as_yaml(item, opens_cells) for item in data.items) + "]"
-    if data.entries is not None:
-        pairs = (f"{_as_yaml(key, False)}: {_as_yaml(value, opens_cells)}" for key, value in data.entries)
-        return "{" + ", ".join(pairs) + "}"
-    is_plain = not data.is_quoted and data.text.replace(".", "").replace("-", "").isalnum()
-    return data.text if is_plain else json.dumps(data.text, ensure_ascii=False)
+def _on_one_line(value: Written) -> str | None:
+    """None if it would mean something else in brackets."""
+    line = in_brackets(value)
+    block, bracketed = read_back({"key": value}), read_back(f"{{key: {line}}}")
+    return line if line and block and bracketed and plain_json(block) == plain_json(bracketed) else None

@@ -3,6 +3,8 @@
 import json
 import posixpath
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import product
 
 from promptls.analysis.file import Analysis
 from promptls.language.config.settings import Settings
@@ -10,9 +12,9 @@ from promptls.language.diagnostic import PromptError
 from promptls.language.expansion.matrix import Picks, reached_groups
 from promptls.language.expansion.prompt import ResolvedWording
 from promptls.language.expansion.resolving import count_fragment_variants, folder_of, span_of
-from promptls.language.expansion.variants import Variants, typed_messages
+from promptls.language.expansion.variants import Variants
 from promptls.language.fragments import Fragment
-from promptls.language.messages import images_in
+from promptls.language.template.layout import Partial, Section, laid_out
 from promptls.language.variables import Origin
 from promptls.rewriting.front_matter_edits import edited, set_key, without_entry
 from promptls.rewriting.inlining import Inlined, with_fragments_in_place
@@ -20,13 +22,15 @@ from promptls.rewriting.measured import Measured, with_measured
 from promptls.rewriting.outcomes import Unwritable
 from promptls.rewriting.outline import outline_of
 from promptls.rewriting.pieces import Piece, PieceKind, prompt_pieces, write_pieces
-from promptls.rewriting.pinned_values import reads_same_values, with_one_value_each
+from promptls.rewriting.pinned_values import PinnedValues
 from promptls.rewriting.promises import require_no_new_errors
+from promptls.rewriting.yaml_values import with_plain_front_matter
 from promptls.syntax.document import Document, PromptSpan
 from promptls.syntax.text import Edit, Position, Range
 from promptls.syntax.tree import FragmentUse, Group, Node, Variable
 
 _HISTORY = "history"
+_READS_DIFFERENTLY = "This wording would read differently as source"
 
 
 def pinned_source(
@@ -36,82 +40,118 @@ def pinned_source(
 
     `model` replaces the file's own, and `measured` says how the stored requests were sent.
     """
-    prompt, document = analysis.prompts()[number], analysis.document
-    _, picks, indexes = chosen = prompt.wording(wording)
-    in_order = (picks[each] for each in reached_groups(prompt.groups, picks))
-    pieces, own_picks = _chosen_pieces(document, prompt.span, in_order, analysis.settings)
-    body = write_pieces(pieces, own_picks, analysis.settings)
-    spans = list(document.prompts())
-    # The comments above the first prompt are about the file.
-    start = Position(spans[0].first if number == 0 else document.body_start, 0)
-    after = edited(analysis, Edit(Range(start, analysis.source.end), body + "\n"))
-    after = with_one_value_each(after, prompt, indexes)
-    after = _without_unused_fragments(after, analysis)
-    if model and analysis.settings.models not in ((), (model,)):
-        after = edited(after, set_key(after, "model", json.dumps(model, ensure_ascii=False)))
-    after = _with_history_declared(with_measured(after, measured) if measured else after)
-    require_no_new_errors(analysis, after)
-    pinned = after.prompts()
-    if [each.wording_count for each in pinned] != [1] or not _fills_alike(pinned[0].wording(0), chosen):
-        raise Unwritable("This wording would read differently as source")
-    return after.source.text
-
-
-def _fills_alike(pinned: ResolvedWording, chosen: ResolvedWording) -> bool:
-    return (
-        reads_same_values(pinned, chosen)
-        and outline_of(pinned) == outline_of(chosen)
-        and _images_of(pinned) == _images_of(chosen)
-    )
-
-
-def _images_of(wording: ResolvedWording) -> list[str]:
-    """In its first case. A path that moves from a table to `vars` may lead elsewhere."""
-    prompt = wording.prompt
-    if not (prompt.may_have_images and prompt.case_count):
-        return []
-    try:
-        variant = Variants([prompt])[prompt.index_of(0, wording.number)]
-        return [image.url for image in images_in(typed_messages(variant))]
-    except PromptError:
-        return []
-
-
-def _chosen_pieces(
-    document: Document, span: PromptSpan, in_order: Iterator[int], settings: Settings, folder: str = "."
-) -> tuple[list[Piece], Picks]:
-    """`in_order` has the pick of each group as it is reached. A fragment that has groups is written out."""
-    picks: Picks = {}
-    inlined: dict[Node, Inlined] = {}
-    blocks = [line.block for line in document.lines[span.first : span.last + 1] if line.block]
-    pending: list[Node] = [
-        (span.first == span.last and each.bare_choice) or each.root for each in reversed(blocks)
-    ]
-    while pending:
-        node = pending.pop()
-        if isinstance(node, Group):
-            picks[node] = next(in_order)
-            pending.append(node.children[picks[node]])
-        elif isinstance(node, FragmentUse) and _has_groups(node, settings):
-            inlined[node] = _chosen_fragment(settings.fragments[node.name], in_order, settings, folder)
+    chosen = analysis.prompts()[number].wording(wording)
+    reasons = []
+    # As little is rewritten as will do.
+    for keeps_comments, writes_all in product([True, False], [False, True]):
+        try:
+            after = _with_one_wording(analysis, number, chosen, keeps_comments, writes_all)
+            if model and analysis.settings.models not in ((), (model,)):
+                after = edited(after, set_key(after, "model", json.dumps(model, ensure_ascii=False)))
+            after = _with_history_declared(with_measured(after, measured) if measured else after)
+            require_no_new_errors(analysis, after)
+            _require_same_filling(after, chosen)
+        except Unwritable as reason:
+            reasons.append(reason)
         else:
-            pending += reversed(node.children)
-    return with_fragments_in_place(prompt_pieces(document, span, picks), inlined, settings.dialect), picks
+            return after.source.text
+    raise reasons[-1]
 
 
-def _has_groups(use: FragmentUse, settings: Settings) -> bool:
-    is_escaped = use.backslashes % 2
-    return not is_escaped and (count_fragment_variants(settings, use.name) or 1) > 1
+def _with_one_wording(
+    analysis: Analysis, number: int, chosen: ResolvedWording, keeps_comments: bool, writes_all: bool
+) -> Analysis:
+    """`keeps_comments` is for those of the front matter, and `writes_all` for fragments without groups."""
+    prompt, picks, _ = chosen
+    document, settings = analysis.document, analysis.settings
+    chooser = _Chooser((picks[each] for each in reached_groups(prompt.groups, picks)), settings, writes_all)
+    pieces, own_picks = chooser.pieces(document, prompt.span)
+    values = PinnedValues(chosen, pieces, analysis.source.text)
+    body = write_pieces(values.pieces, own_picks, settings)
+    # The comments above the first prompt are about the file.
+    start = Position(prompt.span.first if number == 0 else document.body_start, 0)
+    after = edited(analysis, Edit(Range(start, analysis.source.end), body + "\n"))
+    after = after if keeps_comments else with_plain_front_matter(after)
+    return _without_unused_fragments(values.written_into(after), analysis)
 
 
-def _chosen_fragment(
-    fragment: Fragment, in_order: Iterator[int], settings: Settings, outer_folder: str
-) -> Inlined:
-    document, span, folder = fragment.content.document, span_of(fragment), folder_of(fragment.shown_path)
-    assert document and span
-    pieces, _ = _chosen_pieces(document, span, in_order, settings, folder)
-    without_comments = [piece for piece in pieces if piece.value or piece.kind is not PieceKind.FIXED]
-    return Inlined(without_comments, posixpath.relpath(folder, outer_folder), fragment.is_partial)
+def _require_same_filling(after: Analysis, chosen: ResolvedWording) -> None:
+    """Raises Unwritable."""
+    prompts = after.prompts()
+    if [each.wording_count for each in prompts] != [1]:
+        raise Unwritable(_READS_DIFFERENTLY)
+    pinned = prompts[0].wording(0)
+    if outline_of(pinned) == outline_of(chosen):
+        if _messages_of(pinned, most_cases=1) != _messages_of(chosen, most_cases=1):
+            raise Unwritable(_READS_DIFFERENTLY)
+    elif not _has_indented_partial(chosen) or outline_of(pinned, False) != outline_of(chosen, False):
+        raise Unwritable(_READS_DIFFERENTLY)
+    elif _messages_of(pinned) != _messages_of(chosen):
+        raise Unwritable(
+            "An indented partial must be written out, and no text can indent each line that its values and "
+            "blocks give here. Remove the indent and run again, or keep one alternative in the partial itself"
+        )
+
+
+def _has_indented_partial(wording: ResolvedWording) -> bool:
+    pending = laid_out(wording.prompt.nodes, wording.picks, has_value=lambda _: True)
+    for item in pending:
+        if isinstance(item, Section):
+            pending += [inner for branch in item.branches for inner in branch.body]
+        elif isinstance(item, Partial):
+            if item.indent:
+                return True
+            pending += item.body
+    return False
+
+
+def _messages_of(wording: ResolvedWording, most_cases: int | None = None) -> set[str]:
+    """What its first cases send. It is a set, since a wording that reads no column has one case."""
+    prompt, sent = wording.prompt, set()
+    variants = Variants([prompt])
+    for case in range(prompt.case_count)[:most_cases]:
+        with suppress(PromptError):
+            sent.add(repr(variants[prompt.index_of(case, wording.number)].messages))
+    return sent
+
+
+class _Chooser:
+    """Makes the choices of a prompt. A fragment that has groups is written out, or with `writes_all` any."""
+
+    def __init__(self, in_order: Iterator[int], settings: Settings, writes_all: bool) -> None:
+        """`in_order` has the pick of each group as it is reached."""
+        self._in_order, self._settings, self._writes_all = in_order, settings, writes_all
+
+    def pieces(self, document: Document, span: PromptSpan, folder: str = ".") -> tuple[list[Piece], Picks]:
+        picks: Picks = {}
+        inlined: dict[Node, Inlined] = {}
+        blocks = [line.block for line in document.lines[span.first : span.last + 1] if line.block]
+        pending: list[Node] = [
+            (span.first == span.last and each.bare_choice) or each.root for each in reversed(blocks)
+        ]
+        while pending:
+            node = pending.pop()
+            if isinstance(node, Group):
+                picks[node] = next(self._in_order)
+                pending.append(node.children[picks[node]])
+            elif isinstance(node, FragmentUse) and self._is_written_out(node):
+                inlined[node] = self._fragment(self._settings.fragments[node.name], folder)
+            else:
+                pending += reversed(node.children)
+        return with_fragments_in_place(prompt_pieces(document, span, picks), inlined, self._settings), picks
+
+    def _is_written_out(self, use: FragmentUse) -> bool:
+        fragment, is_escaped = self._settings.fragments.get(use.name), use.backslashes % 2
+        if is_escaped or not (fragment and fragment.content.span):
+            return False
+        return self._writes_all or (count_fragment_variants(self._settings, use.name) or 1) > 1
+
+    def _fragment(self, fragment: Fragment, outer_folder: str) -> Inlined:
+        document, span, folder = fragment.content.document, span_of(fragment), folder_of(fragment.shown_path)
+        assert document and span
+        pieces, _ = self.pieces(document, span, folder)
+        without_comments = [piece for piece in pieces if piece.value or piece.kind is not PieceKind.FIXED]
+        return Inlined(without_comments, posixpath.relpath(folder, outer_folder), fragment.is_partial)
 
 
 def _without_unused_fragments(analysis: Analysis, before: Analysis) -> Analysis:
