@@ -98,7 +98,7 @@ def test_effects_show_until_the_prompt_changes(editor, endpoint, tmp_path):
     assert (tmp_path / "a.2.report.html").exists() and lenses(editor).count("Open report") == 1
     progress = [each["params"]["value"] for each in editor.unread if each.get("method") == "$/progress"]
     assert any(each.get("cancellable") for each in progress) and "4/4" in json.dumps(progress)
-    effects = [(11, "ref"), (18, "−100 pts"), (21, "ref"), (22, "without: 0 pts")]
+    effects = [(11, "ref"), (18, "−100? pts"), (21, "ref"), (22, "without: 0? pts")]
     assert hints(editor) == [(6, *each) for each in effects]
     editor.edit(between(4, 0, 0), "Another line\n")
     assert hints(editor) == [(7, *each) for each in effects]
@@ -112,7 +112,7 @@ def test_a_new_answer_scores_the_stored_replies_again(editor, endpoint):
     editor.run("<teacher|pirate>")
     message(editor)
     editor.edit(between(2, 8, 9), "8")
-    wait_for_labels(editor, "ref", "+100 pts")
+    wait_for_labels(editor, "ref", "+100? pts")
     assert len(endpoint.requests) == 2
 
 
@@ -124,6 +124,7 @@ def test_hover_names_the_model_the_interval_and_the_rate(editor, endpoint):
     first, second = (each["tooltip"]["value"] for each in all_hints(editor))
     assert first.startswith("On `stand-in`: the reference of its group. It passes 100% (6/6")
     assert re.match(r"On `stand-in`: −83 points against `teacher` \(95% interval −\d+ to .*17% \(1/6", second)
+    assert hints(editor)[1][2] == "−83 pts"  # no `?`, as its interval does not hold 0
     assert editor.about("hover", position=at(11, 11))["contents"]["value"].endswith(second)
 
 
@@ -132,11 +133,11 @@ def test_effects_come_from_a_run_in_a_terminal(start_editor, terminal, endpoint,
     editor.open(HEADER + "<pirate|teacher>", editor.path.as_uri())
     assert "Open report" not in lenses(editor)
     terminal("run", text=HEADER + "<pirate|teacher>")
-    wait_for_labels(editor, "ref", "+100 pts")
+    wait_for_labels(editor, "ref", "+100? pts")
     assert "Open report" in lenses(editor)
     reloaded = start_editor()
     reloaded.open_saved()
-    wait_for_labels(reloaded, "ref", "+100 pts")
+    wait_for_labels(reloaded, "ref", "+100? pts")
     (tmp_path / "a.results.jsonl").unlink()
     wait_for_labels(reloaded)
     assert len(endpoint.requests) == 2
@@ -166,14 +167,14 @@ def test_only_a_file_with_results_starts_a_process(start_editor, terminal, tmp_p
     editor = start_editor()
     editor.open(HEADER + "<a|b>", (tmp_path / "b.prompt").as_uri())
     editor.open_saved()
-    wait_for_labels(editor, "ref", "+100 pts")
+    wait_for_labels(editor, "ref", "+100? pts")
     assert len(log.read_text()) == 2  # the server, and one reading
     for _ in range(50):
         editor.edit(between(4, 0, 0), "x")
         hints(editor)
     editor.edit(between(4, 0, 50), "")
     editor.edit(between(2, 8, 9), "8")
-    wait_for_labels(editor, "ref", "−100 pts")
+    wait_for_labels(editor, "ref", "−100? pts")
     assert len(log.read_text()) < 10
 
 
@@ -210,6 +211,46 @@ def test_the_report_opens(start_editor):
     assert actions(without_lenses, 4)["Open report"]["command"] == "promptls.openReport"
 
 
+WITH_BUTTONS = {**FULL, "window": {**FULL["window"], "showMessage": {}}}
+
+
+def test_the_message_after_a_run_pins_the_winner_and_opens_the_report(start_editor):
+    editor = start_editor(WITH_BUTTONS)
+    editor.choice = {"title": "Pin"}
+    editor.run("<pirate|teacher>")
+    asked = editor.message("window/showMessageRequest")
+    assert "“teacher” on stand-in comes first" in asked["message"]
+    assert [each["title"] for each in asked["actions"]] == ["Open report", "Pin"]
+    [edit] = editor.message("workspace/applyEdit")["edit"]["changes"][editor.uri]
+    assert edit["newText"] == HEADER + "teacher\n"
+    editor.choice = {"title": "Open report"}
+    command(editor, "promptls.run", 4)
+    assert editor.message("window/showDocument")["uri"].endswith("/a.report.html")
+
+
+def test_no_button_pins_a_wording_that_passes_nothing(start_editor):
+    editor = start_editor(WITH_BUTTONS)
+    editor.run("<pirate|cook>")
+    asked = editor.message("window/showMessageRequest")
+    assert "No winner" in asked["message"] and asked["actions"] == [{"title": "Open report"}]
+
+
+def wait_for_lens(client, title):
+    while lenses(client)[-1] != title:
+        client.message("workspace/codeLens/refresh")
+
+
+def test_a_page_is_outgrown_until_the_edit_is_undone(editor, terminal):
+    terminal("run", text=HEADER + "<pirate|teacher>")
+    editor.open_saved()
+    editor.edit(between(2, 8, 9), "8")
+    wait_for_lens(editor, "Open report (out of date)")
+    command(editor, "promptls.openReport", 4)
+    assert editor.message("window/showDocument")["uri"].endswith("a.report.html#outgrown")
+    editor.edit(between(2, 8, 9), "7  # as it was")
+    wait_for_lens(editor, "Open report")
+
+
 def test_the_server_looks_where_runs_write():
     assert (places.RESULTS_SUFFIX, places.PAGE_SUFFIX) == (rows.SUFFIX, page.SUFFIX)
 
@@ -224,7 +265,7 @@ def test_every_listed_model_runs_and_can_be_pinned(editor, endpoint):
     editor.run("<pirate|teacher>", line=5, header=HEADER.replace("expect", "model: [one, two]\nexpect"))
     assert re.search("one: 1/2 passed.* two: 1/2 passed", message(editor))
     assert [each["model"] for each in endpoint.requests] == ["one", "one", "two", "two"]
-    assert [each[2] for each in hints(editor)] == ["ref", "+100 / +100 pts"]
+    assert [each[2] for each in hints(editor)] == ["ref", "+100? / +100? pts"]
     [edit] = actions(editor, 5)["Pin the best wording for two"]["edit"]["changes"][editor.uri]
     assert edit["newText"] == '---\nmodel: "two"\nexpect: int\nanswer: 7\n---\nteacher\n'
 
@@ -233,7 +274,7 @@ def test_every_listed_model_runs_and_can_be_pinned(editor, endpoint):
 def test_pinning_does_what_the_command_does(editor, terminal, body):
     terminal("run", text=HEADER + body)
     editor.open_saved()
-    wait_for_labels(editor, "ref", "+100 pts")
+    wait_for_labels(editor, "ref", "+100? pts")
     [pin] = (each for title, each in actions(editor, 4).items() if title.startswith("Pin the best wording"))
     [edit] = pin["edit"]["changes"][editor.uri]
     assert edit["newText"] == terminal("pin") == HEADER + "A teacher.\n"
@@ -246,7 +287,7 @@ def test_pinning_writes_down_what_was_measured(editor, terminal, endpoint):
     header = HEADER.replace("expect", "config: {top_k: 3}\nexpect")
     terminal("run", "--guided", "--concurrency", "1", text=header + "<pirate|teacher>")
     editor.open_saved()
-    wait_for_labels(editor, "ref", "+100 pts")
+    wait_for_labels(editor, "ref", "+100? pts")
     [edit] = actions(editor, 5)["Pin the best wording"]["edit"]["changes"][editor.uri]
     assert edit["newText"] == terminal("pin") == "---\nexpect: int\nanswer: 7\nguided: true\n---\nteacher\n"
 
@@ -261,7 +302,7 @@ def test_pinning_keeps_the_line_ends(editor):
 def test_an_inner_groups_effect_comes_first(editor):
     editor.run("<pirate|teacher[!]>")
     message(editor)
-    assert [each[2] for each in hints(editor)] == ["ref", "ref", "without: 0 pts", "+100 pts"]
+    assert [each[2] for each in hints(editor)] == ["ref", "ref", "without: 0? pts", "+100? pts"]
 
 
 @pytest.mark.parametrize("way", ["lens", "progress"])
@@ -353,6 +394,8 @@ def test_an_installation_is_offered_and_its_failure_explained(without_openai, st
     assert re.match(
         "A run needs openai. Install numpy", editor.message("window/showMessageRequest")["message"]
     )
+    told = [each["params"]["value"]["kind"] for each in editor.unread if each.get("method") == "$/progress"]
+    assert told[-1] == "end"  # before the question
     assert "stopped" in message(editor) and not storage.exists()
     editor.choice = {"title": "Install"}
     command(editor, "promptls.run", 4)

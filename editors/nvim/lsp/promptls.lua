@@ -2,6 +2,7 @@
 local files_read = require("promptls.files_read")
 local hints = require("promptls.hints")
 local lenses = require("promptls.lenses")
+local messages = require("promptls.messages")
 local preview = require("promptls.preview")
 local server = require("promptls.server")
 local typing = require("promptls.typing")
@@ -42,6 +43,7 @@ return {
   handlers = {
     ["promptls/filesRead"] = files_read.on_files_read,
     ["window/showDocument"] = preview.on_show_document,
+    ["window/showMessageRequest"] = messages.on_request,
     ["workspace/textDocumentContent/refresh"] = preview.on_refresh,
     ["workspace/codeLens/refresh"] = lenses.on_refresh,
     ["workspace/inlayHint/refresh"] = hints.on_refresh,

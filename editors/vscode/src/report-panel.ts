@@ -1,6 +1,7 @@
 // Shows a report's page in a panel, and follows the file as later runs rewrite it.
 import * as path from "node:path";
 import * as vscode from "vscode";
+import type { LanguageClient, StaticFeature } from "vscode-languageclient/node";
 
 export const REPORT_SUFFIX = ".report.html";
 
@@ -9,13 +10,44 @@ export const REPORT_SUFFIX = ".report.html";
 const POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'; form-action 'none'";
 const START = `<!doctype html><meta http-equiv="Content-Security-Policy" content="${POLICY}">`;
 
+const FINGERPRINT = /<meta name="fingerprint" content="(\w+)">/;
+
+// All three by the URI of the page.
 const panels = new Map<string, vscode.WebviewPanel>();
+const shownFingerprints = new Map<string, string | undefined>();
+const currentFingerprints = new Map<string, string>();
 
 export async function openReport(uri: vscode.Uri): Promise<void> {
   const html = await readPage(uri);
   const panel = panels.get(uri.toString()) ?? createPanel(uri);
   panel.webview.html = html;
   panel.reveal();
+}
+
+/** The server says which fingerprint each page would have now. One that has another says that it is outgrown. */
+export function followFingerprints(client: LanguageClient): void {
+  client.registerFeature(CAPABILITY);
+  client.onNotification("promptls/reportFingerprints", ({ pages }: { pages: Record<string, string> }) => {
+    for (const [uri, fingerprint] of Object.entries(pages)) {
+      const page = vscode.Uri.parse(uri).toString();
+      currentFingerprints.set(page, fingerprint);
+      void panels.get(page)?.webview.postMessage({ isOutgrown: isOutgrown(page) });
+    }
+  });
+}
+
+const CAPABILITY: StaticFeature = {
+  fillClientCapabilities(capabilities) {
+    capabilities.experimental = { ...capabilities.experimental, promptlsReportFingerprints: true };
+  },
+  initialize() {},
+  getState: () => ({ kind: "static" }),
+  clear() {},
+};
+
+function isOutgrown(page: string): boolean {
+  const [shown, current] = [shownFingerprints.get(page), currentFingerprints.get(page)];
+  return shown !== undefined && current !== undefined && shown !== current;
 }
 
 function createPanel(uri: vscode.Uri): vscode.WebviewPanel {
@@ -44,5 +76,7 @@ function createPanel(uri: vscode.Uri): vscode.WebviewPanel {
 }
 
 async function readPage(uri: vscode.Uri): Promise<string> {
-  return START + new TextDecoder().decode(await vscode.workspace.fs.readFile(uri));
+  const html = new TextDecoder().decode(await vscode.workspace.fs.readFile(uri));
+  shownFingerprints.set(uri.toString(), FINGERPRINT.exec(html)?.[1]);
+  return START + (isOutgrown(uri.toString()) ? "<html data-outgrown>" : "") + html;
 }

@@ -10,7 +10,7 @@ import {
 import { followFilesRead } from "./files-read";
 import { reportLookup } from "./lookup-messages";
 import { PREVIEW_SCHEME, type PreviewMemory, openPreview } from "./preview";
-import { REPORT_SUFFIX, openReport } from "./report-panel";
+import { REPORT_SUFFIX, followFingerprints, openReport } from "./report-panel";
 import { findServer } from "./server-lookup";
 import { readLookupOptions } from "./settings";
 import { offerStorage } from "./storage";
@@ -80,6 +80,7 @@ export class ServerConnection {
     const client = new Client("promptls", "promptls", lookup.server, clientOptions(this.output, this.previews));
     this.client = client;
     this.filesRead = followFilesRead(client);
+    followFingerprints(client);
     client.registerFeature(offerStorage(this.storageFolder));
     // The client also starts the server again by itself, after a crash.
     client.onDidChangeState(async ({ newState }) => {

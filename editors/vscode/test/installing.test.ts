@@ -37,6 +37,7 @@ workbench.test("with no model, Run says where to set one", async () => {
   const offer = workbench.notification(/No model is set.*front matter.*settings\.toml/);
   await offer.getByRole("button", { name: "Install" }).waitFor();
   assert.doesNotMatch(await offer.innerText(), /--|clone/);
+  await workbench.page.locator(".codelens-decoration").getByText("Run", { exact: true }).waitFor();
 });
 
 workbench.test("a button installs what a run needs, and the run goes on", async () => {
@@ -46,12 +47,12 @@ workbench.test("a button installs what a run needs, and the run goes on", async 
   await workbench.clickLens(editor, "Run");
   await workbench.notification(/numpy.*openai/).getByRole("button", { name: "Install" }).click();
   await workbench.notification("1/2 passed").waitFor({ timeout: INSTALL_MS });
-  await workbench.waitForText(editor, /pirate.{1,2}−100 pts/);
+  await workbench.waitForText(editor, /pirate.{1,2}−100\? pts/);
   assert.equal(readdirSync(path.join(workbench.server.data, "User/globalStorage/promptls.promptls")).length, 1);
   assert.ok(!existsSync(path.join(bare, "bin/pip")));
 });
 
 workbench.test("after a reload, the installed packages read the results", async () => {
   await workbench.reload();
-  await workbench.waitForText(await workbench.open("sum.prompt"), /pirate.{1,2}−100 pts/);
+  await workbench.waitForText(await workbench.open("sum.prompt"), /pirate.{1,2}−100\? pts/);
 });

@@ -1,4 +1,5 @@
 // The Run lens of the bundled server, against the stand-in for a model's endpoint.
+import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import * as path from "node:path";
@@ -7,7 +8,7 @@ import { INSTALLED_SERVER, PYTHON, REPOSITORY, VIRTUALENV_PYTHON, write } from "
 import { Workbench } from "./support/workbench";
 
 const HEADER = "---\nexpect: int\nanswer: 7\n---\n";
-const EFFECTS = /teacher.{1,2}ref.?\|pirate.{1,2}−100 pts/;
+const EFFECTS = /teacher.{1,2}ref.?\|pirate.{1,2}−100\? pts/;
 const workbench = new Workbench({
   files: {
     "sum.prompt": `${HEADER}😀 A <teacher|pirate> adds 3 and 4.[ Be brief.]`,
@@ -33,9 +34,9 @@ after(async () => {
 workbench.test("after a run, each alternative shows its effect", async () => {
   const editor = await workbench.open("sum.prompt");
   await workbench.clickLens(editor, "Run");
-  await workbench.notification("2/4 passed").waitFor();
+  await workbench.notification("2/4 passed").getByRole("button", { name: "Pin" }).waitFor();
   await workbench.waitForText(editor, EFFECTS);
-  await workbench.waitForText(editor, /without: 0 pts/);
+  await workbench.waitForText(editor, /without: 0\? pts/);
   const { x, y } = await workbench.findWord(editor, "−100");
   await workbench.page.mouse.move(x + 5, y, { steps: 3 });
   await workbench.page.locator(".monaco-hover").getByText(/On stand-in: −100 points.*passes 0%/).waitFor();
@@ -47,6 +48,19 @@ workbench.test("Open report shows the page, whose script lists the replies", asy
   await report.locator("article").getByText("It is 8.").first().waitFor({ state: "attached" });
 });
 
+workbench.test("the panel has the theme's colours, and says when the prompt has outgrown it", async () => {
+  const report = workbench.page.frameLocator("iframe.webview").frameLocator("#active-frame");
+  const background = (element: Element) => getComputedStyle(element).backgroundColor;
+  const editor = workbench.page.locator(".editor-instance .monaco-editor").first();
+  assert.equal(await report.locator("body").evaluate(background), await editor.evaluate(background));
+  await editor.locator(".view-line").getByText("adds").click();
+  await workbench.page.keyboard.type("x");
+  await report.getByText("The prompt has changed since").waitFor();
+  await workbench.page.keyboard.press("Backspace");
+  await report.getByText("The prompt has changed since").waitFor({ state: "hidden" });
+  await workbench.runCommand("File: Save");
+});
+
 workbench.test("the panel and the hints follow a run made in a terminal", async () => {
   const { root, workspace } = workbench.server;
   execFileSync(INSTALLED_SERVER, ["run", "sum.prompt", "--repeat", "3"], { cwd: workspace, env: { HOME: root } });
@@ -54,7 +68,7 @@ workbench.test("the panel and the hints follow a run made in a terminal", async 
   await report.getByText("6/12 passed").first().waitFor();
   await workbench.runCommand("View: Close All Editors");
   execFileSync(INSTALLED_SERVER, ["run", "other.prompt"], { cwd: workspace, env: { HOME: root } });
-  await workbench.waitForText(await workbench.open("other.prompt"), /teacher.{1,2}\+100 pts/);
+  await workbench.waitForText(await workbench.open("other.prompt"), /teacher.{1,2}\+100\? pts/);
 });
 
 workbench.test("the best wording can be pinned", async () => {

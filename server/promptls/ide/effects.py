@@ -1,4 +1,7 @@
-"""What each alternative does to the pass rate, in points: `<teacher ref|pirate −25 pts>`."""
+"""What each alternative does to the pass rate, in points: `<teacher ref|pirate −25 pts>`.
+
+One that may be chance has a question mark: `+4? pts`.
+"""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -22,6 +25,7 @@ class Effect(NamedTuple):
     reference: str | None  # the alternative that it is compared with, or None if it is that one
     points: str  # empty if it could not be compared
     interval: str  # empty with one case
+    is_clear: bool  # it has an interval, which does not hold 0
     rate: str
 
 
@@ -77,8 +81,13 @@ def add_effects_at(page: Page, analysis: Analysis, position: Position, effects_o
 def _label(effects: Sequence[Effect]) -> str:
     if all(each.reference is None for each in effects):
         return "ref"
-    figures = " / ".join("ref" if each.reference is None else each.points or "?" for each in effects)
-    return f"{figures} pts"
+    return " / ".join(map(_figure, effects)) + " pts"
+
+
+def _figure(effect: Effect) -> str:
+    if effect.reference is None:
+        return "ref"
+    return effect.points if effect.is_clear else f"{effect.points}?"
 
 
 def _describe(page: Page, effects: Sequence[Effect]) -> Page:
@@ -90,6 +99,7 @@ def _describe(page: Page, effects: Sequence[Effect]) -> Page:
             effect = ("too few replies to compare it",)
         else:
             interval = f"95% interval {each.interval}" if each.interval else "too few cases for an interval"
-            effect = (f"{each.points} points against ", Verbatim(each.reference), f" ({interval})")
+            caution = "" if each.is_clear else ", which may be chance"
+            effect = (f"{each.points} points against ", Verbatim(each.reference), f" ({interval}){caution}")
         page.paragraph("On ", Verbatim(each.model), ": ", *effect, f". It passes {each.rate}.")
     return page

@@ -9,6 +9,7 @@ TOKEN_TYPES = [
     *("type", "parameter", "operator", "comment", "property"),
 ]
 FILES_READ = "promptls/filesRead"
+REPORT_FINGERPRINTS = "promptls/reportFingerprints"
 
 PREVIEW, EXPAND, APPLY_ACTION = "promptls.preview", "promptls.expand", "promptls.applyAction"
 RUN, STOP_RUN, OPEN_REPORT = "promptls.run", "promptls.stopRun", "promptls.openReport"

@@ -21,12 +21,15 @@ class Best(NamedTuple):
     prompt: int  # both from 0
     wording: int
     measured: dict[str, Any]  # the fields of a Measured
+    doubt: str | None  # why it may not be the best
 
 
 class Findings:
     def __init__(self, snapshot: Snapshot, found: dict[str, Any]) -> None:
         self.snapshot = snapshot
         self.best = [Best(**each) for each in found["best"]]
+        # Of a page that is up to date: the file's under None, and each prompt's own under its number.
+        self.fingerprints: dict[int | None, str] = dict(found["fingerprints"])
         lasts = {span.first: span.last for span in snapshot.spans}
         # By the prompt's lines, so that edits elsewhere in the file leave its effects in place.
         self._effects = {

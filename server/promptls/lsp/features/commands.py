@@ -1,6 +1,7 @@
 """Code lenses, and the commands behind them. Each command's first argument is a document's URI."""
 
 from collections.abc import Callable, Iterator
+from functools import cache, partial
 from itertools import islice
 from typing import Any
 
@@ -31,6 +32,7 @@ def _lenses(session: Session, file: OpenFile) -> Iterator[types.CodeLens]:
     analysis = file.analysis
     spans = list(islice(analysis.document.prompts(), MAX_PROMPTS_WITH_LENSES))
     pages = report_page.pages_of(file)
+    is_outgrown = cache(partial(report_page.is_outgrown, file))
     # Without one of its tables or fragments, a count would be wrong.
     lacks_a_file = analysis.settings.broken_keys & {"cases", "data", "include"}
     can_count = not lacks_a_file and analysis.resolvable_settings is analysis.settings
@@ -42,8 +44,9 @@ def _lenses(session: Session, file: OpenFile) -> Iterator[types.CodeLens]:
             lenses.append(("Expand", EXPAND))
         if not analysis.surroundings.includers:
             lenses.append(("Stop run", STOP_RUN) if file.uri in session.runs else ("Run", RUN))
-        if None in pages or (len(spans) > 1 and number in pages):
-            lenses.append(("Open report", OPEN_REPORT))
+        if page := report_page.newer_of(pages, number if len(spans) > 1 else None):
+            title = "Open report (out of date)" if is_outgrown(page) else "Open report"
+            lenses.append((title, OPEN_REPORT))
         for title, name in lenses:
             command = types.Command(title, command=name, arguments=[file.uri, span.first])
             yield types.CodeLens(types.Range(start, start), command)

@@ -1,14 +1,12 @@
-"""Offers to install what a run lacks."""
+"""Installs what a run lacks."""
 
 import subprocess
 import sys
 
 from promptls.extras import requirements_of
 from promptls.lsp.environment import Environment
-from promptls.lsp.features.questions import ask
 from promptls.lsp.lane import Steps
 from promptls.lsp.progress import Progress
-from promptls.lsp.session import Session
 from promptls.lsp.worker_process import Job, Process
 
 _LONGEST_STATUS = 60
@@ -18,15 +16,15 @@ class InstallError(Exception):
     """The message starts with the installer's own."""
 
 
-def offer(
-    session: Session, job: Job, progress: Progress, environment: Environment, extra: str, need: str
-) -> Steps[None]:
-    """Unless the job is stopped afterwards, the extra is installed. Raises InstallError."""
+def question_on(extra: str, need: str) -> str:
+    """What the user is asked before `install`."""
     size = " They take up to several GB." if extra == "local" else ""
     packages = ", ".join(requirements_of(extra))
-    question = f"{need}. Install {packages} with pip, in a folder that only promptls uses?{size}"
-    if not (yield from ask(session, job, question, ["Install"])):
-        return
+    return f"{need}. Install {packages} with pip, in a folder that only promptls uses?{size}"
+
+
+def install(job: Job, progress: Progress, environment: Environment, extra: str) -> Steps[None]:
+    """Unless the job is stopped afterwards, the extra is installed. Raises InstallError."""
     progress.say("Installing")
     environment.folder.mkdir(parents=True, exist_ok=True)
     for command in environment.commands_to_install(extra):

@@ -14,14 +14,19 @@ from promptls.syntax.text import Edit, Position, Range, Source
 
 
 def pin_actions(file: OpenFile, line: int) -> Iterator[Action]:
-    analysis = file.analysis
-    for best in best_in(file) if analysis.document.prompt_at(line) else ():
-        title = "Pin the best wording"
-        if len(analysis.settings.models) > 1:
-            title += f" for {best.model}"
-        if len(list(analysis.document.prompts())) > 1:
-            title += ", and drop the other prompts"
-        yield Action(title, "refactor.rewrite", partial(_edits, analysis, best), is_costly=True)
+    """One for each model."""
+    for best in best_in(file) if file.analysis.document.prompt_at(line) else ():
+        yield pin_action(file.analysis, best)
+
+
+def pin_action(analysis: Analysis, best: Best) -> Action:
+    """Its title tells of a doubt, since to take it is then to choose that wording by hand."""
+    title = "No winner yet: pin the wording that leads so far" if best.doubt else "Pin the best wording"
+    if len(analysis.settings.models) > 1:
+        title += f" for {best.model}"
+    if len(list(analysis.document.prompts())) > 1:
+        title += ", and drop the other prompts"
+    return Action(title, "refactor.rewrite", partial(_edits, analysis, best), is_costly=True)
 
 
 def _edits(analysis: Analysis, best: Best) -> list[Edit]:

@@ -1,14 +1,16 @@
 """Runs a prompt, with progress and a way to stop."""
 
 import json
-from typing import Any
+import uuid
 
 from lsprotocol import types
 
 from promptls.ide.preview import nearest_prompt
+from promptls.lsp.environment import Environment
 from promptls.lsp.features import installing, stored_results
 from promptls.lsp.features.preview import scratch_path
 from promptls.lsp.features.questions import ask
+from promptls.lsp.features.run_message import Outcome, tell_outcome
 from promptls.lsp.features.views import refresh_views
 from promptls.lsp.lane import Steps
 from promptls.lsp.open_file import OpenFile
@@ -18,7 +20,6 @@ from promptls.lsp.worker_process import Job, start_worker
 from promptls.runner.worker.order import Order
 
 _VIEWS = ("workspace.codeLens", "workspace.inlayHint")
-Outcome = dict[str, Any]  # the worker's events, merged
 
 
 def start(session: Session, file: OpenFile, line: int) -> None:
@@ -49,24 +50,34 @@ class _Run:
     def __init__(self, session: Session, file: OpenFile, order: Order) -> None:
         self._session, self._file, self._order = session, file, order
         self._snapshot, self.job = stored_results.snapshot_of(file), Job()
-        self._progress = Progress(session, own_token=self.job.progress_token)
+        self._progress = Progress(session)
 
     def follow(self) -> Steps[None]:
         try:
-            yield from self._progress.begin("Running the prompt", is_cancellable=True)
-            refresh_views(self._session, _VIEWS)
+            yield from self._show_as_running()
             outcome = yield from self._send()
             if self.job.is_stopped:
                 outcome = {**(yield from self._report_what_came(outcome)), "is_stopped": True}
         except (installing.InstallError, OSError) as error:
             outcome = {"error": str(error)}
         finally:
+            self._show_as_idle()
+        if "findings" in outcome:
+            stored_results.take_findings(self._session, self._file, self._snapshot, outcome["findings"])
+        tell_outcome(self._session, self._file, self._snapshot, outcome)
+        refresh_views(self._session, _VIEWS)
+
+    def _show_as_running(self) -> Steps[None]:
+        self._session.runs[self._file.uri] = self.job
+        self.job.progress_token = str(uuid.uuid4())  # a token serves once
+        self._progress = Progress(self._session, own_token=self.job.progress_token)
+        yield from self._progress.begin("Running the prompt", is_cancellable=True)
+        refresh_views(self._session, _VIEWS)
+
+    def _show_as_idle(self) -> None:
+        if self._session.runs.get(self._file.uri) is self.job:
             self._progress.end()
             del self._session.runs[self._file.uri]
-        if "findings" in outcome:
-            stored_results.take_findings(self._file, self._snapshot, outcome["findings"])
-        self._session.show_message(*_message_of(outcome))
-        refresh_views(self._session, _VIEWS)
 
     def _send(self) -> Steps[Outcome]:
         """It starts again after each installation. A list of models may need two."""
@@ -77,11 +88,21 @@ class _Run:
             if not (extra and environment) or extra in offered:
                 return outcome
             offered.add(extra)
-            yield from installing.offer(
-                self._session, self.job, self._progress, environment, extra, outcome["need"]
-            )
+            yield from self._offer_to_install(environment, extra, outcome["need"])
             if self.job.is_stopped:
                 return {}
+
+    def _offer_to_install(self, environment: Environment, extra: str, need: str) -> Steps[None]:
+        """Nothing runs while the question waits, so another run may start meanwhile."""
+        session, file = self._session, self._file
+        self._show_as_idle()
+        refresh_views(session, _VIEWS)
+        if not (yield from ask(session, self.job, installing.question_on(extra, need), ["Install"])):
+            return
+        if file.uri in session.runs or session.files.get(file.uri) is not file:
+            raise installing.InstallError("Nothing was installed: the file is running or was closed")
+        yield from self._show_as_running()
+        yield from installing.install(self.job, self._progress, environment, extra)
 
     def _report_what_came(self, outcome: Outcome) -> Steps[Outcome]:
         """The worker was killed, so another one writes the page."""
@@ -106,15 +127,3 @@ class _Run:
                 choice = yield from ask(self._session, self.job, event["question"], event["choices"])
                 worker.send(choice)  # without one, it is dead by now
         return outcome
-
-
-def _message_of(outcome: Outcome) -> tuple[str, types.MessageType]:
-    """An editor may show only the start of a message, so a failure's cause comes first."""
-    report = f" {outcome['summary']} Report: {outcome['page']}" if "summary" in outcome else ""
-    if error := outcome.get("error"):
-        return f"{error.rstrip('.')}. So far:{report}" if report else error, types.MessageType.Error
-    if outcome.get("is_stopped"):
-        return f"promptls: stopped.{report and ' So far:'}{report}", types.MessageType.Info
-    if report:
-        return f"promptls:{report}", types.MessageType.Info
-    return "The run crashed. The server's log has the cause.", types.MessageType.Error

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from promptls.ide.effects import EffectsOf
+from promptls.lsp.features.report_page import announce_fingerprints
 from promptls.lsp.features.views import refresh_views
 from promptls.lsp.findings import Best, Findings, Snapshot
 from promptls.lsp.lane import Steps
@@ -86,25 +87,26 @@ def best_in(file: OpenFile) -> list[Best]:
     return file.findings.best if file.findings and file.findings.snapshot == snapshot_of(file) else []
 
 
-def take_findings(file: OpenFile, snapshot: Snapshot, found: dict[str, Any]) -> None:
+def take_findings(session: Session, file: OpenFile, snapshot: Snapshot, found: dict[str, Any]) -> None:
     """A run's findings are as good as a reading's."""
     state = _state_of(file)
     file.findings = Findings(snapshot, found)
     file.read_as = state and (snapshot, state.results, state.user_settings)
+    announce_fingerprints(session, file)
 
 
 def poll(session: Session) -> Steps[None]:
     """A file is read once it and its results have rested for a whole turn, and one file at a time."""
     seen: dict[OpenFile, _State | None] = {}
     read: dict[OpenFile, _State | None] = {}
-    pages: dict[OpenFile, bool] = {}
+    pages: dict[OpenFile, Hashable] = {}
     while True:
         yield _QUIET_SECONDS
         files = list(session.files.values())
         before, seen = seen, {file: _state_of(file) for file in files}
         read = {file: read.get(file) for file in files}
-        had_pages, pages = pages, {file: bool(file.path and _stamp(page_path(file.path))) for file in files}
-        if any(had_pages.get(file, has_page) != has_page for file, has_page in pages.items()):
+        had_pages, pages = pages, {file: file.path and _stamp(page_path(file.path)) for file in files}
+        if any(had_pages.get(file, stamp) != stamp for file, stamp in pages.items()):
             refresh_views(session, ["workspace.codeLens"])
         for file, state in seen.items():
             if state != read[file] and state == before.get(file, state) and file.uri not in session.runs:
@@ -129,7 +131,8 @@ def _read(session: Session, file: OpenFile, state: _State | None) -> Steps[None]
     found = yield from _ask_the_worker(session, file)
     file.findings = Findings(snapshot, found) if found else None
     file.read_as = snapshot, state.results, state.user_settings
-    refresh_views(session, ["workspace.inlayHint"])
+    announce_fingerprints(session, file)
+    refresh_views(session, ["workspace.inlayHint", "workspace.codeLens"])
 
 
 def _ask_the_worker(session: Session, file: OpenFile) -> Steps[dict[str, Any] | None]:

@@ -144,4 +144,10 @@ function setUp(section) {
   filter();
 }
 
+// VS Code's panel tells when the prompt changes, or changes back.
+window.addEventListener("message", ({ data }) => {
+  if (typeof data?.isOutgrown === "boolean") {
+    document.documentElement.toggleAttribute("data-outgrown", data.isOutgrown);
+  }
+});
 document.querySelectorAll(".report").forEach(setUp);

@@ -13,6 +13,7 @@ from markupsafe import Markup
 
 from promptls.runner.models.model import RunError
 from promptls.runner.reports.comparison import Comparison
+from promptls.runner.reports.fingerprint import fingerprint_of
 from promptls.runner.reports.grid import failing_cases, grid_of
 from promptls.runner.reports.labels import cut, row_label, value_label
 from promptls.runner.reports.pictures import Pictures
@@ -84,7 +85,16 @@ def _template() -> Template:
     }
     helpers = {
         each.__name__: each
-        for each in (failing_cases, grid_of, percent, signed, source_pieces, tones_of, replies_data)
+        for each in (
+            failing_cases,
+            fingerprint_of,
+            grid_of,
+            percent,
+            signed,
+            source_pieces,
+            tones_of,
+            replies_data,
+        )
     }
     return environment.from_string(_asset("page.html"), globals=constants | helpers)
 

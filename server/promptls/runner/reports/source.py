@@ -1,10 +1,12 @@
 """A prompt's source in pieces, each with the row of the alternative that it stands in."""
 
 import typing
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple, assert_never
 
+from promptls.language.expansion.prompt import Prompt
+from promptls.runner.planning.space import Level
 from promptls.runner.reports.effects import TOO_CLOSE
 from promptls.runner.reports.report import Report
 from promptls.runner.reports.tables import Row
@@ -26,6 +28,8 @@ from promptls.syntax.tree import (
     Text,
     Variable,
 )
+
+_Rows = Mapping[Level, Row]
 
 
 class Piece(NamedTuple):
@@ -57,7 +61,7 @@ def source_pieces(report: Report, longest: int) -> list[Piece]:
     pieces: list[Piece] = []
     for number in report.space.prompt_numbers:
         pieces += [Piece("\n===\n", None, "delimiter")] if pieces else []
-        pieces += _pieces(report.file.prompts[number].nodes, None, report)
+        pieces += _pieces(report.file.prompts[number].nodes, None, report.row_of)
     joined = []
     for (row, kind), run in groupby(pieces, key=lambda each: each[1:]):
         text, half = "".join(each.text for each in run), longest // 2
@@ -67,7 +71,12 @@ def source_pieces(report: Report, longest: int) -> list[Piece]:
     return joined
 
 
-def _pieces(nodes: Sequence[Node], row: Row | None, report: Report) -> Iterator[Piece]:
+def source_text(prompt: Prompt) -> str:
+    """With its fragments in their places."""
+    return "".join(each.text for each in _pieces(prompt.nodes, None, {}))
+
+
+def _pieces(nodes: Sequence[Node], row: Row | None, row_of: _Rows) -> Iterator[Piece]:
     for node in nodes:
         match node:
             case Text():
@@ -75,34 +84,34 @@ def _pieces(nodes: Sequence[Node], row: Row | None, report: Report) -> Iterator[
             case Variable() | Tag() | BrokenCall() | Literal() | Placeholder():
                 yield Piece(node.text, row)
             case Group():
-                yield from _of_group(node, row, report)
+                yield from _of_group(node, row, row_of)
             case Call():
                 done = node.start
                 for group in node.groups:
                     yield Piece(node.source[done : group.start], row)
-                    yield from _of_group(group, row, report, is_argument=True)
+                    yield from _of_group(group, row, row_of, is_argument=True)
                     done = group.end
                 yield Piece(node.source[done : node.end], row)
             case Alternative() | Bracketed() | Included() | ListArgument() | ObjectArgument() | Named():
-                yield from _pieces(node.children, row, report)
+                yield from _pieces(node.children, row, row_of)
             case _:
                 assert_never(node)
 
 
-def _of_group(group: Group, outer: Row | None, report: Report, is_argument: bool = False) -> Iterator[Piece]:
+def _of_group(group: Group, outer: Row | None, row_of: _Rows, is_argument: bool = False) -> Iterator[Piece]:
     done = group.start
     for index, alternative in enumerate(group.written):
-        row = report.row_of.get((group, index))
+        row = row_of.get((group, index))
         yield Piece(group.source[done : alternative.start], outer, "delimiter")
         yield from (
             [Piece(group.text_of(alternative), row)]
             if is_argument
-            else _pieces(alternative.children, row, report)
+            else _pieces(alternative.children, row, row_of)
         )
         if row and row.effect:
             yield Piece(row.effect_cells[0], row, "effect")
         done = alternative.end
     yield Piece(group.source[done : group.end], outer, "delimiter")
-    absence = report.row_of.get((group, len(group.written)))
+    absence = row_of.get((group, len(group.written)))
     if absence and absence.effect:
         yield Piece(f"without: {absence.effect_cells[0]}", absence, "effect")

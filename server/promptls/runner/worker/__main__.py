@@ -1,7 +1,8 @@
 """Carries out one order, and tells the server of it in events.
 
 On the way: `status`, `done` with `total`, `warning`, `question` with `choices`, and `findings`.
-At the end, at most one of: `summary` with `page`; `error`; `missing`, which names an extra, with `error`.
+At the end, at most one of: `summary` with `page`, `decision` and `winner`; `error`;
+`missing`, which names an extra, with `error`.
 """
 
 import traceback

@@ -8,10 +8,12 @@ from promptls.replies.registry import BUILT_IN_TYPES
 from promptls.runner.models.model import RunError
 from promptls.runner.planning.prompt_file import PromptFile
 from promptls.runner.planning.space import Space
+from promptls.runner.reports.fingerprint import fingerprint_of
 from promptls.runner.reports.report import Report
 from promptls.runner.reports.stored import StoredResults
 from promptls.runner.scoring.scorer import Scorer
-from promptls.runner.worker.places import results_path
+from promptls.runner.statistics.paired import LEVEL
+from promptls.runner.worker.places import pages_beside, results_path
 from promptls.runner.worker.preparing import named_models
 from promptls.workspace.bounds import within_bounds
 
@@ -49,12 +51,10 @@ def of_file(file: PromptFile) -> dict[str, Any]:
         first = file.prompts[number].span.first
         reports = of_all if len(file.prompts) == 1 else stored_reports(file, number, models)
         effects.append((first, [each for report in reports for each in _effects(report, first)]))
-    best = [
-        {"model": report.model if len(models) == 1 else _as_named(report, models), **_best(report)}
-        for report in of_all
-        if report.best and report.space.count > 1
-    ]
-    return {"effects": effects, "best": best}
+    best = [best_of(report) for report in of_all if report.best and report.space.count > 1]
+    pages = {None, *pages_beside(file.path)}
+    fingerprints = [(only, fingerprint_of(Space(file, only))) for only in pages]
+    return {"effects": effects, "best": best, "fingerprints": fingerprints}
 
 
 def _as_named(report: Report, models: Iterable[str | None]) -> str:
@@ -64,10 +64,18 @@ def _as_named(report: Report, models: Iterable[str | None]) -> str:
     return max(names, key=len, default=label)
 
 
-def _best(report: Report) -> dict[str, object]:
+def best_of(report: Report) -> dict[str, object]:
+    """The fields of `lsp.findings.Best`."""
     assert report.best is not None
     prompt, wording = report.space.in_its_prompt(report.best.number)
-    return {"prompt": prompt, "wording": wording, "measured": report.measured._asdict()}
+    models = named_models(report.file)
+    return {
+        "model": _as_named(report, models) if len(models) > 1 else report.model,
+        "prompt": prompt,
+        "wording": wording,
+        "measured": report.measured._asdict(),
+        "doubt": report.doubt,
+    }
 
 
 def _effects(report: Report, first_line: int) -> Iterator[dict[str, object]]:
@@ -86,5 +94,6 @@ def _effects(report: Report, first_line: int) -> Iterator[dict[str, object]]:
                 "reference": None if row.is_first else rows[0].short_label,
                 "points": points,
                 "interval": interval,
+                "is_clear": bool(row.effect and row.effect.p_value < LEVEL),
                 "rate": "{} ({}, 95% interval {})".format(*row.rate.cells),
             }

@@ -54,13 +54,21 @@ class EditorRun:
         reports = findings.stored_reports(self._file, self._number, self._names)
         if not reports:
             return
-        page.write_page(Comparison(reports), self._page)
+        comparison = Comparison(reports)
+        page.write_page(comparison, self._page)
         self._channel.tell(findings=findings.of_file(self._file))
         is_of_several = len(self._names) > 1
         summaries = (
             f"{each.model}: {each.summary}." if is_of_several else f"{each.summary}." for each in reports
         )
-        self._channel.tell(summary=" ".join([*summaries, *dict.fromkeys(notes)]), page=str(self._page))
+        decision = comparison.decision
+        said = [decision.headline(has_label=True), decision.doubt] if decision else []
+        self._channel.tell(
+            summary=" ".join([*summaries, *comparison.warnings, *dict.fromkeys(notes)]),
+            page=str(self._page),
+            decision=" ".join(filter(None, said)),
+            winner=findings.best_of(decision.report) if decision and decision.can_be_pinned else None,
+        )
 
     def _agreed_experiment(self) -> Experiment:
         """A large one waits for the user's choice."""
