@@ -235,6 +235,13 @@ def test_no_button_pins_a_wording_that_passes_nothing(start_editor):
     assert "No winner" in asked["message"] and asked["actions"] == [{"title": "Open report"}]
 
 
+def test_the_page_names_a_model_that_failed(editor, endpoint, tmp_path):
+    answer, failure = endpoint.respond, (400, {"message": "no such model"}, {})
+    endpoint.respond = lambda text: failure if endpoint.requests[-1]["model"] == "two" else answer(text)
+    editor.run("teacher", line=5, header=HEADER.replace("expect", "model: [one, two]\nexpect"))
+    assert "no such model" in message(editor) and "two failed" in (tmp_path / "a.report.html").read_text()
+
+
 def wait_for_lens(client, title):
     while lenses(client)[-1] != title:
         client.message("workspace/codeLens/refresh")

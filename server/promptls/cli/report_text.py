@@ -34,8 +34,7 @@ def report_lines(comparison: Comparison) -> Iterator[str]:
         drop = comparison.drops.get(report)
         ending = [
             f"{report.model}: {report.summary}",
-            *report.caveats,
-            *report.notes,
+            *(each for each in (*report.caveats, *report.notes) if each != report.doubt),
             *(drop.lines() if drop else ()),
         ]
         yield from map(

@@ -148,9 +148,15 @@ class Presenter:
     def _page_of(self, file: PromptFile) -> Path:
         return self._arguments.html or file.beside(page.SUFFIX)
 
+    def _named_results(self) -> Path | None:
+        """`report` takes a list of them, and `pin` can take only one."""
+        named = self._arguments.results
+        paths = named if isinstance(named, list) else [named]
+        return paths[0] if len(paths) == 1 else None
+
     def present(self, comparison: Comparison) -> None:
         """The exit code and the page come first, so that a closed pipe loses neither."""
-        comparison.results = self._arguments.results if isinstance(self._arguments.results, Path) else None
+        comparison.results = self._named_results()
         path, messages = str(comparison.file.path), list(self._gate(comparison))
         try:
             page.write_page(comparison, self._page_of(comparison.file))

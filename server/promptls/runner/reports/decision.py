@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from promptls.runner.reports.ranking import count_beaten
 from promptls.runner.reports.standings import Standing
+from promptls.runner.reports.tables import signed
 
 SHORT_ID = 8
 # `proven` beats all the others, `ahead` some of them, and `unproven` none.
@@ -114,8 +115,8 @@ class Decision:
         cases = f"{gap.cases:,} shared case{'s' if gap.cases > 1 else ''}"
         if rival.gap_cells[0] == "0":
             return f"{name} is level with it on {cases}."
-        verdict = "that gap is real" if rival.is_beaten else "that gap is not proven"
-        return f"Against it, {name} is at {rival.gap_cells[0]} points on {cases}, and {verdict}."
+        verdict = "real" if rival.is_beaten else "not proven"
+        return f"Its lead over {name}, {signed(-gap.value)} points on {cases}, is {verdict}."
 
 
 def warnings_on(standings: Sequence[Standing]) -> Iterator[str]:

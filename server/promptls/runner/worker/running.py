@@ -42,18 +42,21 @@ class EditorRun:
         try:
             experiment.send(_Progress(self._channel, total))
         except RunError as error:
-            self.report()
+            self.report(of_the_run=_reports_of(experiment))
             raise RunError(_cause_first(str(error), _reports_of(experiment))) from None
         reports = _reports_of(experiment)
-        self.report([note for each in reports for note in each.notes])
+        self.report([note for each in reports for note in each.notes], reports)
         if failed := next((each for each in reports if not each.overall.total), None):
             raise RunError(f"{failed.verdicts[0].reason} (every request to {failed.model} failed)")
 
-    def report(self, notes: Sequence[str] = ()) -> None:
+    def report(self, notes: Sequence[str] = (), of_the_run: Sequence[Report] = ()) -> None:
         """An earlier run may have had more repeats or more variants, and the page keeps them."""
         reports = findings.stored_reports(self._file, self._number, self._names)
-        if not reports:
+        if not any(each.overall.total for each in reports):
             return
+        # The page names a model that failed, though nothing stored of it counts.
+        known = {each.model for each in reports}
+        reports += [each for each in of_the_run if not each.overall.total and each.model not in known]
         comparison = Comparison(reports)
         page.write_page(comparison, self._page)
         self._channel.tell(findings=findings.of_file(self._file))
