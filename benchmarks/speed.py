@@ -59,6 +59,7 @@ HEADLINES = {
     "True winners missed, beside the simple rule",
     "Regret, additive world",
     "Regret, rugged world",
+    "Regret, leaning world",
     "Local replies, guided",
     "Keystroke, 10,000 lines, p50",
     "Keystroke, 10,000 lines, p99",

@@ -1,6 +1,6 @@
 """How often a report names a winner, and whether its intervals hold the truth, on simulated replies."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 from pathlib import Path
 
@@ -8,13 +8,14 @@ import numpy as np
 
 from benchmarks.simulated import (
     BUDGET,
+    CASES,
     GROUPS,
     WORDINGS,
     WORLDS,
-    Spread,
-    World,
+    Grid,
     case_terms,
     logistic,
+    searched,
     wording_terms,
 )
 from benchmarks.table import Row
@@ -27,7 +28,6 @@ from promptls.runner.reports.report import Report
 from promptls.runner.results.names import Key, RequestName, Setup
 from promptls.runner.scoring.scorer import Verdict
 from promptls.runner.statistics.paired import Floats
-from promptls.runner.statistics.race import Outcomes, Race, Trial
 from promptls.runner.statistics.rates import Rate
 
 Random = np.random.Generator
@@ -74,21 +74,14 @@ def _full(random: Random, terms: Floats) -> Report:
 
 
 def _sampled(random: Random, terms: Floats) -> Report:
-    passes = _drawn(random, terms[:, None] + case_terms(random, World.case_count))
+    passes = _drawn(random, terms[:, None] + case_terms(random, CASES))
     numbers = random.choice(passes.size, BUDGET, replace=False).tolist()
-    return report_of(GROUPS, passes, (divmod(each, World.case_count) for each in numbers))
+    return report_of(GROUPS, passes, (divmod(each, CASES) for each in numbers))
 
 
 def _searched(random: Random, terms: Floats) -> Report:
-    passes = _drawn(random, terms[:, None] + case_terms(random, World.case_count))
-    asked: dict[Trial, float] = {}
-
-    def ask(trials: Sequence[Trial]) -> Outcomes:
-        asked.update({each: passes[each] for each in trials})
-        return asked
-
-    Race(World(Spread(0, 0, 0), 0), BUDGET, int(random.integers(10**6)), {}).winner(ask)
-    return report_of(GROUPS, passes, asked)
+    passes = _drawn(random, terms[:, None] + case_terms(random, CASES))
+    return report_of(GROUPS, passes, searched(Grid(passes, WORDINGS), BUDGET, int(random.integers(10**6)))[1])
 
 
 _DESIGNS: dict[str, Callable[[Random, Floats], Report]] = {

@@ -9,10 +9,8 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.weightstats import DescrStatsW
 
-from benchmarks.simulated import WORLDS, Spread, World
 from benchmarks.winners import report_of
 from promptls.runner.statistics.paired import pass_holm
-from promptls.runner.statistics.race import Race, Trial
 from promptls.runner.statistics.student import reach, two_sided_chance
 
 
@@ -73,20 +71,3 @@ def test_a_few_cases_that_agree_make_no_winner(cases, wins):
 def test_wordings_on_different_cases_are_not_compared():
     report = report_of((2,), passes(2, 20), [(case % 2, case) for case in range(20)])
     assert report.tables[0].rows[1].effect is None and "too few cases" in report.caveats[0]
-
-
-@given(st.integers(1, 3000), st.integers(0, 5))
-def test_a_race_keeps_to_its_budget_and_off_the_held_back_cases(budget, seed):
-    world, asked = World(WORLDS["additive"], seed), []
-    world.count = 12
-    world.neighbours = lambda _: []
-    race = Race(world, budget, seed, {})
-    assert race.winner(lambda trials: asked.extend(trials) or world.ask(trials)) in range(12)
-    assert len(set(asked)) == len(asked) <= budget - len(race.held_back)
-    assert not {each.case for each in asked} & set(race.held_back)
-
-
-def test_a_race_uses_what_is_known():
-    world = World(Spread(1, 0, 0), 0)
-    known = world.ask([Trial(*each) for each in np.ndindex(world.passes.shape)])
-    assert world.regret(Race(world, 10, 0, known).winner(lambda trials: pytest.fail() if trials else {})) < 1

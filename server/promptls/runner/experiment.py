@@ -84,6 +84,8 @@ class Experiment:
             else:
                 chosen = variants.sampled(options.sample, options.seed) if options.sample else variants
                 self._names[run] = run.names_for(chosen, options.repeat)
+        for search in list(self._searches.values())[:1]:  # they all have the same budget
+            self.warnings += search.warnings(cost=len(self._runs) * (1 + self._judged))
 
     def _flags_of_each_model(self) -> list[ModelFlags]:
         flags = self._options.flags

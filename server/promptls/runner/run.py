@@ -2,7 +2,7 @@
 
 import threading
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import partial
 
@@ -109,6 +109,12 @@ class Run:
             if reply.status != "error" and not is_verdict and search != but_of_search
             for place in self._file.senders_of(name)
         ]
+
+    def last_search(self) -> tuple[str, Mapping[RequestName, str]]:
+        """The id of the search that got its last reply, and the winner's outcomes if that has ended."""
+        results = reversed(self._store.results.values())
+        own = (each.search for each in results if each.name.key.setup == self.setup and not each.is_verdict)
+        return next(own, ""), self._store.held_back_of(self.setup)
 
     def request(self, name: RequestName) -> Request:
         """What is sent under that name."""

@@ -12,6 +12,7 @@ from promptls.runner.planning.cautions import of_guidance
 from promptls.runner.planning.space import Level, Space
 from promptls.runner.reports.cells import Cells
 from promptls.runner.reports.effects import Effects
+from promptls.runner.reports.gain import Gain, gain_as_json, gain_of
 from promptls.runner.reports.ranking import Ranked, Searched, count_beaten, mean_tokens, ranked_wordings
 from promptls.runner.reports.tables import Row, tables_of
 from promptls.runner.scoring.gaps import idle_checks
@@ -106,6 +107,11 @@ class Report:
         )
 
     @cached_property
+    def gain(self) -> Gain | None:
+        """Of a search's winner over the file's first wording."""
+        return gain_of(self._searched, self.verdicts, self.cells) if self._searched else None
+
+    @cached_property
     def best_tokens(self) -> dict[str, int | bool]:
         assert self.best is not None
         is_own = (self.cells.wording_of_verdict == self.best.index) & self.cells.is_scored
@@ -122,6 +128,8 @@ class Report:
         share, count, interval = rate.cells
         where = " on cases that did not choose it" if self.is_held_back else ""
         sentences = [f"It passes {share}{where} ({count}, 95% interval {interval})."]
+        if self.gain and self.space.count > 1:
+            sentences.append(str(self.gain))
         if others and self.cells.case_count < 2:
             sentences.append("One case cannot tell whether it beats the others.")
         elif others and self._beaten == others:
@@ -208,6 +216,7 @@ class Report:
             **self._wording_as_json(self.best, self.best_rate),
             "text": self.space.text_of(self.best.number),
             "held_back": self.is_held_back,
+            **gain_as_json(self.gain),
             "beats": self._beaten,
             "tokens": self.best_tokens,
         }

@@ -136,7 +136,10 @@ class StoredResults:
             return None
         # Several wordings may send the same, and an edit may have changed their numbers.
         winner = self._space.locate(max(alike, key=lambda each: each.name in names).name)[0]
-        return Searched(winner, [each for each in alike if self._space.locate(each.name)[0] == winner])
+        held_back = [each for each in alike if self._space.locate(each.name)[0] == winner]
+        return Searched(
+            winner, held_back, [each for each in verdicts if not self._space.locate(each.name)[0]]
+        )
 
 
 def _ways_to_send(settings: Settings) -> dict[str, _Way]:

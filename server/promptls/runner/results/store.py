@@ -9,6 +9,7 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from promptls.extras import needing_extra
+from promptls.runner.results.names import RequestName, Setup
 from promptls.runner.results.rows import LastSearches, Result, ResultsWriter, SearchEnd, latest, read_results
 from promptls.workspace.bounds import unlinked_file, within_bounds
 
@@ -96,8 +97,12 @@ class Store:
             self._writer.append_image(reference, url)
             self._images.add(reference)
 
+    def held_back_of(self, setup: Setup) -> Mapping[RequestName, str]:
+        """Of the search that its results end with, if they do."""
+        return self._searches.get(setup, {})
+
     def ends_with(self, end: SearchEnd) -> bool:
-        return self._searches.get(end.setup, {}) == end.held_back
+        return self.held_back_of(end.setup) == end.held_back
 
     def end_with(self, end: SearchEnd) -> None:
         if not self.ends_with(end):

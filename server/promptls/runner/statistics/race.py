@@ -1,138 +1,75 @@
-"""Finds the best wording with few requests, in rounds that each keep the better half.
+"""Finds the best wording with few requests.
 
-Wordings and cases are numbers. Every step follows from the seed and the outcomes so far, so a second race
-over stored replies asks for the same ones.
+Every step follows from the seed and the outcomes so far, so a second race over stored replies asks for the
+same ones.
 """
 
-import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Hashable
 from itertools import islice
-from typing import NamedTuple, Protocol
-
-import numpy as np
 
 from promptls.language.expansion.variants import sample_indexes
-from promptls.runner.statistics.pooling import MAX_POOLED_WORDINGS, Features, Pooled
+from promptls.runner.statistics.drawing import Drawing
+from promptls.runner.statistics.field import Ask, Field, Outcomes, Tally, Trial
+from promptls.runner.statistics.halving import Halving
 
-_MOST_STARTERS, _FINALISTS = MAX_POOLED_WORDINGS // 2, 8
-_WORDINGS_ON_A_CASE = 12  # more on one case would leave a round at the mercy of that case
-_CLIMBERS, _MOST_STEPS = 3, 60
-
-
-class Trial(NamedTuple):
-    wording: int
-    case: int
-
-
-Outcomes = Mapping[Trial, float]
-
-
-class Field(Protocol):
-    """The wordings, which may be too many to list."""
-
-    @property
-    def count(self) -> int: ...
-
-    @property
-    def case_count(self) -> int: ...
-
-    def levels(self, wording: int) -> Features: ...
-
-    def neighbours(self, wording: int) -> Iterable[int]:
-        """Those that differ from it in one choice."""
-
-
-def held_back_count(budget: int, case_count: int) -> int:
-    """The cases that measure the winner, and take no part in choosing it."""
-    return min(case_count // 2, max(budget // 14, min(budget // 6, 100)))
+FIRST_WORDING = 0
+FEWEST_HELD_BACK = 10  # for a rate that says anything
+_WORDINGS_LOOKED_AT, _MOST_CASES_LOOKED_AT = 300, 200_000
+_REQUESTS_FOR_AN_ALTERNATIVE = 4
 
 
 class Race:
-    """`known` outcomes are free. `ask` leaves out the trials that got no verdict."""
+    """`known` outcomes are free. The budget also pays for the `final_trials`."""
 
     def __init__(self, field: Field, budget: int, seed: int, known: Outcomes) -> None:
         self._field, self._seed = field, seed
-        cases = list(sample_indexes(field.case_count, budget + len(known), seed))
-        held = held_back_count(budget, field.case_count)
+        shuffled = sample_indexes(field.case_count, _MOST_CASES_LOOKED_AT, seed)
+        labelled = (case for case in shuffled if field.label(case) is not None)
+        cases = list(islice(labelled, budget + len(known)))
+        held = held_back_count(budget, len(cases))
         self.held_back, self._cases = cases[:held], cases[held:]
-        self._left, self._next_case = budget - held, 0
+        self._allowance = budget - 2 * held
+        self._unanswerable: set[int] = set()
         held_back = set(self.held_back)
-        self._outcomes = {trial: each for trial, each in known.items() if trial.case not in held_back}
-        self._asked = set(self._outcomes)
+        self._known = {trial: outcome for trial, outcome in known.items() if trial.case not in held_back}
 
-    def winner(self, ask: Callable[[Sequence[Trial]], Outcomes]) -> int | None:
+    def winner(self, ask: Ask) -> int | None:
         """None if no trial got a verdict."""
-        size = min(self._field.count, _MOST_STARTERS, max(self._left // 4, 2))
-        finalists = min(_FINALISTS, max(size // 4, 2))
-        rounds = max(math.ceil(math.log2(size / finalists)), 0) + 1
-        runners = list(sample_indexes(self._field.count, size, self._seed))
-        for done in range(rounds):
-            if done or self._outcomes:
-                ranked = self._ranked(with_untried=done < rounds - 1 or not done)
-                unanswerable = self._unanswerable()
-                runners = [each for each in dict.fromkeys([*ranked, *runners]) if each not in unanswerable]
-            trials = self._round(runners, math.ceil(size / 2**done), self._left // (rounds - done))
-            self._asked.update(trials)
-            self._left -= len(trials)
-            self._outcomes |= ask(trials)
-        return next(iter(self._ranked(with_untried=False)), None)
+        if not self._cases:
+            return None
+        tally = Tally(self._known, self._allowance, ask)
+        if max(_uses_of_choices(self._field, self._seed).values(), default=0) > 1:
+            winner = Drawing(self._field, self._cases, self.held_back, self._seed, tally).winner()
+        else:
+            winner = Halving(self._field, self._cases, self._seed, tally).winner()
+        self._unanswerable = tally.unanswerable()
+        return winner
 
-    def _unanswerable(self) -> set[int]:
-        """The wordings whose requests only fail. Nothing else would ever speak against them."""
-        failures = Counter(each.wording for each in self._asked if each not in self._outcomes)
-        answered = {each.wording for each in self._outcomes}
-        return {wording for wording, count in failures.items() if count > 1 and wording not in answered}
+    def final_trials(self, winner: int) -> list[Trial]:
+        """The winner and the first wording, on the cases that chose neither.
 
-    def _round(self, ranked: Sequence[int], size: int, allowance: int) -> list[Trial]:
-        """The first `size` get the same new cases. Where those run out, the next in rank get the rest."""
-        size = max(min(size, allowance), 1)
-        each = max(allowance // size, 1)
-        span = min(math.ceil(size / _WORDINGS_ON_A_CASE) * each, len(self._cases))
-        start = self._next_case % len(self._cases)
-        order = self._cases[start:] + self._cases[:start]
-        self._next_case += span
-        trials: list[Trial] = []
-        for place, wording in enumerate(ranked):
-            wanted = min(each, allowance - len(trials))
-            if place >= size and wanted < each:
-                break
-            first = place * each % span
-            turned = (order[(first + step) % len(order)] for step in range(len(order)))
-            fresh = (trial for case in turned if (trial := Trial(wording, case)) not in self._asked)
-            trials += islice(fresh, wanted)
-        return trials
+        They take turns, since a run stops at many failed requests in a row.
+        """
+        wordings = [each for each in dict.fromkeys([winner, FIRST_WORDING]) if each not in self._unanswerable]
+        return [Trial(wording, case) for case in self.held_back for wording in wordings]
 
-    def _ranked(self, with_untried: bool) -> list[int]:
-        """The best first."""
-        if not self._outcomes:
-            return []
-        passes: Counter[int] = Counter()
-        for trial, outcome in self._outcomes.items():
-            passes[trial.wording] += 1 + int(outcome)
-        tried = sorted(passes, key=lambda each: (-passes[each], each))[:MAX_POOLED_WORDINGS]
-        index_of = {wording: index for index, wording in enumerate(tried)}
-        rows = sorted(each for each in self._outcomes if each.wording in index_of)
-        pooled = Pooled(
-            list(map(self._field.levels, tried)),
-            np.array([index_of[each.wording] for each in rows]),
-            np.unique([str(each.case) for each in rows], return_inverse=True)[1],
-            np.array([self._outcomes[each] for each in rows]),
-        )
-        scores = dict(zip(tried, pooled.estimates.tolist(), strict=True))
-        if with_untried and len(passes) < self._field.count:
-            for start in sorted(scores, key=lambda each: -scores[each])[:_CLIMBERS]:
-                self._climb(start, pooled, scores)
-        # Rounded, so that a tie does not fall by the last bits of another machine's arithmetic.
-        return sorted(scores, key=lambda each: (-round(scores[each], 9), each))
 
-    def _climb(self, wording: int, pooled: Pooled, scores: dict[int, float]) -> None:
-        """Adds untried wordings to `scores`, by changing one choice at a time while that promises more."""
-        for _ in range(_MOST_STEPS):
-            near = list(self._field.neighbours(wording))
-            new = [each for each in near if each not in scores]
-            scores |= zip(new, pooled.predictions(list(map(self._field.levels, new))).tolist(), strict=True)
-            best = max(near, key=scores.__getitem__, default=wording)
-            if scores[best] <= scores[wording]:
-                return
-            wording = best
+def held_back_count(budget: int, case_count: int) -> int:
+    """The cases that measure the winner, and take no part in choosing it. Each costs two requests."""
+    return min(case_count // 2, max(budget // 20, min(budget // 10, 100), min(budget // 6, 20)))
+
+
+def least_budget(field: Field, seed: int) -> int:
+    """The least that holds enough cases back, and gives each alternative a few requests."""
+    budget = to_choose = _REQUESTS_FOR_AN_ALTERNATIVE * len(_uses_of_choices(field, seed))
+    enough = min(FEWEST_HELD_BACK, field.case_count // 2)
+    while (held := held_back_count(budget, field.case_count)) < enough or budget - 2 * held < to_choose:
+        budget += 1
+    return budget
+
+
+def _uses_of_choices(field: Field, seed: int) -> Counter[Hashable]:
+    """How many wordings have each choice, among a sample of them."""
+    some = sample_indexes(field.count, _WORDINGS_LOOKED_AT, seed)
+    return Counter(level for wording in some for level in field.levels(wording))
