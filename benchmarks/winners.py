@@ -56,7 +56,7 @@ def report_of(
         )
         for wording, case in (np.ndindex(passes.shape) if trials is None else trials)
     )
-    return Report(space, "simulated", verdicts, [])
+    return Report(space, "simulated", list(verdicts), [])
 
 
 def _drawn(random: Random, terms: Floats) -> Floats:

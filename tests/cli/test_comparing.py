@@ -10,6 +10,7 @@ import pytest
 
 import promptls
 from tests.stand_in import completion
+from tests.stored_rows import stored_rows
 
 pytestmark = pytest.mark.usefixtures("endpoint", "table")
 HEADER = "cases: t.csv\nexpect: int\nanswer: '{{n}}'"
@@ -114,7 +115,7 @@ def test_a_dry_run_sends_and_writes_nothing(cli, endpoint, flags, count):
 def test_a_search_is_measured_on_other_cases(cli, endpoint):
     best = report(cli, "--budget 90")["best"]
     written = Path("a.results.jsonl").read_text()
-    *rows, end = map(json.loads, written.splitlines())
+    *rows, end = stored_rows()
     held = {each["vars"]["n"] for each in rows if each["request"] in end["held_back"]}
     chose = {each["vars"]["n"] for each in rows[: -2 * len(held)]}  # the first wording meets them too
     assert len(endpoint.requests) <= 90 and "teacher" in best["text"] and not held & chose
@@ -202,8 +203,13 @@ def test_a_baseline(cli, sums):
     assert cli("run a.prompt --baseline old.jsonl")[0] == 0
     sums("pirate {{n}}", HEADER)
     code, output, _ = cli("run a.prompt --baseline old.jsonl")
-    assert code == 1 and "−68 points on 40 shared cases" in output and "Broke: n: 5\n" in output
-    assert cli("run a.prompt --baseline old.jsonl --cases 2")[0] == 0
+    assert (
+        code == 1
+        and "−68 points on 40 shared cases" in output
+        and "Broke: n: 5 (wrong: 0, and not 5)\n" in output
+    )
+    few = report(cli, "--baseline old.jsonl --cases 2")["baseline"]
+    assert "That is a significant drop." not in few["reasons"]
     assert len(report(cli, "--baseline old.jsonl")["baseline"]["broken"]) == 27
 
 

@@ -9,12 +9,9 @@ from pathlib import Path
 import pytest
 
 from tests.stand_in import PATIENCE, completion
+from tests.stored_rows import stored_rows
 
 pytestmark = pytest.mark.usefixtures("endpoint", "sums")
-
-
-def rows():
-    return [json.loads(line) for line in Path("a.results.jsonl").read_text().splitlines()]
 
 
 def test_a_nested_alternative_counts_only_where_it_is_reached(cli, sums):
@@ -68,7 +65,7 @@ def test_truncated_empty_and_refused_replies_are_recorded_as_that(cli, sums, end
         *(completion("7", "content_filter"), (400, {"code": "content_filter"}, {}), completion("Hm.")),
     ]
     code, output, _ = cli("run a.prompt --concurrency 1")
-    assert [each["status"] for each in rows()] == [
+    assert [each["status"] for each in stored_rows()] == [
         "truncated",
         "empty",
         "refused",

@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from tests.stand_in import PATIENCE, completion
+from tests.stored_rows import stored_rows
 
 pytestmark = pytest.mark.usefixtures("endpoint", "sums")
 SERVER_ERROR = (500, {"message": "overheated"}, {"Retry-After-Ms": 1})
@@ -81,12 +82,16 @@ def test_after_a_kill_only_the_missing_are_sent(cli, sums, endpoint, sent, code)
     assert len(endpoint.texts[7:]) == 4 and not set(endpoint.texts[7:]) & set(endpoint.texts[:5])
 
 
+def up_to_the_last_reply(path):
+    return b"".join(path.read_bytes().splitlines(keepends=True)[:-1])
+
+
 def test_a_half_written_line_costs_only_itself(cli, endpoint):
     cli("run a.prompt")
-    (path := Path("a.results.jsonl")).write_bytes(path.read_bytes()[:-40])
-    assert "a.results.jsonl:4 is cut off" in cli("report a.prompt")[1]
+    (path := Path("a.results.jsonl")).write_bytes(up_to_the_last_reply(path)[:-40])
+    assert "a.results.jsonl:5 is cut off" in cli("report a.prompt")[1]
     assert "1 to send" in cli("run a.prompt")[2] and "0 to send" in cli("run a.prompt")[2]
-    assert json.loads(path.read_text().splitlines()[4])["status"] == "ok"
+    assert json.loads(path.read_text().splitlines()[-2])["status"] == "ok"
 
 
 def test_a_very_long_wait_stops_the_run_and_is_named(cli, endpoint):
@@ -139,18 +144,19 @@ def test_a_reply_is_safe_before_it_is_scored(cli, sums, endpoint):
     sums("Go", "checks: [{contains: b}]")
     assert "1/1 passed" in cli("report a.prompt")[1] and "1/1 passed" in cli("run a.prompt")[1]
     assert len(endpoint.requests) == 1 and not pending.exists()
-    assert json.loads(Path("a.results.jsonl").read_text())["outcome"] == "passed"
+    assert [row["outcome"] for row in stored_rows()] == ["passed"]
 
 
 @pytest.mark.parametrize("kept", [None, -40])
 def test_a_tail_of_nul_bytes_loses_no_other_row(cli, endpoint, kept):
     cli("run a.prompt")
-    (path := Path("a.results.jsonl")).write_bytes(path.read_bytes()[:kept] + bytes(4096))
+    (path := Path("a.results.jsonl")).write_bytes(up_to_the_last_reply(path)[:kept] + bytes(4096))
     assert "2/4 passed" in cli("run a.prompt")[1] and "2/4 passed" in cli("report a.prompt")[1]
     assert len(endpoint.requests) == (5 if kept else 4)
 
 
 def test_a_hole_of_nul_bytes_costs_only_its_row(cli, endpoint):
     cli("run a.prompt")
-    (path := Path("a.results.jsonl")).write_bytes(bytes(100) + path.read_bytes()[100:])
+    first_record, _, rest = (path := Path("a.results.jsonl")).read_bytes().partition(b"\n")
+    path.write_bytes(first_record + b"\n" + bytes(100) + rest[100:])
     assert "2/4 passed" in cli("run a.prompt")[1] and len(endpoint.requests) == 5

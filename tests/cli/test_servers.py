@@ -1,18 +1,12 @@
 """The ways in which real servers differ."""
 
-import json
-from pathlib import Path
-
 import pytest
 
 from tests.stand_in import completion
+from tests.stored_rows import stored_rows
 
 pytestmark = pytest.mark.usefixtures("endpoint", "sums")
 FLAGGED = {"code": 403, "message": "The input was flagged", "metadata": {"reasons": ["violence"]}}
-
-
-def rows():
-    return [json.loads(line) for line in Path("a.results.jsonl").read_text().splitlines()]
 
 
 @pytest.mark.parametrize(
@@ -32,7 +26,7 @@ def rows():
 def test_how_a_reply_ends(cli, endpoint, response, outcome):
     endpoint.script = [response]
     cli("run a.prompt --concurrency 1")
-    assert rows()[0]["outcome"] == outcome and len(endpoint.requests) == len(rows()) == 4
+    assert stored_rows()[0]["outcome"] == outcome and len(endpoint.requests) == len(stored_rows()) == 4
 
 
 def test_the_newer_name_of_max_tokens_is_remembered(cli, sums, endpoint):
@@ -76,7 +70,9 @@ def test_usage_latency_and_the_served_model_are_stored(cli, endpoint, served, is
     endpoint.respond = lambda _: completion("7") | {"model": served, "usage": usage}
     for command in "run", "report":
         assert (f"names {served}, and not big" in cli(f"{command} a.prompt --model big")[1]) == is_told
-    assert (rows()[0]["usage"], rows()[0]["served_model"]) == (usage, served) and rows()[0]["latency"] >= 0
+    assert (stored_rows()[0]["usage"], stored_rows()[0]["served_model"]) == (usage, served) and stored_rows()[
+        0
+    ]["latency"] >= 0
 
 
 def test_a_large_batch_is_warned_of(cli, monkeypatch):

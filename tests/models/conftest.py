@@ -1,9 +1,8 @@
-import json
-
 import pytest
 
 from promptls.cli.main import main
 from tests.models.serving import MODEL
+from tests.stored_rows import stored_rows
 
 
 @pytest.fixture
@@ -15,6 +14,6 @@ def run(user_settings, tmp_path):
         places = ["--results", results, "--html", tmp_path / "report.html"]
         arguments = ["run", path if isinstance(prompt, str) else prompt, "--model", MODEL, *places, *flags]
         assert main(list(map(str, arguments))) == 0
-        return [json.loads(line) for line in results.read_text().splitlines()]
+        return stored_rows(results)
 
     return run

@@ -3,7 +3,7 @@
 import math
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
 from pathlib import Path
@@ -13,16 +13,17 @@ from promptls.cli.given import add_set_argument, complaint_of_unused, given_valu
 from promptls.cli.inputs import STANDARD_INPUT, InputReader, is_folder
 from promptls.cli.notices import Notice
 from promptls.cli.report_text import report_lines
-from promptls.cli.selection import tell_unless_hint
+from promptls.cli.selection import tell_unless_hint, whole_number
 from promptls.cli.streams import tell
 from promptls.cli.terminal import harmless
 from promptls.cli.writers import json_text
 from promptls.extras import MissingExtra
 from promptls.language.diagnostic import PromptError
+from promptls.runner.gates.baseline import Baseline
+from promptls.runner.gates.least_rate import shortfall_of
 from promptls.runner.models.model import RunError
 from promptls.runner.planning.prompt_file import PromptFile
 from promptls.runner.reports import page
-from promptls.runner.reports.baseline import Baseline
 from promptls.runner.reports.comparison import Comparison
 from promptls.runner.reports.junit import junit_text
 from promptls.runner.results import rows
@@ -71,7 +72,13 @@ def add_report_arguments(parser: ArgumentParser) -> None:
         "--baseline",
         type=Path,
         metavar="RESULTS",
-        help="exit with 1 if the rate is significantly below theirs",
+        help="exit with 1 if the rate is significantly below theirs, or half of it",
+    )
+    group.add_argument(
+        "--max-broken",
+        type=whole_number,
+        metavar="N",
+        help="exit with 1 if more of the baseline's cases break",
     )
     group.add_argument(
         "--fail-under", type=_rate, metavar="RATE", help="exit with 1 below this pass rate: 0.8 or 80%%"
@@ -130,6 +137,8 @@ class Presenter:
         for flag, value in ("--fail-under", arguments.fail_under), ("--baseline", arguments.baseline):
             if value is not None and not file.settings.can_fail:
                 raise RunError(f"{flag} needs `expect` or `answer`, or `checks`, in the front matter")
+        if arguments.max_broken is not None and not arguments.baseline:
+            raise RunError("--max-broken needs --baseline")
         page.check_target(self._page_of(file))
         path = arguments.baseline
         if path and path.is_dir():
@@ -143,7 +152,12 @@ class Presenter:
         written = arguments.results or file.beside(rows.SUFFIX)
         if path and isinstance(written, Path) and path.resolve() == written.resolve():
             raise RunError("the baseline must be a copy, since this file's own results change with each run")
-        self._baseline = Baseline(path) if path else None
+        self._baseline = Baseline(path, arguments.max_broken) if path else None
+
+    def check_models(self, names: Iterable[str]) -> None:
+        """Raises RunError if the baseline has nothing to compare one of them with."""
+        if self._baseline:
+            self._baseline.check_models(names)
 
     def _page_of(self, file: PromptFile) -> Path:
         return self._arguments.html or file.beside(page.SUFFIX)
@@ -172,21 +186,18 @@ class Presenter:
             tell(harmless(message))
 
     def _gate(self, comparison: Comparison) -> Iterator[str]:
-        least = self._arguments.fail_under
-        for report in comparison.reports:
-            overall = report.best_rate if report.is_search else report.overall
+        least, path = self._arguments.fail_under, str(comparison.file.path)
+        for report in comparison.gated:
             if report.outcomes["error"]:
                 self._status.raise_to(USAGE_OR_IO)
-            if least is not None and not overall.total:
-                self._status.raise_to(USAGE_OR_IO)
-                yield "--fail-under has no rate to judge, since no reply was scored"
-            if least is not None and overall.passed < least * overall.total:
-                self._status.raise_to(ERRORS_IN_INPUT)
-                yield f"The pass rate, {overall.share:.2%}, is under {float(least):.2%}"
+            with telling_failures(path, self._status):
+                if least is not None and (shortfall := shortfall_of(report, least)):
+                    self._status.raise_to(ERRORS_IN_INPUT)
+                    yield shortfall
             if self._baseline:
-                with telling_failures(str(comparison.file.path), self._status):
+                with telling_failures(path, self._status):
                     comparison.drops[report] = drop = self._baseline.drop_in(report)
-                    self._status.raise_to(ERRORS_IN_INPUT if drop.is_significant else 0)
+                    self._status.raise_to(ERRORS_IN_INPUT if drop.failures else 0)
 
     def finish(self) -> None:
         if self._arguments.format == "junit" and self._comparisons:

@@ -10,10 +10,10 @@ from promptls.analysis.file import Analysis
 from promptls.language.data import from_json
 from promptls.language.diagnostic import PromptError
 from promptls.runner.experiment import Experiment, Listener, Options
+from promptls.runner.gates.baseline import Baseline
 from promptls.runner.models.choosing import ModelFlags
 from promptls.runner.planning.prompt_file import PromptFile
 from promptls.runner.reports import page
-from promptls.runner.reports.baseline import Baseline
 from promptls.workspace.disk import read_file
 from promptls.workspace.files import Files
 from promptls.workspace.project_files import surroundings_of
@@ -43,6 +43,7 @@ def run(
     results: AnyPath | None = None,
     html: AnyPath | None = None,
     baseline: AnyPath | None = None,
+    max_broken: int | None = None,
 ) -> dict[str, Any]:
     """Runs a prompt file, and returns its JSON report. Raises OSError, ValueError or RuntimeError."""
     counts = {
@@ -59,8 +60,12 @@ def run(
         raise ValueError("give one name as `model`, or a list of names as `models`")
     if not isinstance(seed, int) or seed < 0:
         raise ValueError(f"seed must be a whole number, 0 or more, not {seed!r}")
+    if max_broken is not None and not (baseline and isinstance(max_broken, int) and max_broken >= 0):
+        raise ValueError(
+            f"max_broken must be a whole number, 0 or more, beside a baseline, not {max_broken!r}"
+        )
     file = _checked_file(Path(path), values or {})
-    earlier = Baseline(Path(baseline)) if baseline else None
+    earlier = Baseline(Path(baseline), max_broken) if baseline else None
     if html:
         page.check_target(Path(html))
     flags = ModelFlags(model, base_url, api_key, local, guided, concurrency)
@@ -79,6 +84,8 @@ def run(
     experiment = Experiment(file, options)
     for each in experiment.warnings:
         warnings.warn(f"{path}: {each}", stacklevel=2)
+    if earlier:
+        earlier.check_models(experiment.model_names)
     experiment.send(Listener())
     comparison = experiment.comparison()
     assert comparison is not None

@@ -2,22 +2,26 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
 from promptls.language.expansion.variants import VariantsOfCases, some_cases
 from promptls.language.requests import Request
+from promptls.runner.evaluation import Choices, Evaluation
 from promptls.runner.models.choosing import ModelFlags, choose_judge, choose_model
 from promptls.runner.models.model import RunError
 from promptls.runner.planning import cautions
+from promptls.runner.planning.cases import distinct_cases
 from promptls.runner.planning.prompt_file import MAX_REQUESTS, PromptFile
 from promptls.runner.planning.searching import Search
 from promptls.runner.planning.space import Space
+from promptls.runner.recording import matrix_digest, with_outcomes
 from promptls.runner.reports.comparison import Comparison
 from promptls.runner.reports.report import Report
 from promptls.runner.results import rows
-from promptls.runner.results.names import RequestName, checked_request
+from promptls.runner.results.names import RequestName, checked_request, digest
+from promptls.runner.results.record import Asked, Judge, ModelRun, Record, RecordedSearch
 from promptls.runner.results.store import Store
 from promptls.runner.run import Run
 from promptls.runner.scoring.scorer import Scorer
@@ -77,10 +81,13 @@ class Experiment:
         self.warnings += [each for run in self._runs for each in cautions.of_model(run.model, file.settings)]
         self._searches: dict[Run, Search] = {}
         self._names: dict[Run, list[RequestName]] = {}
+        self._finished: set[Run] = set()
+        self._reports: dict[int, Report] = {}  # of each model with replies, by its place
         allowed = self._replies_allowed(options.budget) if options.budget else None
         for run in self._runs:
             if allowed is not None and allowed < self._space.count * self._space.case_count:
-                self._searches[run] = Search(run, self._space, allowed, options.seed)
+                distinct = distinct_cases(file, self._space.prompt_numbers, cases)
+                self._searches[run] = Search(run, Space(file, options.only, distinct), allowed, options.seed)
             else:
                 chosen = variants.sampled(options.sample, options.seed) if options.sample else variants
                 self._names[run] = run.names_for(chosen, options.repeat)
@@ -124,6 +131,10 @@ class Experiment:
             )
         return budget // each
 
+    @property
+    def model_names(self) -> list[str]:
+        return [run.model.name for run in self._runs]
+
     def workloads(self) -> Iterator[Workload]:
         for run in self._runs:
             if search := self._searches.get(run):
@@ -150,31 +161,83 @@ class Experiment:
         return map(run.request, upcoming)
 
     def send(self, listener: Listener) -> None:
-        """After a RunError or an interruption, `comparison` has what came."""
-        if not self._searches and all(
-            run.is_done(names) and self._store.ends_with(self._end_of(run))
-            for run, names in self._names.items()
-        ):
-            return
+        """After a RunError or an interruption too, it leaves a record, and `comparison` has what came."""
+        if not self._searches and all(run.is_done(names) for run, names in self._names.items()):
+            self._finished.update(self._runs)
+            is_unchanged = all(self._store.ends_with(self._end_of(run)) for run in self._runs)
+            if is_unchanged and self._store.ends_with_record(self._evaluate()):
+                return
+            self._finished.clear()
         with self._store.writing(listener.waiting):
-            for run, names in self._names.items():
-                run.send(listener.replied, names)
-                self._store.end_with(self._end_of(run))
-            for run, search in self._searches.items():
-                search.go(partial(run.send, listener.replied))
-                self._store.end_with(self._end_of(run))
+            try:
+                for run in self._runs:
+                    self._finish(run, listener)
+            finally:
+                self._store.add_record(self._evaluate())
+
+    def _finish(self, run: Run, listener: Listener) -> None:
+        send = partial(self._send_some, run, listener)
+        if search := self._searches.get(run):
+            search.go(send)
+        else:
+            send(self._names[run])
+        self._store.end_with(self._end_of(run))
+        self._finished.add(run)
+
+    def _send_some(
+        self, run: Run, listener: Listener, names: Sequence[RequestName], search: str = ""
+    ) -> None:
+        if not run.is_done(names):
+            self._store.add_record(self._first_record)
+            run.send(listener.replied, names, search)
 
     def _end_of(self, run: Run) -> rows.SearchEnd:
+        search = self._result_of_search(run)
+        return rows.SearchEnd(run.setup, search.held_back if search else {})
+
+    def _result_of_search(self, run: Run) -> RecordedSearch | None:
         searched = self._searches[run].result if run in self._searches else None
-        verdicts = searched.held_back if searched else ()
-        return rows.SearchEnd(run.setup, {each.name: each.outcome for each in verdicts})
+        if searched is None:
+            return None
+        held_back = {verdict.name: verdict.outcome for verdict in searched.held_back}
+        return RecordedSearch(searched.wording, held_back)
+
+    @cached_property
+    def _first_record(self) -> Record:
+        """All that a run which is killed will leave."""
+        asked = Asked(**{name: getattr(self._options, name) for name in Asked._fields})
+        models = [
+            ModelRun(
+                run.model.name,
+                run.setup,
+                Judge(run.judge.name, digest(run.judge.identity)) if run.judge else None,
+                is_search=run in self._searches,
+                ignored_settings=[
+                    name for name in self._file.settings.config if name in run.model.ignored_settings
+                ],
+            )
+            for run in self._runs
+        ]
+        return Record(asked, matrix_digest(self._file), models)
+
+    def _evaluate(self) -> Record:
+        """Makes the reports of what has come, and their record."""
+        models = [
+            started._replace(ended="finished", search=self._result_of_search(run))
+            if run in self._finished
+            else started._replace(ended="stopped")
+            for run, started in zip(self._runs, self._first_record.models, strict=True)
+        ]
+        record = self._first_record._replace(models=models)
+        evaluation = Evaluation(self._file, self._store.stored, Choices(only=self._options.only))
+        self._reports = {}
+        for place, run in enumerate(self._runs):
+            names = self._searches[run].names if run in self._searches else self._names[run]
+            if verdicts := [verdict for name in names if (verdict := run.verdict(name))]:
+                unanswered = len(names) - len(verdicts)
+                self._reports[place] = evaluation.report_of_run(record, models[place], verdicts, unanswered)
+        return with_outcomes(record, self._reports)
 
     def comparison(self) -> Comparison | None:
-        """None if there is no reply."""
-        reports = [each for each in map(self._report, self._runs) if each.verdicts]
-        return Comparison(reports) if reports else None
-
-    def _report(self, run: Run) -> Report:
-        if search := self._searches.get(run):
-            return run.report(self._space, list(search.names), search.result)
-        return run.report(self._space, self._names[run])
+        """Of this run's requests alone, once it has ended. None if there is no reply."""
+        return Comparison(list(self._reports.values())) if self._reports else None

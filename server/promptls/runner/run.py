@@ -3,7 +3,6 @@
 import threading
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from datetime import UTC, datetime
 from functools import partial
 
 from promptls.language.expansion.naming import choice_as_json
@@ -13,11 +12,7 @@ from promptls.language.reply import Reply
 from promptls.language.requests import Request
 from promptls.runner.models.model import Model, RunError
 from promptls.runner.models.sending import for_each_at_once
-from promptls.runner.planning import cautions
 from promptls.runner.planning.prompt_file import PromptFile
-from promptls.runner.planning.space import Space
-from promptls.runner.reports.ranking import Searched
-from promptls.runner.reports.report import Report
 from promptls.runner.results.images import inline_images, json_with_references
 from promptls.runner.results.names import (
     Key,
@@ -30,7 +25,7 @@ from promptls.runner.results.names import (
     settings_digest,
 )
 from promptls.runner.results.rows import Result
-from promptls.runner.results.store import Store
+from promptls.runner.results.store import Store, now
 from promptls.runner.scoring.judging import JUDGE_CONFIG, Question, is_readable
 from promptls.runner.scoring.scorer import Scorer, Verdict
 
@@ -104,7 +99,7 @@ class Run:
         """The first repeats that the file still asks of this model, and that have a reply."""
         return [
             RequestName(name.key, *place)
-            for name, _, reply, is_verdict, search, _ in self._store.results.values()
+            for name, _, reply, is_verdict, search, *_ in self._store.results.values()
             if isinstance(name, RequestName) and name.key[1:] == (self.setup, 1)
             if reply.status != "error" and not is_verdict and search != but_of_search
             for place in self._file.senders_of(name)
@@ -175,7 +170,7 @@ class Run:
             return self._questions(judged)[number].request
 
         def keep(name: RequestName, reply: Reply) -> None:
-            details = {"judged": str(unjudged[name][0]), "time": _now()}
+            details = {"judged": str(unjudged[name][0]), "time": now()}
             with self._lock:
                 self._store.append(Result(name, judge.name, reply, is_verdict=True), details)
                 on_reply()
@@ -234,7 +229,7 @@ class Run:
                 if key not in (*self.model.ignored_settings, "tools")
             },
             "guided": bool(self._request.guidance),
-            "time": _now(),
+            "time": now(),
         }
         if images := inline_images(messages):
             details = json_with_references(details, images)
@@ -277,29 +272,6 @@ class Run:
             self._verdicts[name] = self._scorer.verdict(name, reply, self._opinion)
         return self._verdicts.get(name)
 
-    def report(self, space: Space, names: Sequence[RequestName], searched: Searched | None = None) -> Report:
-        verdicts = [verdict for name in names if (verdict := self.verdict(name))]
-        unsent = len(names) - len(verdicts)
-        notes = [f"The run stopped with {unsent:,} of its requests unanswered."] if unsent else []
-        notes += [
-            f"{each}, so it was left out." for each in cautions.of_model(self.model, self._file.settings)
-        ]
-        notes = list(
-            dict.fromkeys([*notes, *cautions.of_replies(self.model.name, [each.reply for each in verdicts])])
-        )
-        if self.judge:
-            opinions = (
-                each.reply
-                for each in self._store.results.values()
-                if each.is_verdict and each.model == self.judge.name
-            )
-            notes += f"The judge is {self.judge.name}.", *cautions.of_served_models(self.judge.name, opinions)
-        return Report(space, self.model.name, verdicts, notes, searched, bool(self._request.guidance))
-
 
 def _in_batches(names: Sequence[RequestName], size: int) -> list[Sequence[RequestName]]:
     return [names[at : at + size] for at in range(0, len(names), size)]
-
-
-def _now() -> str:
-    return datetime.now(UTC).isoformat(timespec="seconds")

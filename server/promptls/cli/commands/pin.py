@@ -15,14 +15,16 @@ from promptls.rewriting.dotprompt.export import export
 from promptls.rewriting.measured import Measured
 from promptls.rewriting.outcomes import Unwritable
 from promptls.rewriting.pinning import pinned_source
+from promptls.runner.evaluation import Choices, Evaluation
 from promptls.runner.models.model import RunError
 from promptls.runner.planning.prompt_file import MAX_REQUESTS, PromptFile
 from promptls.runner.planning.space import Space
+from promptls.runner.reports.comparison import Comparison
+from promptls.runner.reports.decision import Decision
 from promptls.runner.reports.report import Report
-from promptls.runner.reports.stored import StoredResults
 from promptls.runner.results import rows
+from promptls.runner.results.store import read_stored
 from promptls.runner.scoring.gaps import require_sound_checks
-from promptls.runner.scoring.scorer import Scorer
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -67,9 +69,8 @@ def run(arguments: Namespace, status: ExitStatus) -> None:
 def _wording(space: Space, arguments: Namespace) -> tuple[int, Report | None]:
     """Its number, and the report that chose it."""
     if arguments.wording:
-        tried = (
-            range(space.count) if space.count <= MAX_REQUESTS else _report(space, arguments).cells.wordings
-        )
+        is_small = space.count <= MAX_REQUESTS
+        tried = range(space.count) if is_small else _comparison(space, arguments).ranked[0].cells.wordings
         return _named(arguments.wording, tried, space), None
     if space.count == 1:
         return 0, None
@@ -77,11 +78,14 @@ def _wording(space: Space, arguments: Namespace) -> tuple[int, Report | None]:
         raise RunError("the file has several models, and each has its best wording: pass --model")
     if not space.file.settings.can_fail:
         raise RunError("without `expect`, `answer` or `checks`, no wording is the best: pass --wording ID")
-    report = _report(space, arguments)
+    comparison = _comparison(space, arguments)
+    report = comparison.ranked[0]
     if report.best is None:
         raise RunError("every stored request failed, so no wording is the best")
-    found = f"The best wording for {report.model} is {space.id_of(report.best.number)}."
-    tell(harmless(" ".join([found, *report.sureness])))
+    best = space.id_of(report.best.number)
+    if doubt := Decision(comparison.standings).doubt:
+        raise RunError(f"{doubt} To pin the best so far, pass --wording {best}")
+    tell(harmless(" ".join([f"The best wording for {report.model} is {best}.", *report.sureness])))
     return report.best.number, report
 
 
@@ -99,7 +103,7 @@ def _measured(report: Report | None) -> Measured | None:
 def _report_if_any(space: Space, arguments: Namespace) -> Report | None:
     """A wording that is named, or the only one, can be pinned without a run."""
     try:
-        return _report(space, arguments)
+        return _comparison(space, arguments).ranked[0]
     except RunError as reason:
         if arguments.guided is not None:
             raise
@@ -108,12 +112,15 @@ def _report_if_any(space: Space, arguments: Namespace) -> Report | None:
         return None
 
 
-def _report(space: Space, arguments: Namespace) -> Report:
+def _comparison(space: Space, arguments: Namespace) -> Comparison:
+    """Of the model that is named, or else of all those of the last run."""
     path = arguments.results or space.file.beside(rows.SUFFIX)
     try:
-        return StoredResults(space, Scorer(space.file), [path]).report(
-            arguments.model or space.file.settings.model, arguments.guided
-        )[0]
+        choices = Choices(guided=arguments.guided)
+        evaluation = Evaluation(space.file, read_stored([path]), choices)
+        if model := arguments.model or space.file.settings.model:
+            return Comparison([evaluation.report(model)])
+        return evaluation.comparison()
     except FileNotFoundError:
         raise RunError(f"there are no results in {path}. Run the file first, or pass --wording ID") from None
 

@@ -13,12 +13,10 @@ from promptls.cli.reporting import (
     telling_failures,
 )
 from promptls.cli.selection import STORED_GUIDED_HELP
+from promptls.runner.evaluation import Choices, Evaluation
 from promptls.runner.models.model import RunError
-from promptls.runner.planning.space import Space
-from promptls.runner.reports.comparison import Comparison
-from promptls.runner.reports.stored import StoredResults
 from promptls.runner.results import rows
-from promptls.runner.scoring.scorer import Scorer
+from promptls.runner.results.store import read_stored
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -47,18 +45,12 @@ def run(arguments: Namespace, status: ExitStatus) -> None:
         for file in read_prompt_files(arguments, status):
             presenter.prepare(file)
             paths = arguments.results or [file.beside(rows.SUFFIX)]
-            stored = StoredResults(
-                Space(file), Scorer(file, arguments.tolerance), paths, arguments.judge_model
-            )
-            listed = file.settings.models if len(file.settings.models) > 1 and not arguments.model else ()
-            found = [
-                stored.report(each, arguments.guided)
-                for each in arguments.models or listed or [arguments.model]
-            ]
-            if arguments.fail_under is not None and not (
-                arguments.partial or all(whole for _, whole in found)
-            ):
+            models = arguments.models or ([arguments.model] if arguments.model else [])
+            choices = Choices(models, arguments.guided, arguments.judge_model, arguments.tolerance)
+            comparison = Evaluation(file, read_stored(paths), choices).comparison()
+            is_whole = all(report.is_whole for report in comparison.gated)
+            if arguments.fail_under is not None and not (arguments.partial or is_whole):
                 reason = "--fail-under needs the model's replies to every variant, or --partial"
                 status.cannot(arguments.path, reason)
-            presenter.present(Comparison([report for report, _ in found]))
+            presenter.present(comparison)
     presenter.finish()

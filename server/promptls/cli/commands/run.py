@@ -117,6 +117,7 @@ def _options(arguments: Namespace) -> Options:
 def _run_file(file: PromptFile, arguments: Namespace, presenter: Presenter, status: ExitStatus) -> None:
     presenter.prepare(file)
     experiment = Experiment(file, _options(arguments))
+    presenter.check_models(experiment.model_names)
     for warning in experiment.warnings:
         tell(harmless(f"{file.path}: warning: {warning}"))
     path, workloads = experiment.results_path, list(experiment.workloads())

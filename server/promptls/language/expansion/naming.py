@@ -90,7 +90,7 @@ class Naming:
         ]
 
 
-def _outline(nodes: Sequence[Node]) -> str:
+def outline_of(nodes: Sequence[Node]) -> str:
     """All of a prompt that is written outside its groups."""
     parts: list[str] = []
     pending = list(reversed(nodes))
@@ -124,7 +124,7 @@ class Lineage:
 
     def __init__(self, prompt: Prompt, seen: Counter[object]) -> None:
         self.prompt = prompt
-        self.outline = f"{len(prompt.groups)}:{_outline(prompt.nodes)}"
+        self.outline = f"{len(prompt.groups)}:{outline_of(prompt.nodes)}"
         self.twins = seen[self.outline]
         seen[self.outline] += 1
         self._outlines: dict[Node, str] = {}
@@ -157,7 +157,7 @@ class Lineage:
 
     def _outline_of(self, alternative: Node) -> str:
         if alternative not in self._outlines:
-            self._outlines[alternative] = _outline(alternative.children)
+            self._outlines[alternative] = outline_of(alternative.children)
         return self._outlines[alternative]
 
     def _offers_taken(self, picks: Picks) -> tuple[int, list[str]]:

@@ -33,9 +33,12 @@ class LazySequence(ABC, Generic[Item]):
         index = as_index(index)
         if not -self.count <= index < self.count:
             raise IndexError("index out of range")
-        index %= self.count
+        return self._item(*self._located(index % self.count))
+
+    def _located(self, index: int) -> tuple[int, int]:
+        """Its prompt's index, and its own in that."""
         prompt = bisect_right(self._firsts, index) - 1
-        return self._item(prompt, index - self._firsts[prompt])
+        return prompt, index - self._firsts[prompt]
 
     def __iter__(self) -> Iterator[Item]:
         for prompt, count in enumerate(self._counts):

@@ -159,11 +159,20 @@ class VariantsOfCases(Variants):
         )
 
     def _item(self, prompt_index: int, index: int) -> Variant:
-        if self._cases is not None:
-            prompt = self._prompts[prompt_index]
-            case, wording = divmod(index, prompt.wording_count)
-            index = prompt.index_of(self._cases[prompt_index][case], wording)
-        return Variant(self, prompt_index, index)
+        return Variant(self, prompt_index, self._index_in_prompt(prompt_index, index))
+
+    def _index_in_prompt(self, prompt_index: int, index: int) -> int:
+        if self._cases is None:
+            return index
+        prompt = self._prompts[prompt_index]
+        case, wording = divmod(index, prompt.wording_count)
+        return prompt.index_of(self._cases[prompt_index][case], wording)
+
+    def places(self, sample: int | None, seed: int) -> Iterator[tuple[int, int]]:
+        """The `prompt` and `variant` of each, or of those that `sampled` gives, without filling them."""
+        for index in sample_indexes(self.count, sample, seed) if sample else range(self.count):
+            prompt_index, own = self._located(index)
+            yield prompt_index + 1, self._index_in_prompt(prompt_index, own) + 1
 
     def texts(self) -> Iterator[str]:
         return (each.text for each in self)

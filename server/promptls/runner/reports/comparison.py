@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from promptls.runner.reports.baseline import Drop
+from promptls.runner.gates.drop import Drop
 from promptls.runner.reports.decision import Decision, warnings_on
 from promptls.runner.reports.report import Report
 from promptls.runner.reports.standings import Standing, standings_of
@@ -25,8 +25,9 @@ class SharedEffect(NamedTuple):
 
 
 class Comparison:
-    def __init__(self, reports: Sequence[Report]) -> None:
-        self.reports, self.file = reports, reports[0].file
+    def __init__(self, reports: Sequence[Report], gated: Sequence[Report] | None = None) -> None:
+        """`gated` are those that the gates of CI apply to, if not all."""
+        self.reports, self.file, self.gated = reports, reports[0].file, gated or reports
         self.drops: dict[Report, Drop] = {}  # against a baseline, if there is one
         self.results: Path | None = None  # where the replies are, unless that is beside the file
 

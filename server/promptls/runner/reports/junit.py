@@ -22,7 +22,7 @@ def junit_text(comparisons: Iterable[Comparison]) -> str:
                 test = ElementTree.SubElement(
                     suite, "testcase", classname=str(report.file.path), name="baseline"
                 )
-                if drop.is_significant:
+                if drop.failures:
                     ElementTree.SubElement(test, "failure", message=next(drop.lines())).text = "\n".join(
                         drop.lines()
                     )

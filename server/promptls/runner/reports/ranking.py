@@ -37,14 +37,19 @@ def rough_tokens(characters: float) -> int:
     return round(characters / _CHARACTERS_IN_A_TOKEN)
 
 
-def ranked_wordings(space: Space, cells: Cells, tables: Sequence[Table], winner: int | None) -> list[Ranked]:
-    """A tie goes to the wording with the better alternatives. One with only errors comes last."""
+def ranked_wordings(
+    space: Space, cells: Cells, for_ranking: Cells, tables: Sequence[Table], winner: int | None
+) -> list[Ranked]:
+    """Their rates are those of `cells`.
+
+    A tie goes to the wording with the better alternatives. One with only errors comes last.
+    """
     rates = cells.rates_by(cells.wording, len(cells.wordings))
     by_effects = np.zeros(len(rates))
     for table in tables:
         effects = np.array([*(each.effect.value if each.effect else 0 for each in table.rows), 0])
         by_effects[cells.wording] += effects[table.row_of_cell]
-    scores = _scores(space, cells, rates)
+    scores = _scores(space, for_ranking, for_ranking.rates_by(for_ranking.wording, len(rates)))
     ranked = list(map(Ranked, cells.wordings, range(len(rates)), rates))
     return sorted(
         ranked,

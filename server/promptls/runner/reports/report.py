@@ -11,6 +11,7 @@ from promptls.rewriting.measured import Measured
 from promptls.runner.planning.cautions import of_guidance
 from promptls.runner.planning.space import Level, Space
 from promptls.runner.reports.cells import Cells
+from promptls.runner.reports.copies import without_copies
 from promptls.runner.reports.effects import Effects
 from promptls.runner.reports.gain import Gain, gain_as_json, gain_of
 from promptls.runner.reports.ranking import Ranked, Searched, count_beaten, mean_tokens, ranked_wordings
@@ -29,7 +30,7 @@ class Report:
         self,
         space: Space,
         model: str,
-        verdicts: Iterable[Verdict],
+        verdicts: Sequence[Verdict],
         notes: Iterable[str],
         searched: Searched | None = None,
         is_guided: bool = False,
@@ -39,13 +40,17 @@ class Report:
         self.space, self.file, self._searched = space, space.file, searched
         self.model_name, self.is_guided, self._unsent = model, is_guided, unsent
         self.model = f"{model}, guided" if is_guided else model  # as it is shown
-        self.verdicts = sorted(verdicts, key=lambda v: (v.name.prompt, v.name.variant, v.name.key.repeat))
+        self.covered = len({(each.name.prompt, each.name.variant) for each in verdicts})  # variants
+        distinct, copies = without_copies(verdicts, self.file)
+        self.verdicts = sorted(distinct, key=lambda v: (v.name.prompt, v.name.variant, v.name.key.repeat))
         self.outcomes = Counter(each.outcome for each in self.verdicts)
         self.cells = cells = Cells(space, self.verdicts)
         self.overall = cells.rates_by(0 * cells.wording, 1)[0]
         self.tables = tables_of(space, cells)
         self.interactions = list(Effects(self.tables, cells).interactions())
-        self.wordings = ranked_wordings(space, cells, self.tables, searched.wording if searched else None)
+        self.wordings = ranked_wordings(
+            space, cells, self._cells_for_ranking(), self.tables, searched.wording if searched else None
+        )
         scored = (each for each in self.wordings if each.rate.total)
         self.best = next(scored, None) if self.file.settings.can_fail else None
         self.checks = list(self._check_rates())
@@ -53,11 +58,22 @@ class Report:
             *notes,
             *of_guidance(self.file.settings, is_guided),
             *self._of_coverage(),
+            *([f"Cases that repeat an earlier one count once. Left out: {copies:,}."] if copies else []),
             *self._cautions(),
         ]
         self.caveats = list(self._caveats())
         self.doubt: str | None = None  # why the best wording cannot be shipped unseen
+        self.is_whole = True  # whether it has the wanted model's replies to all that the file now asks
         self.judge_name: str | None = None  # of the model whose verdicts count
+
+    def _cells_for_ranking(self) -> Cells:
+        """In these an error is a failure, so that no wording wins by the replies that it lost."""
+        if not self.outcomes["error"]:
+            return self.cells
+        failed = (
+            each._replace(outcome="wrong") if each.outcome == "error" else each for each in self.verdicts
+        )
+        return Cells(self.space, list(failed))
 
     def _check_rates(self) -> Iterator[Rate]:
         is_checked = [bool(each.checks) for each in self.verdicts] if self.file.settings.checks else []
@@ -91,6 +107,11 @@ class Report:
     @property
     def is_search(self) -> bool:
         return self._searched is not None
+
+    @property
+    def held_back_cases(self) -> int:
+        """How many measured a search's winner."""
+        return self.best_rate.total if self.is_held_back else 0
 
     @property
     def is_held_back(self) -> bool:
@@ -158,8 +179,7 @@ class Report:
         return "; ".join([passed, ", ".join(others)] if others else [passed])
 
     def _of_coverage(self) -> Iterator[str]:
-        total = self.space.variant_count
-        covered = len({(each.name.prompt, each.name.variant) for each in self.verdicts})
+        total, covered = self.space.variant_count, self.covered
         if covered < total:
             share = f"{percent(covered / total)} of them" if covered * 100 >= total else "under 1% of them"
             yield f"This is a sample. The results cover only {covered:,} of the file's variants, {share}."
@@ -225,6 +245,7 @@ class Report:
             "guided": self.is_guided,
             **self.overall.as_json(),
             "outcomes": dict(self.outcomes),
+            "doubt": self.doubt,
             "best": best,
             "wordings": [self._wording_as_json(each, each.rate) for each in self.wordings],
             "tables": [each.as_json() for each in self.tables],

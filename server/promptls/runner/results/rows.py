@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, get_args
 
@@ -14,11 +15,12 @@ from promptls.runner.models.model import RunError
 from promptls.runner.results import batch
 from promptls.runner.results.format_1 import OldName, parse_old_name
 from promptls.runner.results.names import RequestName, Setup
+from promptls.runner.results.record import Record
 from promptls.workspace.disk import naming_failures
 
 FORMAT_VERSION, SUFFIX = 2, ".results.jsonl"
 _STATUSES = get_args(Status)
-_REPLY, _VERDICT, _SEARCH_END, _IMAGE = "reply", "judgement", "search", "image"
+_REPLY, _VERDICT, _SEARCH_END, _IMAGE, _RECORD = "reply", "judgement", "search", "image", "record"
 
 
 class Result(NamedTuple):
@@ -28,6 +30,7 @@ class Result(NamedTuple):
     is_verdict: bool = False  # a judge's reply
     search: str = ""  # the id of the search that asked for it
     source: Literal["run", "earlier release", "batch"] = "run"
+    judged: str = ""  # of a judge's reply, the name of the request that it is about
 
 
 class SearchEnd(NamedTuple):
@@ -38,8 +41,26 @@ class SearchEnd(NamedTuple):
     held_back: Mapping[RequestName, str]
 
 
-# For each setup, the `held_back` of the search that its results end with. Reading a file keeps it up to date.
-LastSearches = dict[Setup, Mapping[RequestName, str]]
+@dataclass
+class About:
+    """What results hold beside replies. Reading a file keeps it up to date."""
+
+    records: list[Record] = field(default_factory=list)
+    has_later_replies: bool = False  # of another release or a batch, after the last record's run had ended
+    # For each setup, the `held_back` of the search that its results end with.
+    searches: dict[Setup, Mapping[RequestName, str]] = field(default_factory=dict)
+    images: set[str] = field(default_factory=set)
+    torn_lines: list[str] = field(default_factory=list)  # the places of those that were cut off
+
+    def note_record(self, record: Record) -> None:
+        self.records.append(record)
+        self.has_later_replies = False
+
+    def note_result(self, result: Result) -> None:
+        if not result.is_verdict:
+            self.searches.pop(result.name.key.setup, None)
+            is_under_way = self.records and any(run.ended == "started" for run in self.records[-1].models)
+            self.has_later_replies = not is_under_way or result.source != "run"
 
 
 def _name_in(text: object, row: Mapping[str, Any]) -> RequestName | OldName:
@@ -69,7 +90,7 @@ def _search_end_in(row: Mapping[str, Any]) -> SearchEnd:
         raise ValueError("the end of a search needs `setup` and `held_back`") from None
 
 
-def _content_of(row: Any) -> Result | SearchEnd | None:
+def _content_of(row: Any) -> Result | SearchEnd | Record | None:
     """Kinds of row, and fields, that are not known here are left alone."""
     if isinstance(row, dict) and "custom_id" in row:
         return Result(_name_in(row["custom_id"], {}), *batch.read_output_row(row), source="batch")
@@ -77,6 +98,8 @@ def _content_of(row: Any) -> Result | SearchEnd | None:
     if isinstance(version, int) and version > FORMAT_VERSION:
         raise ValueError(f"this result has format version {version}, which needs a newer promptls")
     if version == FORMAT_VERSION and row.get("kind", _REPLY) not in (_REPLY, _VERDICT):
+        if row["kind"] == _RECORD:
+            return Record.from_json(row)
         return _search_end_in(row) if row["kind"] == _SEARCH_END else None
     if version in (1, FORMAT_VERSION) and row.get("status") in _STATUSES:
         model, text, detail = texts = [row.get(each) for each in ("model", "reply", "detail")]
@@ -87,25 +110,15 @@ def _content_of(row: Any) -> Result | SearchEnd | None:
             changes = _mapping_in(row, "renamed"), _mapping_in(row, "extra_body")
             reply = Reply(row["status"], text, detail, _tool_calls_in(row), *measures, left_out, *changes)
             purpose = row.get("kind") == _VERDICT, str(row.get("search", ""))
-            result = Result(_name_in(row.get("request"), row), model, blamed(reply), *purpose)
+            name, judged = _name_in(row.get("request"), row), str(row.get("judged", ""))
+            result = Result(name, model, blamed(reply), *purpose, judged=judged)
             is_earlier = "outcome" in row and "guided" not in row
             return result._replace(source="earlier release") if is_earlier else result
     raise ValueError("this is neither a result of promptls nor a batch's output")
 
 
-def read_results(
-    path: Path, torn_lines: list[str], searches: LastSearches, images: set[str] | None = None
-) -> Iterator[Result]:
-    return (result for result, _ in read_rows(path, torn_lines, searches, images))
-
-
-def read_rows(
-    path: Path, torn_lines: list[str], searches: LastSearches, images: set[str] | None = None
-) -> Iterator[tuple[Result, dict[str, Any]]]:
-    """A line that was cut off as it was written is passed over, and its place added to `torn_lines`.
-
-    `images` gains the reference of each stored image.
-    """
+def read_rows(path: Path, about: About) -> Iterator[tuple[Result, dict[str, Any]]]:
+    """A line that was cut off as it was written is passed over. Raises OSError or RunError."""
     with path.open("rb") as lines:
         for number, written in enumerate(lines, 1):
             line = written.strip(b"\0")  # after a power cut, these stand for what was never written
@@ -115,21 +128,22 @@ def read_rows(
                 row = None
                 is_torn = line.startswith(b"{") or written.startswith(b"\0\0\0")
                 if is_torn:
-                    torn_lines.append(f"{path}:{number}")
+                    about.torn_lines.append(f"{path}:{number}")
                 if is_torn or line.isspace():
                     continue
             try:
                 content = _content_of(row)
             except ValueError as error:
                 raise RunError(f"{path}:{number}: {error}") from None
-            if isinstance(content, SearchEnd):
-                searches[content.setup] = content.held_back
-            elif content:
-                if searches and not content.is_verdict:
-                    searches.pop(content.name.key.setup, None)
+            if isinstance(content, Result):
+                about.note_result(content)
                 yield content, row
-            elif images is not None and row["kind"] == _IMAGE:
-                images.add(str(row.get("image")))
+            elif isinstance(content, SearchEnd):
+                about.searches[content.setup] = content.held_back
+            elif isinstance(content, Record):
+                about.note_record(content)
+            elif row["kind"] == _IMAGE:
+                about.images.add(str(row.get("image")))
 
 
 def latest(results: Iterable[Result]) -> dict[Hashable, Result]:
@@ -174,6 +188,9 @@ class ResultsWriter:
     def append_search_end(self, end: SearchEnd) -> None:
         row = {"version": FORMAT_VERSION, "kind": _SEARCH_END, "setup": end.setup}
         self._write({**row, "held_back": {str(name): each for name, each in end.held_back.items()}})
+
+    def append_record(self, record: Record, time: str) -> None:
+        self._write({"version": FORMAT_VERSION, "kind": _RECORD, "time": time, **record.as_json()})
 
     def append_image(self, reference: str, url: str) -> None:
         self._write({"version": FORMAT_VERSION, "kind": _IMAGE, "image": reference, "url": url})

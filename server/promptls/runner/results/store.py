@@ -4,13 +4,16 @@ A row holds its outcome, and scoring may be slow or wait for a judge. So a reply
 pending replies, from which the next run takes whatever a kill kept from the results.
 """
 
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
+from datetime import UTC, datetime
 from pathlib import Path
+from typing import NamedTuple
 
 from promptls.extras import needing_extra
 from promptls.runner.results.names import RequestName, Setup
-from promptls.runner.results.rows import LastSearches, Result, ResultsWriter, SearchEnd, latest, read_results
+from promptls.runner.results.record import Record
+from promptls.runner.results.rows import About, Result, ResultsWriter, SearchEnd, latest, read_rows
 from promptls.workspace.bounds import unlinked_file, within_bounds
 
 _POLL_SECONDS = 0.1
@@ -20,13 +23,29 @@ def pending_path(path: Path) -> Path:
     return within_bounds(Path(f"{path}.pending"))
 
 
-def all_results(path: Path, torn_lines: list[str], searches: LastSearches) -> Iterator[Result]:
-    """With those that are pending. Raises OSError."""
-    has_pending = pending_path(path).exists()
-    if path.exists() or not has_pending:
-        yield from read_results(path, torn_lines, searches)
-    if has_pending:
-        yield from read_results(pending_path(path), [], {})
+class Stored(NamedTuple):
+    """All that some results files hold, their pending replies included."""
+
+    results: Mapping[Hashable, Result]  # by their keys, oldest first
+    about: About
+
+
+def read_stored(paths: Sequence[Path]) -> Stored:
+    """Raises OSError or RunError."""
+    about, results = About(), []
+    for path in paths:
+        pending = _read_if_there(pending_path(path), About())
+        if path.exists() or not pending:
+            results += [result for result, _ in read_rows(path, about)]
+        results += pending.values()
+    return Stored(latest(results), about)
+
+
+def _read_if_there(path: Path, about: About) -> dict[Hashable, Result]:
+    try:
+        return latest(result for result, _ in read_rows(path, about))
+    except FileNotFoundError:  # there is none yet, or another run has just removed it
+        return {}
 
 
 class Store:
@@ -34,26 +53,23 @@ class Store:
         self.path = path
         self.results: dict[Hashable, Result] = {}
         self.pending: dict[Hashable, Result] = {}
-        self._searches: LastSearches = {}
-        self._images: set[str] = set()
+        self.about = About()
         self._sizes: list[int] = []
         self._read()
+
+    @property
+    def stored(self) -> Stored:
+        return Stored(self.results, self.about)
 
     def _read(self) -> None:
         paths = self.path, pending_path(self.path)
         sizes = [each.stat().st_size if each.exists() else 0 for each in paths]
         if sizes == self._sizes:
             return
-        self._searches, self._images = {}, set()
-        written, pending = self._read_one(paths[0], self._searches), self._read_one(paths[1], {})
+        self.about = About()
+        written, pending = _read_if_there(paths[0], self.about), _read_if_there(paths[1], About())
         self.results, self._sizes = latest([*written.values(), *pending.values()]), sizes
         self.pending = {key: self.results[key] for key in pending if self.results[key] != written.get(key)}
-
-    def _read_one(self, path: Path, searches: LastSearches) -> dict[Hashable, Result]:
-        try:
-            return latest(read_results(path, [], searches, self._images))
-        except FileNotFoundError:  # there is none yet, or another run has just removed it
-            return {}
 
     @contextmanager
     def writing(self, on_wait: Callable[[], object]) -> Iterator[None]:
@@ -88,18 +104,17 @@ class Store:
         self._writer.append(result, details)
         self.results[result.name.key] = result
         self.pending.pop(result.name.key, None)
-        if not result.is_verdict:
-            self._searches.pop(result.name.key.setup, None)
+        self.about.note_result(result)
 
     def add_image(self, reference: str, url: str) -> None:
         """Unless the results have it already."""
-        if reference not in self._images:
+        if reference not in self.about.images:
             self._writer.append_image(reference, url)
-            self._images.add(reference)
+            self.about.images.add(reference)
 
     def held_back_of(self, setup: Setup) -> Mapping[RequestName, str]:
         """Of the search that its results end with, if they do."""
-        return self._searches.get(setup, {})
+        return self.about.searches.get(setup, {})
 
     def ends_with(self, end: SearchEnd) -> bool:
         return self.held_back_of(end.setup) == end.held_back
@@ -107,4 +122,18 @@ class Store:
     def end_with(self, end: SearchEnd) -> None:
         if not self.ends_with(end):
             self._writer.append_search_end(end)
-            self._searches[end.setup] = end.held_back
+            self.about.searches[end.setup] = end.held_back
+
+    def ends_with_record(self, record: Record) -> bool:
+        last = self.about.records[-1:] if not self.about.has_later_replies else []
+        return [each.as_json() for each in last] == [record.as_json()]
+
+    def add_record(self, record: Record) -> None:
+        """Unless it equals the last."""
+        if not self.ends_with_record(record):
+            self._writer.append_record(record, now())
+            self.about.note_record(record)
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")

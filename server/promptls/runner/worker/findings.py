@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from promptls.replies.registry import BUILT_IN_TYPES
+from promptls.runner.evaluation import Choices, Evaluation
 from promptls.runner.models.model import RunError
 from promptls.runner.planning.prompt_file import PromptFile
 from promptls.runner.planning.space import Space
 from promptls.runner.reports.fingerprint import fingerprint_of
 from promptls.runner.reports.report import Report
-from promptls.runner.reports.stored import StoredResults
-from promptls.runner.scoring.scorer import Scorer
+from promptls.runner.results.store import read_stored
 from promptls.runner.statistics.paired import LEVEL
 from promptls.runner.worker.places import pages_beside, results_path
 from promptls.runner.worker.preparing import named_models
@@ -29,13 +29,13 @@ def is_safe_to_score(file: PromptFile) -> bool:
 def stored_reports(file: PromptFile, only: int | None, models: Iterable[str | None]) -> list[Report]:
     """Of each model that has replies to what the prompt asks now. None stands for the last model."""
     try:
-        stored = StoredResults(Space(file, only), Scorer(file), [within_bounds(results_path(file.path))])
+        stored = read_stored([within_bounds(results_path(file.path))])
     except FileNotFoundError:
         return []
-    reports = []
+    evaluation, reports = Evaluation(file, stored, Choices(only=only)), []
     for model in models:
         try:
-            reports.append(stored.report(model and os.path.expanduser(model))[0])
+            reports.append(evaluation.report(model and os.path.expanduser(model)))
         except RunError:
             continue  # it has none
     return [each for each in reports if each.overall.total]

@@ -1,0 +1,1 @@
+"""The gates of CI: a least rate, and no drop against a baseline."""

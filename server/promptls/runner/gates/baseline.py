@@ -1,0 +1,124 @@
+"""Compares a report with an earlier run, case by case. The prompt and the model may differ."""
+
+from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
+
+from promptls.runner.gates.drop import Broken, Drop, Pairs
+from promptls.runner.gates.pairing import pairs_of
+from promptls.runner.gates.unrecorded import UnrecordedBaseline
+from promptls.runner.models.model import RunError
+from promptls.runner.planning.cases import id_of, texts_in
+from promptls.runner.recording import with_outcomes
+from promptls.runner.reports.labels import cut, row_label, value_label
+from promptls.runner.reports.report import Report
+from promptls.runner.results.names import Setup
+from promptls.runner.results.record import Asked, ModelRun, Record
+from promptls.runner.results.rows import About, read_rows
+from promptls.runner.scoring.scorer import Verdict
+
+_LONGEST_NAME, _LONGEST_REASON = 160, 120
+
+
+class Baseline:
+    """It goes by the outcomes that its run recorded, however its file has changed since."""
+
+    def __init__(self, path: Path, max_broken: int | None = None) -> None:
+        """Raises OSError or RunError."""
+        self._path, self._max_broken = path, max_broken
+        about = About()
+        self._unrecorded = UnrecordedBaseline(read_rows(path, about), about)
+        self._has_record = bool(about.records)
+        self._finished = {
+            run.name: (record, run)
+            for record in about.records
+            for run in record.models
+            if run.ended == "finished"
+        }
+        if self._has_record and not self._finished:
+            raise RunError(f"the baseline {path} has no finished run. Let one finish, and copy its results")
+        if not (self._has_record or self._unrecorded.has_rows):
+            raise RunError(f"the baseline {path} has no scored replies. It must be the results of a run")
+
+    def drop_in(self, report: Report) -> Drop:
+        """Raises RunError if the two cannot be compared."""
+        pairs = self._pairs_with(report) if self._has_record else self._unrecorded.pairs_with(report)
+        if not pairs:
+            raise RunError(f"the baseline {self._path} shares no case with this run")
+        cases = _cases_compared(report)
+        paired = len(pairs[0].rates)
+        if self._has_record and 2 * paired < cases:
+            raise RunError(
+                f"only {paired:,} of this run's {cases:,} cases are in the baseline {self._path}, "
+                "which is too few to compare. Run the baseline on these cases, or add a column `id`"
+            )
+        pairs.sort(key=lambda each: (not (each.is_significant_drop or each.has_halved), each.change.value))
+        gaps: dict[int, float] = {}
+        for each in reversed(pairs):
+            gaps |= each.broken
+        broken = list(_broken(sorted(gaps, key=lambda case: (gaps[case], case)), report))
+        return Drop(pairs, broken, cases - paired, self._has_record, self._max_broken)
+
+    def check_models(self, names: Iterable[str]) -> None:
+        """Raises RunError if there is no run to compare one of them with."""
+        missing = [name for name in names if name not in self._finished]
+        if missing and len(self._finished) > 1:
+            raise RunError(
+                f"the baseline {self._path} has no finished run of {missing[0]}, and several of other "
+                f"models: {', '.join(self._finished)}. Run the baseline on one model"
+            )
+
+    def _pairs_with(self, report: Report) -> list[Pairs]:
+        self.check_models([report.model_name])
+        then = self._finished.get(report.model_name) or next(iter(self._finished.values()))
+        now = with_outcomes(Record(Asked(), "", [ModelRun(report.model_name, Setup("", ""))]), {0: report})
+        return pairs_of(*then, now, now.models[0])
+
+
+def _cases_compared(report: Report) -> int:
+    """Those with a scored reply. Of a search, the winner's."""
+    cells = report.cells
+    is_compared = cells.total > 0
+    if report.is_search and report.best:
+        is_compared &= cells.wording == report.best.index
+    return len(set(cells.case[is_compared].tolist()))
+
+
+def _broken(cases: Collection[int], report: Report) -> Iterator[Broken]:
+    cells, settings = report.cells, report.file.settings
+    winner = report.best.index if report.is_search and report.best else None
+    failures: dict[int, Verdict] = {}
+    places = zip(cells.wording_of_verdict.tolist(), cells.case_of_verdict.tolist(), strict=True)
+    for (wording, case), verdict in zip(places, report.verdicts, strict=True) if cases else ():
+        if verdict.is_scored and not verdict.has_passed and winner in (None, wording):
+            failures.setdefault(case, verdict)
+    telling = _telling_names([texts_in(case, settings) for case in cells.cases]) if cases else []
+    for case in cases:
+        values = report.space.values_in(cells.cases[case])
+        name = id_of(cells.cases[case], settings)
+        name = (
+            f"id: {name}"
+            if name
+            else row_label({each: values[each] for each in telling if each in values} or values)
+        )
+        yield Broken(cut(name, _LONGEST_NAME), cut(_why(failures[case]), _LONGEST_REASON), values)
+
+
+def _telling_names(cases: list[dict[str, str]]) -> list[str]:
+    """The shortest column that tells all these cases apart, or else as many short ones as that takes."""
+
+    def tells_apart(names: list[str]) -> bool:
+        return len({tuple(map(case.get, names)) for case in cases}) == len(cases)
+
+    names = list(dict.fromkeys(name for case in cases for name in case))
+    names.sort(key=lambda name: sum(len(case.get(name, "")) for case in cases))
+    candidates = [*([name] for name in names), *(names[:count] for count in range(2, len(names)))]
+    return next(filter(tells_apart, candidates), names)
+
+
+def _why(failure: Verdict) -> str:
+    if failure.reason or failure.found is None:
+        return " ".join(": ".join(filter(None, [failure.outcome, failure.reason])).split())
+    found, wanted = (
+        cut(" ".join(value_label(each).split()), 50) for each in (failure.found.value, failure.answer)
+    )
+    return f"wrong: {found}, and not {wanted}"

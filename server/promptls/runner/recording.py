@@ -1,0 +1,81 @@
+"""Writes down a report's outcomes, so that they outlast the file that they were scored by."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from promptls.language.expansion.naming import outline_of
+from promptls.runner.planning.cases import id_of, texts_in
+from promptls.runner.planning.prompt_file import PromptFile
+from promptls.runner.planning.space import Case
+from promptls.runner.reports.report import Report
+from promptls.runner.results.names import digest
+from promptls.runner.results.record import (
+    FAILED,
+    PASSED,
+    UNKNOWN,
+    UNLABELLED,
+    ModelRun,
+    Record,
+    RecordedCase,
+    RecordedWording,
+)
+from promptls.runner.scoring.scorer import Verdict
+from promptls.syntax.tree import Alternative, walk
+
+
+def with_outcomes(record: Record, reports: Mapping[int, Report]) -> Record:
+    """`reports` has that of each model with replies, by its place in the record."""
+    wordings: dict[int, int] = {}
+    cases: dict[Case, int] = {}
+    runs = list(record.models)
+    for place, report in reports.items():
+        runs[place] = _run_with_outcomes(runs[place], report, wordings, cases)
+    if not reports:
+        return record
+    space = next(iter(reports.values())).space
+    settings = space.file.settings
+    return record._replace(
+        models=runs,
+        wordings=[RecordedWording(space.id_of(number), digest(space.text_of(number))) for number in wordings],
+        cases=[
+            RecordedCase(
+                {name: digest(text) for name, text in texts_in(case, settings).items()}, id_of(case, settings)
+            )
+            for case in cases
+        ],
+    )
+
+
+def matrix_digest(file: PromptFile) -> str:
+    """It changes with the text of any wording, and not with the cases."""
+    described = []
+    for prompt in file.prompts:
+        alternatives = (node for node in walk(prompt.nodes) if isinstance(node, Alternative))
+        texts = [outline_of(prompt.nodes), *(outline_of(node.children) for node in alternatives)]
+        described.append([texts, [(axis.name, axis.values.identities(())) for axis in prompt.wording_axes]])
+    return digest(described)
+
+
+def _run_with_outcomes(
+    run: ModelRun, report: Report, wordings: dict[int, int], cases: dict[Case, int]
+) -> ModelRun:
+    """The two mappings gain the place in the record of each wording and case that is new."""
+    cells = report.cells
+    wording_places = [wordings.setdefault(number, len(wordings)) for number in cells.wordings]
+    case_places = [cases.setdefault(case, len(cases)) for case in cells.cases]
+    letters: dict[int, dict[int, str]] = defaultdict(lambda: defaultdict(str))
+    places = zip(cells.wording_of_verdict.tolist(), cells.case_of_verdict.tolist(), strict=True)
+    for (wording, case), verdict in zip(places, report.verdicts, strict=True):
+        letters[wording_places[wording]][case_places[case]] += _letter_of(verdict)
+    outcomes = {
+        wording: " ".join(f"{case}{repeats}" for case, repeats in by_case.items())
+        for wording, by_case in letters.items()
+    }
+    winner = wordings[report.best.number] if report.is_search and report.best else None
+    return run._replace(outcomes=outcomes, winner=winner)
+
+
+def _letter_of(verdict: Verdict) -> str:
+    if verdict.is_scored:
+        return PASSED if verdict.has_passed else FAILED
+    return UNKNOWN if verdict.outcome == "error" else UNLABELLED

@@ -1,0 +1,75 @@
+"""Whether outcomes that are not known could make another wording the best."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from promptls.language.expansion.variants import VariantsOfCases
+from promptls.runner.planning.prompt_file import MAX_REQUESTS, Place, PromptFile, Spot
+from promptls.runner.recording import matrix_digest
+from promptls.runner.reports.report import Report
+from promptls.runner.results.record import Asked, ModelRun, Record
+from promptls.runner.scoring.scorer import Verdict
+
+NOT_RUN = (
+    "The file has changed since its last run, in a way that could change the best wording. Run it again."
+)
+_STOPPED = "The run stopped, and what it did not send could change the best wording."
+_MARGIN = 1e-9
+
+
+def doubt_of(
+    report: Report, record: Record | None, run: ModelRun, verdicts: Sequence[Verdict], only: int | None
+) -> str | None:
+    """Why the best wording cannot be shipped unseen. `verdicts` has the copies of a case too."""
+    if report.best is None or report.space.count < 2:
+        return None
+    # Replies of other runs, which the search had no use for, may lack this judge's verdict.
+    is_clean_search = report.is_search and bool(run.outcomes) and not run.has_unknown_outcomes
+    if not is_clean_search and _could_change_the_best(report):
+        errors = report.outcomes["error"]
+        return f"{errors:,} of the outcomes are unknown, and could change the best wording. Run it again."
+    if record is None or report.covered == report.space.variant_count:
+        return None
+    if run.is_search and run.ended != "finished":
+        return "The search stopped before it had a winner. The same command goes on with it."
+    if run.is_search:
+        return None if report.is_search and record.matrix == matrix_digest(report.file) else NOT_RUN
+    asked = record.asked if only is None else record.asked._replace(only=only)
+    unanswered = _unanswered(report.file, asked, verdicts)
+    if unanswered is not None and not _could_change_the_best(report, unanswered):
+        return None
+    return NOT_RUN if run.ended == "finished" else _STOPPED
+
+
+def _unanswered(file: PromptFile, asked: Asked, verdicts: Sequence[Verdict]) -> list[Spot] | None:
+    """What the same command would send now. None if it could not be run."""
+    if asked.only is not None and asked.only >= len(file.prompts):
+        return None
+    variants = VariantsOfCases(file.prompts, asked.cases, asked.seed, asked.only)
+    if min(asked.sample or variants.count, variants.count) > MAX_REQUESTS:
+        return None
+    answered = {(verdict.name.prompt, verdict.name.variant) for verdict in verdicts}
+    return [Spot(*place) for place in variants.places(asked.sample, asked.seed) if place not in answered]
+
+
+def _could_change_the_best(report: Report, unanswered: Iterable[Place] = ()) -> bool:
+    """The unknown are the errors, and `unanswered`: the requests that the run needs and has no reply to."""
+    space, cells = report.space, report.cells
+    if report.best is None or space.count < 2:
+        return False
+    unknown = Counter(space.locate(place)[0] for place in unanswered)
+    errors = (index for index, verdict in enumerate(report.verdicts) if verdict.outcome == "error")
+    unknown.update(cells.wordings[cells.wording_of_verdict[index]] for index in errors)
+    if not unknown:
+        return False
+    known = {wording.number: (wording.rate.passed, wording.rate.total) for wording in report.wordings}
+
+    def bounds(wording: int) -> tuple[float, float]:
+        passed, total = known.get(wording, (0, 0))
+        count = max(total + unknown[wording], 1)
+        return passed / count, (passed + unknown[wording]) / count
+
+    best = report.best.number
+    # Between two wordings whose outcomes are all known, nothing is left to change.
+    rivals = known.keys() | unknown.keys() if unknown[best] else unknown.keys()
+    return any(bounds(rival)[1] > bounds(best)[0] + _MARGIN for rival in rivals - {best})

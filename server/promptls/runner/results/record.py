@@ -1,0 +1,141 @@
+"""The record of one run: what it asked, of whom, how it ended, and each wording's outcome on each case.
+
+Replies are a cache, which edits and undos leave in any order. Only a record says what the experiment was.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, Literal, NamedTuple, Self, TypeAlias, get_args
+
+from promptls.runner.results.names import RequestName, Setup
+
+# A run that is killed leaves the record that it began with.
+Ending: TypeAlias = Literal["started", "stopped", "finished"]
+PASSED, FAILED, UNKNOWN, UNLABELLED = "pfeu"
+
+
+class Asked(NamedTuple):
+    """The options that chose the requests and scored them."""
+
+    cases: int | None = None
+    sample: int | None = None
+    budget: int | None = None
+    seed: int = 0
+    repeat: int = 1
+    tolerance: float | None = None
+    only: int | None = None  # one prompt of the file, from 0
+
+
+class Judge(NamedTuple):
+    name: str
+    identity: str  # the digest that the names of its requests hold
+
+
+class RecordedSearch(NamedTuple):
+    winner: int  # its number among the file's wordings then
+    held_back: Mapping[RequestName, str]  # the outcomes that measure it
+
+
+class RecordedWording(NamedTuple):
+    id: str
+    text: str  # a digest. A wording keeps that when it is pinned, and loses its id
+
+
+class RecordedCase(NamedTuple):
+    values: Mapping[str, str]  # a digest of each value that the prompt uses
+    id: str | None = None
+
+
+class ModelRun(NamedTuple):
+    """One model's part of a run.
+
+    `outcomes` has a text for each wording's place in the record: the place of each case, and a letter for
+    each of its repeats, as in `0pp 1pf`.
+    """
+
+    name: str
+    setup: Setup
+    judge: Judge | None = None
+    ended: Ending = "started"
+    is_search: bool = False
+    search: RecordedSearch | None = None  # once it has a winner
+    ignored_settings: Sequence[str] = ()
+    outcomes: Mapping[int, str] = {}
+    winner: int | None = None  # the search's, by its place in the record
+
+    @property
+    def has_unknown_outcomes(self) -> bool:
+        return any(UNKNOWN in text for text in self.outcomes.values())
+
+    def cells(self) -> Iterator[tuple[int, int, str]]:
+        """Each wording's and case's place, with its letters."""
+        for wording, text in self.outcomes.items():
+            for cell in text.split():
+                case = cell.rstrip(PASSED + FAILED + UNKNOWN + UNLABELLED)
+                yield wording, int(case), cell[len(case) :]
+
+
+class Record(NamedTuple):
+    asked: Asked
+    matrix: str  # a digest that any edit of a wording changes
+    models: Sequence[ModelRun]
+    wordings: Sequence[RecordedWording] = ()
+    cases: Sequence[RecordedCase] = ()
+
+    def as_json(self) -> dict[str, Any]:
+        """The fields of its row."""
+        return {
+            "asked": self.asked._asdict(),
+            "matrix": self.matrix,
+            "models": list(map(_run_as_json, self.models)),
+            "wordings": [wording._asdict() for wording in self.wordings],
+            "cases": [case._asdict() for case in self.cases],
+        }
+
+    @classmethod
+    def from_json(cls, row: Mapping[str, Any]) -> Self:
+        """Fields that a later release adds are passed over. Raises ValueError."""
+        try:
+            return cls(
+                Asked(**{name: row["asked"][name] for name in Asked._fields}),
+                str(row["matrix"]),
+                list(map(_run_from_json, row["models"])),
+                [RecordedWording(str(each["id"]), str(each["text"])) for each in row["wordings"]],
+                [RecordedCase(dict(each["values"]), each["id"]) for each in row["cases"]],
+            )
+        except (AttributeError, LookupError, TypeError, ValueError):
+            raise ValueError("this record of a run is damaged") from None
+
+
+def _run_as_json(run: ModelRun) -> dict[str, Any]:
+    search = run.search and {
+        "winner": run.search.winner,
+        "held_back": {str(name): outcome for name, outcome in run.search.held_back.items()},
+    }
+    return run._asdict() | {
+        "setup": list(run.setup),
+        "judge": run.judge and run.judge._asdict(),
+        "search": search,
+        "ignored_settings": list(run.ignored_settings),
+        "outcomes": {str(wording): text for wording, text in run.outcomes.items()},
+    }
+
+
+def _run_from_json(row: Mapping[str, Any]) -> ModelRun:
+    judge, search = row["judge"], row["search"]
+    if row["ended"] not in get_args(Ending):
+        raise ValueError
+    return ModelRun(
+        str(row["name"]),
+        Setup(*map(str, row["setup"])),
+        judge and Judge(str(judge["name"]), str(judge["identity"])),
+        row["ended"],
+        bool(row["is_search"]),
+        search
+        and RecordedSearch(
+            int(search["winner"]),
+            {RequestName.parse(name): str(outcome) for name, outcome in search["held_back"].items()},
+        ),
+        list(map(str, row["ignored_settings"])),
+        {int(wording): str(text) for wording, text in row["outcomes"].items()},
+        row["winner"],
+    )
