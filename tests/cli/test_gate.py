@@ -173,3 +173,64 @@ def test_a_baseline_without_a_record_says_so(cli, run, gate):
 def test_a_least_rate_needs_enough_cases_behind_a_winner(run):
     code, errors = run("<good|fair|poor|bad>", "--budget 20 --fail-under 50")
     assert code == 2 and "needs 10 held-back cases" in errors
+
+
+def test_a_sample_of_an_unchanged_file_breaks_no_case(run, gate):
+    run("<good|poor>")
+    code, found = gate("<good|poor>", "--sample 30 --max-broken 0")
+    assert (code, found["change"], found["broken"]) == (0, 0, [])
+    assert gate("<bad|poor>", "--sample 60")[0] == 1
+
+
+def test_a_whole_run_is_held_against_a_search_by_its_best_wording(run, gate):
+    run("<good|poor|bad>", "--budget 120")
+    assert summary(gate("<good|poor|bad>"))[:2] == (0, 0)
+    assert gate("<fair|poor|bad>")[0] == 1
+
+
+def test_a_search_is_held_against_the_best_wording_of_a_whole_run(run, gate):
+    run("<good|poor|bad>")
+    assert summary(gate("<good|poor|bad>", "--budget 120"))[:2] == (0, 0)
+    assert gate("<fair|poor|bad>", "--budget 120")[0] == 1
+
+
+def test_a_report_gates_no_edit_that_has_not_been_run(cli, run, sums):
+    run("<good|fine>", "--cases 40")
+    shutil.copy("a.results.jsonl", "b.jsonl")
+    assert cli("report a.prompt --baseline b.jsonl")[0] == 0
+    sums("<good|poor> {{n}}", HEADER)
+    code, _, errors = cli("report a.prompt --baseline b.jsonl")
+    assert code == 2 and "Run it again" in errors
+    assert cli("report a.prompt --baseline b.jsonl --partial")[0] == 0
+    run("<good|poor>", "--cases 40")
+    assert cli("report a.prompt --baseline b.jsonl")[0] == 1
+
+
+def test_a_report_gates_no_run_that_stopped(cli, run, endpoint):
+    run("good", "--results b.jsonl")
+    endpoint.script = [*[None] * 15, (401, {}, {})]
+    run("poor", "--concurrency 1")
+    code, _, errors = cli("report a.prompt --baseline b.jsonl")
+    assert code == 2 and "the last run stopped" in errors
+
+
+def test_a_record_does_not_stand_for_a_later_run_that_left_none(run, gate):
+    run("poor")
+    run("good", "--results later.jsonl")
+    lines = Path("later.jsonl").read_text().splitlines(keepends=True)
+    with open("a.results.jsonl", "a") as results:
+        results.writelines(line for line in lines if json.loads(line)["kind"] != "record")
+    code, found = gate("poor")
+    assert (*summary((code, found)), found["has_record"]) == (1, -62, 60, False)
+    Path("b.jsonl").unlink()
+    code, found = gate("poor")
+    assert (code, found["has_record"]) == (0, True)
+
+
+def test_a_search_with_nothing_to_score_passes_no_gate(cli, run, rows):
+    rows((f"{n}," for n in range(1, 21)), "n,a")
+    header = HEADER.replace("{{n}}", "{{a}}")
+    code, errors = run("<good|poor>", "--budget 30 --fail-under 90", header)
+    assert code == 2 and "every case has an empty `answer`" in errors
+    run("<good|poor>", header=header)
+    assert "no case with a reply has an `answer`" in cli("pin a.prompt")[2]

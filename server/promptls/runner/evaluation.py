@@ -10,7 +10,7 @@ from promptls.runner.planning.prompt_file import MAX_REQUESTS, PromptFile
 from promptls.runner.planning.space import Space
 from promptls.runner.recording import matrix_digest
 from promptls.runner.reports.comparison import Comparison
-from promptls.runner.reports.doubts import NOT_RUN, doubt_of
+from promptls.runner.reports.doubts import NOT_RUN, doubt_of, lacks_replies
 from promptls.runner.reports.ranking import Searched
 from promptls.runner.reports.report import Report
 from promptls.runner.results.current import Current, CurrentResults
@@ -92,6 +92,7 @@ class Evaluation:
         report.is_whole = (
             found.is_wanted and report.covered == self._space.variant_count and not last.way.unsent
         )
+        report.lacks_replies = record is not None and lacks_replies(report, record, run, verdicts)
         if record is None and found.stale and len(report.wordings) < self._space.count <= MAX_REQUESTS:
             report.doubt = report.doubt or NOT_RUN
         return report

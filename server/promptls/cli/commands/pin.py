@@ -81,7 +81,10 @@ def _wording(space: Space, arguments: Namespace) -> tuple[int, Report | None]:
     comparison = _comparison(space, arguments)
     report = comparison.ranked[0]
     if report.best is None:
-        raise RunError("every stored request failed, so no wording is the best")
+        cause = "every stored request failed"
+        if report.outcomes["unlabelled"]:
+            cause = "no case with a reply has an `answer`"
+        raise RunError(f"{cause}, so no wording is the best")
     best = space.id_of(report.best.number)
     if doubt := Decision(comparison.standings).doubt:
         raise RunError(f"{doubt} To pin the best so far, pass --wording {best}")

@@ -33,7 +33,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--models", type=model_names, metavar="A,B", help="compare these models' replies")
     parser.add_argument("--guided", action=BooleanOptionalAction, help=STORED_GUIDED_HELP)
-    parser.add_argument("--partial", action="store_true", help="let --fail-under judge a sample")
+    parser.add_argument("--partial", action="store_true", help="let the gates judge a part of the replies")
     add_report_arguments(parser)
 
 
@@ -52,5 +52,9 @@ def run(arguments: Namespace, status: ExitStatus) -> None:
             if arguments.fail_under is not None and not (arguments.partial or is_whole):
                 reason = "--fail-under needs the model's replies to every variant, or --partial"
                 status.cannot(arguments.path, reason)
+            lacks_replies = any(report.lacks_replies for report in comparison.gated)
+            if arguments.baseline and lacks_replies and not arguments.partial:
+                reason = "the last run stopped, or the file has changed since"
+                status.cannot(arguments.path, f"{reason}. Run it again for --baseline, or pass --partial")
             presenter.present(comparison)
     presenter.finish()

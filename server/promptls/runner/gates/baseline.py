@@ -1,19 +1,20 @@
 """Compares a report with an earlier run, case by case. The prompt and the model may differ."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 from promptls.runner.gates.drop import Broken, Drop, Pairs
 from promptls.runner.gates.pairing import pairs_of
 from promptls.runner.gates.unrecorded import UnrecordedBaseline
 from promptls.runner.models.model import RunError
 from promptls.runner.planning.cases import id_of, texts_in
-from promptls.runner.recording import with_outcomes
+from promptls.runner.recording import matrix_digest, with_outcomes
 from promptls.runner.reports.labels import cut, row_label, value_label
 from promptls.runner.reports.report import Report
 from promptls.runner.results.names import Setup
 from promptls.runner.results.record import Asked, ModelRun, Record
-from promptls.runner.results.rows import About, read_rows
+from promptls.runner.results.rows import About, Result, read_rows
 from promptls.runner.scoring.scorer import Verdict
 
 _LONGEST_NAME, _LONGEST_REASON = 160, 120
@@ -26,13 +27,20 @@ class Baseline:
         """Raises OSError or RunError."""
         self._path, self._max_broken = path, max_broken
         about = About()
-        self._unrecorded = UnrecordedBaseline(read_rows(path, about), about)
+        self._records_before: dict[str, int] = {}  # for each model, before its last reply that has none
+        self._unrecorded = UnrecordedBaseline(self._rows(about), about)
         self._has_record = bool(about.records)
         self._finished = {
             run.name: (record, run)
             for record in about.records
             for run in record.models
             if run.ended == "finished"
+        }
+        self._outdated = {
+            name
+            for name, count in self._records_before.items()
+            if name in self._finished
+            and not any(record is self._finished[name][0] for record in about.records[count:])
         }
         if self._has_record and not self._finished:
             raise RunError(f"the baseline {path} has no finished run. Let one finish, and copy its results")
@@ -41,22 +49,25 @@ class Baseline:
 
     def drop_in(self, report: Report) -> Drop:
         """Raises RunError if the two cannot be compared."""
-        pairs = self._pairs_with(report) if self._has_record else self._unrecorded.pairs_with(report)
+        name = report.model_name if report.model_name in self._finished else next(iter(self._finished), "")
+        has_record = self._has_record and name not in self._outdated
+        pairs = self._pairs_with(report) if has_record else self._unrecorded.pairs_with(report)
         if not pairs:
             raise RunError(f"the baseline {self._path} shares no case with this run")
         cases = _cases_compared(report)
         paired = len(pairs[0].rates)
-        if self._has_record and 2 * paired < cases:
+        if has_record and 2 * paired < cases:
             raise RunError(
                 f"only {paired:,} of this run's {cases:,} cases are in the baseline {self._path}, "
-                "which is too few to compare. Run the baseline on these cases, or add a column `id`"
+                "which is too few to compare. Run the baseline on these cases. "
+                "A column `id` in both would pair rows that were edited"
             )
         pairs.sort(key=lambda each: (not (each.is_significant_drop or each.has_halved), each.change.value))
         gaps: dict[int, float] = {}
         for each in reversed(pairs):
             gaps |= each.broken
         broken = list(_broken(sorted(gaps, key=lambda case: (gaps[case], case)), report))
-        return Drop(pairs, broken, cases - paired, self._has_record, self._max_broken)
+        return Drop(pairs, broken, cases - paired, has_record, self._max_broken)
 
     def check_models(self, names: Iterable[str]) -> None:
         """Raises RunError if there is no run to compare one of them with."""
@@ -67,10 +78,18 @@ class Baseline:
                 f"models: {', '.join(self._finished)}. Run the baseline on one model"
             )
 
+    def _rows(self, about: About) -> Iterator[tuple[Result, Mapping[str, Any]]]:
+        """An earlier release may have run since the last record, which is then not of the last run."""
+        for result, row in read_rows(self._path, about):
+            if about.has_later_replies and "outcome" in row and not result.is_verdict:
+                self._records_before[result.model] = len(about.records)
+            yield result, row
+
     def _pairs_with(self, report: Report) -> list[Pairs]:
         self.check_models([report.model_name])
         then = self._finished.get(report.model_name) or next(iter(self._finished.values()))
-        now = with_outcomes(Record(Asked(), "", [ModelRun(report.model_name, Setup("", ""))]), {0: report})
+        run = ModelRun(report.model_name, Setup("", ""))
+        now = with_outcomes(Record(Asked(), matrix_digest(report.file), [run]), {0: report})
         return pairs_of(*then, now, now.models[0])
 
 

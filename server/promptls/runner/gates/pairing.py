@@ -1,13 +1,14 @@
 """Pairs the cases and the wordings of two records."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from statistics import fmean
 
 from promptls.runner.gates.drop import Pairs
 from promptls.runner.results.record import FAILED, PASSED, ModelRun, Record, RecordedCase
 
 _Key = Callable[[RecordedCase], Hashable]
+_Shares = dict[int, float]  # how often one case passed, by the wording's place
 
 
 def pairs_of(old: Record, old_run: ModelRun, new: Record, new_run: ModelRun) -> list[Pairs]:
@@ -16,22 +17,35 @@ def pairs_of(old: Record, old_run: ModelRun, new: Record, new_run: ModelRun) -> 
     The first shows an edit of a wording. The second shows a loss that a better set of wordings would hide.
     """
     key = _best_key(old.cases, new.cases)
+    old_shares, new_shares = _shares(old_run), _shares(new_run)
     old_all, new_all = _gated_wordings(old_run), _gated_wordings(new_run)
 
-    def paired(over: str, old_wordings: Collection[int], new_wordings: Collection[int]) -> Pairs:
-        before: dict[Hashable, list[float]] = defaultdict(list)
-        for case, rate in _rates(old_run, old_wordings).items():
-            before[key(old.cases[case])].append(rate)
-        keyed = ((case, key(new.cases[case]), rate) for case, rate in _rates(new_run, new_wordings).items())
-        return Pairs(
-            over, {case: (fmean(before[each]), rate) for case, each, rate in keyed if each in before}
-        )
+    def paired(over: str, old_wordings: set[int], new_wordings: set[int], are_alike: bool) -> Pairs:
+        """Where the wordings `are_alike`, a sample's case is held against the ones that it met."""
+        before: dict[Hashable, list[_Shares]] = defaultdict(list)
+        for case, shares in old_shares.items():
+            if kept := _among(shares, old_wordings):
+                before[key(old.cases[case])].append(kept)
+        rates = {}
+        for case, shares in new_shares.items():
+            now, earlier = _among(shares, new_wordings), before.get(key(new.cases[case]))
+            if now and earlier:
+                sides = [_common(old, then, new, now) if are_alike else (then, now) for then in earlier]
+                then_rate, now_rate = (fmean(fmean(each[side].values()) for each in sides) for side in (0, 1))
+                rates[case] = then_rate, now_rate
+        return Pairs(over, rates)
 
-    whole = paired("the whole file", old_all, new_all)
     old_shared, new_shared = _shared(old, old_all, new, new_all), _shared(new, new_all, old, old_all)
-    if not whole.rates or (old_shared, new_shared) == (old_all, new_all):
+    over, is_unedited = "the whole file", old.matrix == new.matrix
+    if (old_run.winner is None) != (new_run.winner is None):
+        # A winner beats the mean of its file, so that would hide a loss one way and make one up the other.
+        over = "the best wording of each"
+        old_all, new_all = _best(old_shares, old_all, old_shared), _best(new_shares, new_all, new_shared)
+    has_same_wordings = (old_shared, new_shared) == (old_all, new_all)
+    whole = paired(over, old_all, new_all, is_unedited or has_same_wordings)
+    if not whole.rates or has_same_wordings:
         return [whole] if whole.rates else []
-    shared = paired("the wordings that both have", old_shared, new_shared)
+    shared = paired("the wordings that both have", old_shared, new_shared, are_alike=True)
     return [whole, shared] if shared.rates else [whole]
 
 
@@ -40,20 +54,40 @@ def _gated_wordings(run: ModelRun) -> set[int]:
     return set(run.outcomes) if run.winner is None else {run.winner}
 
 
-def _shared(record: Record, wordings: set[int], other: Record, others: set[int]) -> set[int]:
+def _best(cases: Mapping[int, _Shares], wordings: set[int], preferred: set[int]) -> set[int]:
+    """One of them. A pass and a failure are added to each, so that none leads by a single lucky case."""
+
+    def merit(wording: int) -> tuple[float, bool]:
+        own = [shares[wording] for shares in cases.values() if wording in shares]
+        return fmean([*own, 0, 1]) if own else -1, wording in preferred
+
+    return set(sorted(wordings, key=merit, reverse=True)[:1])
+
+
+def _shared(record: Record, wordings: Iterable[int], other: Record, others: Iterable[int]) -> set[int]:
     """By their ids, or by their texts."""
     known = {name for place in others for name in other.wordings[place]}
     return {place for place in wordings if not known.isdisjoint(record.wordings[place])}
 
 
-def _rates(run: ModelRun, wordings: Collection[int]) -> dict[int, float]:
+def _common(old: Record, then: _Shares, new: Record, now: _Shares) -> tuple[_Shares, _Shares]:
+    """Of the wordings that a case met both times, or of all if there is none."""
+    common = _among(then, _shared(old, then, new, now)), _among(now, _shared(new, now, old, then))
+    return common if all(common) else (then, now)
+
+
+def _among(shares: _Shares, wordings: set[int]) -> _Shares:
+    return {wording: share for wording, share in shares.items() if wording in wordings}
+
+
+def _shares(run: ModelRun) -> dict[int, _Shares]:
     """Of each case that has a scored reply."""
-    shares: dict[int, list[float]] = defaultdict(list)
+    cases: dict[int, _Shares] = defaultdict(dict)
     for wording, case, letters in run.cells():
         passed, failed = letters.count(PASSED), letters.count(FAILED)
-        if wording in wordings and passed + failed:
-            shares[case].append(passed / (passed + failed))
-    return {case: fmean(each) for case, each in shares.items()}
+        if passed + failed:
+            cases[case][wording] = passed / (passed + failed)
+    return cases
 
 
 def _best_key(old: Sequence[RecordedCase], new: Sequence[RecordedCase]) -> _Key:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
+from promptls.runner.models.model import RunError
 from promptls.runner.planning.space import Space
 from promptls.runner.reports.ranking import Searched
 from promptls.runner.results.names import RequestName, digest
@@ -22,6 +23,8 @@ class Search:
         self._run, self._space, self.budget, self._seed = run, space, budget, seed
         self._id = digest([budget, seed, space.count, space.case_count, _METHOD])
         self._field = _Field(space)
+        if all(self._field.label(case) is None for case in range(space.case_count)):
+            raise RunError("a budget needs cases to score, and every case has an empty `answer`")
         self.names: dict[RequestName, None] = {}  # all that it has used, in order
         self.result: Searched | None = None
 

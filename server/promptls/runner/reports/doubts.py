@@ -41,6 +41,15 @@ def doubt_of(
     return NOT_RUN if run.ended == "finished" else _STOPPED
 
 
+def lacks_replies(report: Report, record: Record, run: ModelRun, verdicts: Sequence[Verdict]) -> bool:
+    """Whether the last run's command has more to send, since it stopped or the file has changed."""
+    if report.covered == report.space.variant_count:
+        return False
+    if run.is_search:
+        return not report.is_search or record.matrix != matrix_digest(report.file)
+    return _unanswered(report.file, record.asked, verdicts) != []
+
+
 def _unanswered(file: PromptFile, asked: Asked, verdicts: Sequence[Verdict]) -> list[Spot] | None:
     """What the same command would send now. None if it could not be run."""
     if asked.only is not None and asked.only >= len(file.prompts):

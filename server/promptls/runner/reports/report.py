@@ -64,6 +64,7 @@ class Report:
         self.caveats = list(self._caveats())
         self.doubt: str | None = None  # why the best wording cannot be shipped unseen
         self.is_whole = True  # whether it has the wanted model's replies to all that the file now asks
+        self.lacks_replies = False  # whether the last run's command has more to send
         self.judge_name: str | None = None  # of the model whose verdicts count
 
     def _cells_for_ranking(self) -> Cells:
