@@ -12,6 +12,7 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
+    initialize,
     invariant,
     precondition,
     rule,
@@ -99,6 +100,13 @@ class History(RuleBasedStateMachine):
             return {}
         return {word: fmean(known[word, n] for n in rows) for word in self.words}
 
+    @initialize(words=WORDS)
+    def try_an_edit(self, words):
+        """So that even a short history has replies which a guess from the results would go wrong by."""
+        self.run(["one"], None)
+        self.save(words=words)
+        self.run(["one"], None)
+
     @rule(words=WORDS)
     def edit_the_wordings(self, words):
         self.save(words=words)
@@ -158,14 +166,12 @@ class History(RuleBasedStateMachine):
             self.finished[model] = None  # which of the winner's cases it asked for is the search's own matter
 
     @precondition(lambda self: self.finished)
-    @rule()
-    def copy_the_baseline(self):
-        shutil.copy("a.results.jsonl", "b.jsonl")
-        self.baseline = dict(self.finished)
-
-    @precondition(lambda self: self.baseline)
-    @rule(model=st.sampled_from(list(SKILLS)))
-    def gate(self, model):
+    @rule(model=st.sampled_from(list(SKILLS)), words=WORDS, has_new_baseline=st.booleans())
+    def edit_and_gate(self, model, words, has_new_baseline):
+        if has_new_baseline or not self.baseline:
+            shutil.copy("a.results.jsonl", "b.jsonl")
+            self.baseline = dict(self.finished)
+        self.save(words=words)
         then = self.baseline.get(model, next(iter(self.baseline.values())))
         code, found, errors = self.start([model], None, "--baseline b.jsonl")
         self.finished[model] = now = self.outcomes(model)
