@@ -47,10 +47,10 @@ workbench.test("paths, problems and the preview follow a rename", async () => {
   await page.keyboard.press("Control+s");
   await workbench.runCommand("View: Toggle Problems");
   const problems = page.locator(".markers-panel");
-  await problems.getByText("_examples.prompt", { exact: true }).waitFor();
+  await problems.getByText("_examples.prompt", { exact: true }).first().waitFor();
   await rename("_examples.prompt", "_shots.prompt");
-  await problems.getByText("_shots.prompt", { exact: true }).waitFor();
-  await problems.getByText("_examples.prompt", { exact: true }).waitFor({ state: "detached" });
+  await problems.getByText("_shots.prompt", { exact: true }).first().waitFor();
+  await problems.getByText("_examples.prompt", { exact: true }).first().waitFor({ state: "detached" });
   await workbench.waitForText(await workbench.open("quiz.prompt"), /cases: rows.csv[^]*\{\{> shots\}\}/);
 });
 
