@@ -39,6 +39,7 @@ class Verdict(NamedTuple):
     found: Extracted | None = None
     reason: str = ""
     checks: Sequence[bool] = ()  # whether each holds, if the reply is complete
+    grade: float | None = None  # from 0 to 1, if the file has a `score`
 
     @property
     def is_scored(self) -> bool:
@@ -48,6 +49,13 @@ class Verdict(NamedTuple):
     @property
     def has_passed(self) -> bool:
         return self.outcome == "passed"
+
+    @property
+    def score(self) -> float:
+        """What ranking, effects, the search and the gates go by. Without a grade, a pass is 1."""
+        if not self.has_passed:
+            return 0.0
+        return 1.0 if self.grade is None else self.grade
 
 
 def _loosely(text: str) -> str:
