@@ -9,12 +9,13 @@ from typing import Any, NamedTuple
 from promptls.language.config.settings import Settings
 from promptls.language.guidance import is_guided
 from promptls.runner.models.endpoint import OPENAI_URL, Connection, Endpoint
+from promptls.runner.models.entries import ModelEntry, checked_entries
 from promptls.runner.models.local import DEFAULT_MODEL, LocalModel
 from promptls.runner.models.model import Model, RunError
 
 DEFAULT_CONCURRENCY, MAX_CONCURRENCY = 4, 256
 DEFAULT_TIMEOUT, DEFAULT_RETRIES = 600.0, 5
-_USER_KEYS = ("model", "base_url", "api_key", "concurrency")
+_USER_KEYS = ("model", "base_url", "api_key", "concurrency", "models")
 
 
 class ModelFlags(NamedTuple):
@@ -46,9 +47,18 @@ def read_user_settings() -> dict[str, Any]:
             raise RunError(f"{path}: unknown key {key!r}; the keys are {', '.join(_USER_KEYS)}")
         if key == "concurrency" and not (type(value) is int and 1 <= value <= MAX_CONCURRENCY):
             raise RunError(f"{path}: concurrency must be an integer from 1 to {MAX_CONCURRENCY}")
-        if key != "concurrency" and not isinstance(value, str):
+        if key in ("model", "base_url", "api_key") and not isinstance(value, str):
             raise RunError(f"{path}: {key} must be a string")
+    model_entries(settings)
     return settings
+
+
+def model_entries(user: Mapping[str, Any]) -> dict[str, ModelEntry]:
+    """Each `[models.NAME]` of the user settings, by NAME. Raises RunError."""
+    try:
+        return checked_entries(user.get("models", {}))
+    except ValueError as error:
+        raise RunError(f"{user_settings_path()}: {error}") from None
 
 
 def choose_model(flags: ModelFlags, settings: Settings, folder: Path) -> Model:
