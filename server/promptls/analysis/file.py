@@ -350,7 +350,9 @@ class Analysis:
             axes = axes_named(names_read(names, self.settings) | answer_names, variables)
         cases = count_values([axis for axis in axes if is_of_case(axis, answer_names)])
         values = count_values([axis for axis in axes if not is_of_case(axis, answer_names)])
-        return Counts(count_variants(self.document.groups_in(span)) * values, cases)
+        return Counts(
+            count_variants(self.document.groups_in(span)) * values * self.settings.config_count, cases
+        )
 
     @property
     def resolvable_settings(self) -> Settings:

@@ -8,6 +8,7 @@ from promptls.analysis.file import Analysis
 from promptls.ide.complete_schema import complete_in_schema
 from promptls.ide.completion_item import Completion, ItemKind
 from promptls.ide.markup import Page
+from promptls.ide.yaml_place import YamlPlace, yaml_place
 from promptls.language.config.expect import ONE_OF, label_text
 from promptls.language.config.front_matter import is_rule, opening_line
 from promptls.language.config.keys import JSON_SUFFIXES, KEYS
@@ -73,7 +74,8 @@ def complete_setting(analysis: Analysis, position: Position) -> list[Completion]
             text, snippet = name, None
             if kind == "key":
                 text += ":" if has_colon else ": "
-                snippet = f"{name}:\n  $0" if name in KEYS and KEYS[name].is_mapping and not after else None
+                is_section = name in KEYS and not typed.start(1)
+                snippet = f"{name}:\n  $0" if is_section and KEYS[name].is_mapping and not after else None
             items.append(Completion(name, kind, span, text, snippet, "", Page().paragraph(description)))
         return items
 
@@ -86,6 +88,10 @@ def complete_setting(analysis: Analysis, position: Position) -> list[Completion]
     if section in ("input", "output"):
         return complete_in_schema(analysis, lines, position)
     known = KEYS[section]
+    if section == "model":
+        start = max(number for number in range(position.line + 1) if lines[number].startswith("model:"))
+        place = yaml_place([*lines[start : position.line], before])
+        return offer(r"(?:^|[ \t{,])(\w*)", _keys_under_model(place), "key")
     if section == "functions" and (
         types := offer(_IN_SIGNATURE, dict.fromkeys(TYPE_NAMES.values(), "A type."))
     ):
@@ -145,6 +151,13 @@ def complete_setting(analysis: Analysis, position: Position) -> list[Completion]
         }
         return offer(r"(?:[\[,][ \t]*|[:-][ \t]+)([\w-]*)", codes)
     return []
+
+
+def _keys_under_model(place: YamlPlace | None) -> dict[str, str]:
+    path = [key for key in place.path if key] if place and place.is_key else []
+    if path not in (["model"], ["model", "config"]):
+        return {}
+    return {name: key.description for name, key in KEYS[path[-1]].inner_keys.items()}
 
 
 def _is_in_tool_choice(text_before: str) -> bool:

@@ -10,7 +10,8 @@ from promptls.analysis.file import Analysis
 from promptls.ide.cursor import cursor_at, trees
 from promptls.ide.inlay_hints import Hint
 from promptls.ide.markup import Page, Verbatim
-from promptls.syntax.document import PromptSpan
+from promptls.language.config.sampling import DOTPROMPT_NAMES, SAMPLING_KEYS
+from promptls.syntax.document import Placement, PromptSpan
 from promptls.syntax.text import Position, Range
 from promptls.syntax.tree import Group, walk
 
@@ -18,8 +19,8 @@ from promptls.syntax.tree import Group, walk
 class Effect(NamedTuple):
     """Of one alternative on one model. The figures are spelled as in the report."""
 
-    line: int  # of its group, within its prompt
-    column: int
+    line: int  # of its group, within its prompt. 0 for a list under `config`
+    column: int  # or which of those lists it is
     alternative: int
     model: str
     reference: str | None  # the alternative that it is compared with, or None if it is that one
@@ -76,6 +77,32 @@ def add_effects_at(page: Page, analysis: Analysis, position: Position, effects_o
             _describe(page.rule().paragraph("Without it:"), found)
         elif found and alternative in cursor.path:
             _describe(page.rule(), found)
+
+
+def setting_hints(analysis: Analysis, shown: Range, effects: Effects) -> Iterator[Hint]:
+    """After each value of a list under the file's own `config`."""
+    for span, found in _listed_values(analysis, effects):
+        if shown.touches(span):
+            yield Hint(span.end, _label(found), "effect", _describe(Page(), found))
+
+
+def add_setting_effects_at(page: Page, analysis: Analysis, position: Position, effects: Effects) -> None:
+    """To the hover of such a value."""
+    for span, found in _listed_values(analysis, effects):
+        if span.touches(Range(position, position)):
+            _describe(page.rule(), found)
+
+
+def _listed_values(analysis: Analysis, effects: Effects) -> Iterator[tuple[Range, Sequence[Effect]]]:
+    mapping, lists = analysis.front_matter.mapping, analysis.settings.config_lists
+    config = mapping.get("config") if mapping and effects else None
+    for key, written in (config and config.entries) or ():
+        name = DOTPROMPT_NAMES.get(key.text, key.text)
+        for item in (written.items or ()) if name in lists else ():
+            value = SAMPLING_KEYS[name].convert(item)
+            place = (0, list(lists).index(name), lists[name].index(value)) if value in lists[name] else None
+            if place and place in effects:
+                yield Placement(0, analysis.front_matter.text).range(item.start, item.end), effects[place]
 
 
 def _label(effects: Sequence[Effect]) -> str:

@@ -43,6 +43,7 @@ def _pages(key: Data, value: Data, offset: int, settings: Settings) -> Iterator[
     if section == "expect" and value.text in reply_types():
         yield value, explained(value.text, reply_types()[value.text])
     elif section in ("split", "model", "guided"):
+        yield from _pages_of_models(value, settings) if section == "model" else ()
         yield value, explained(section, known.description)
     elif section == "ignore":
         codes = (each for each in value.items or [value] if each.text in CODES)
@@ -65,6 +66,14 @@ def _pages(key: Data, value: Data, offset: int, settings: Settings) -> Iterator[
     for name, inner in entries or ():
         if name.start <= offset <= max(name.end, inner.end):
             page = _entry_page(section, name.text, settings)
+            yield from ((name, page), (inner, page))
+
+
+def _pages_of_models(models: Data, settings: Settings) -> Iterator[tuple[Data, Page]]:
+    for key, value in (entry for model in models.items or [models] for entry in model.entries or ()):
+        yield key, _entry_page("model", key.text, settings)
+        for name, inner in value.entries or ():
+            page = _entry_page("config", name.text, settings)
             yield from ((name, page), (inner, page))
 
 

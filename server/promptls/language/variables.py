@@ -216,6 +216,7 @@ class Origin(IntEnum):
     VARS = 1
     DATA = 2
     INPUT = 3  # one value, given at run time
+    CONFIG = 4  # a list under `config`, which no prompt can read
 
 
 class Axis(NamedTuple):

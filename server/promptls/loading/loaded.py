@@ -70,7 +70,7 @@ class Prompt:
 
     def request(self, /, **values: object) -> dict[str, Any]:
         """The arguments of the `openai` client's `chat.completions.create`."""
-        return _request(self._settings, self._only_template.messages(values))
+        return _request(self._only_settings, self._only_template.messages(values))
 
     def parse(self, reply: Any) -> Any:
         """The value that `expect` asks for, or else the reply without its reasoning. Raises ValueError.
@@ -83,7 +83,7 @@ class Prompt:
     def _parser(self) -> ReplyParser:
         from promptls.loading.parsing import ReplyParser  # an application may never need the verifiers
 
-        return ReplyParser(self._settings)
+        return ReplyParser(self._settings.sent_to(self._settings.model))
 
     def variants(self) -> Variants:
         """Each wording applied to each case. Raises PromptError."""
@@ -99,6 +99,15 @@ class Prompt:
     @cached_property
     def _wordings(self) -> Wordings:
         return Wordings(self._prompts, self._analysis)
+
+    @cached_property
+    def _only_settings(self) -> Settings:
+        if name := next(iter(self._settings.config_lists), None):
+            raise ValueError(
+                f"{self.path} has several wordings: `config.{name}` is a list. "
+                "Keep one value in the file, as `promptls pin` does, or take one of `wordings()`"
+            )
+        return self._settings.sent_to(self._settings.model)
 
     @cached_property
     def _only_template(self) -> Fillable:
@@ -155,7 +164,12 @@ class Wording:
         return encoded_messages(self._template.messages(values))
 
     def request(self, /, **values: object) -> dict[str, Any]:
-        return _request(self._prompt.settings, self._template.messages(values))
+        return _request(self._settings, self._template.messages(values))
+
+    @cached_property
+    def _settings(self) -> Settings:
+        settings = self._prompt.settings
+        return settings.sent_to(settings.model, self._wording.config_number)
 
     @cached_property
     def _template(self) -> Fillable:

@@ -28,6 +28,7 @@ class Findings:
     def __init__(self, snapshot: Snapshot, found: dict[str, Any]) -> None:
         self.snapshot = snapshot
         self.best = [Best(**each) for each in found["best"]]
+        self.of_settings = by_place([Effect(**each) for each in found["settings"]])
         # Of a page that is up to date: the file's under None, and each prompt's own under its number.
         self.fingerprints: dict[int | None, str] = dict(found["fingerprints"])
         lasts = {span.first: span.last for span in snapshot.spans}

@@ -13,6 +13,8 @@ from promptls.language.requests import Config
 from promptls.rewriting.front_matter_edits import edited, set_entry, set_key, without_entry
 from promptls.rewriting.outcomes import Unwritable
 
+_CANNOT_HOLD = "The front matter is not written in a way that can hold what was measured"
+
 
 class Measured(NamedTuple):
     """How the requests were sent. Its fields are plain JSON, since it travels to the editor."""
@@ -46,20 +48,27 @@ class Measured(NamedTuple):
 
 def with_measured(analysis: Analysis, measured: Measured) -> Analysis:
     """It changes only the keys by which `request()` would differ. Raises Unwritable."""
-    written = analysis.settings.config
-    wanted = measured.config_from(written)
+    analysis = with_config(analysis, measured.config_from(analysis.settings.config))
+    if is_guided(analysis.settings) != measured.is_guided:
+        analysis = edited(analysis, set_key(analysis, "guided", json.dumps(measured.is_guided)))
+    if is_guided(analysis.settings) != measured.is_guided:
+        raise Unwritable(_CANNOT_HOLD)
+    return analysis
+
+
+def with_config(analysis: Analysis, wanted: Config) -> Analysis:
+    """With just these settings, and no list. Raises Unwritable."""
+    written, lists = analysis.settings.config, analysis.settings.config_lists
     for name, value in wanted.items():
-        if written.get(name) != value:
+        if written.get(name) != value or name in lists:
             analysis = _without_other_spellings(analysis, name)
             analysis = edited(analysis, set_entry(analysis, "config", name, _as_yaml(value)))
     for name in sorted(written.keys() - wanted.keys()):
         analysis = without_entry(_without_other_spellings(analysis, name), "config", name)
         if name in analysis.settings.config:  # it comes from the project's config
             analysis = edited(analysis, set_entry(analysis, "config", name, "null"))
-    if is_guided(analysis.settings) != measured.is_guided:
-        analysis = edited(analysis, set_key(analysis, "guided", json.dumps(measured.is_guided)))
-    if analysis.settings.config != wanted or is_guided(analysis.settings) != measured.is_guided:
-        raise Unwritable("The front matter is not written in a way that can hold what was measured")
+    if analysis.settings.config != wanted or analysis.settings.config_lists:
+        raise Unwritable(_CANNOT_HOLD)
     return analysis
 
 

@@ -1,6 +1,5 @@
 """Pin: reduces a file to one wording. Its cases, its checks and the variables of its cases stay."""
 
-import json
 import posixpath
 from collections.abc import Iterator
 from contextlib import suppress
@@ -22,6 +21,7 @@ from promptls.rewriting.measured import Measured, with_measured
 from promptls.rewriting.outcomes import Unwritable
 from promptls.rewriting.outline import outline_of
 from promptls.rewriting.pieces import Piece, PieceKind, prompt_pieces, write_pieces
+from promptls.rewriting.pinned_config import with_one_config
 from promptls.rewriting.pinned_values import PinnedValues
 from promptls.rewriting.promises import require_no_new_errors
 from promptls.rewriting.yaml_values import with_plain_front_matter
@@ -46,8 +46,7 @@ def pinned_source(
     for keeps_comments, writes_all in product([True, False], [False, True]):
         try:
             after = _with_one_wording(analysis, number, chosen, keeps_comments, writes_all)
-            if model and analysis.settings.models not in ((), (model,)):
-                after = edited(after, set_key(after, "model", json.dumps(model, ensure_ascii=False)))
+            after = with_one_config(after, chosen, model)
             after = _with_history_declared(with_measured(after, measured) if measured else after)
             require_no_new_errors(analysis, after)
             _require_same_filling(after, chosen)

@@ -13,7 +13,7 @@ from promptls.language.template.scope import EACH_ITEM, Source, reference_of
 from promptls.language.template.values import is_present, is_true, looped_over, plain
 from promptls.language.tool_values import value_for
 from promptls.language.types.shapes import Type
-from promptls.language.variables import argument_text, argument_value, field_of, history_in
+from promptls.language.variables import Origin, argument_text, argument_value, field_of, history_in
 from promptls.rewriting.paths import is_url
 from promptls.syntax.tree import Call, Helper, History, Literal, Node, Tag, Variable, walk
 
@@ -88,7 +88,7 @@ def values_of(wording: ResolvedWording) -> dict[str, Held]:
     return {
         axis.name: Held(data, axis.folder or own_folder, axis.values.is_from_table)
         for axis in wording.prompt.wording_axes
-        if (data := axis.values.at(wording.indexes[axis.name]))
+        if axis.origin is not Origin.CONFIG and (data := axis.values.at(wording.indexes[axis.name]))
     }
 
 

@@ -17,6 +17,7 @@ from promptls.runner.results.current import Current, CurrentResults
 from promptls.runner.results.names import RequestName
 from promptls.runner.results.record import Judge, ModelRun, Record, RecordedSearch
 from promptls.runner.results.store import Stored
+from promptls.runner.results.ways import Way
 from promptls.runner.scoring.judging import is_readable
 from promptls.runner.scoring.scorer import Scorer, Verdict
 
@@ -43,7 +44,7 @@ class Evaluation:
         self._scorers: dict[float | None, Scorer] = {}
         records = stored.about.records
         self._records = [
-            each
+            each._replace(models=list(map(self._current.as_run_today, each.models)))
             for each in records
             if None in (each.asked.only, choices.only) or each.asked.only == choices.only
         ]
@@ -88,7 +89,7 @@ class Evaluation:
         run = run._replace(judge=self._judge_of(run))
         verdicts = self._scored(current, record, run)
         asked_for = wanted if wanted and found.is_wanted else run.name
-        report = self._report(record, run, verdicts, notes, asked_for)
+        report = self._report(record, run, verdicts, notes, asked_for, last.way)
         report.is_whole = (
             found.is_wanted and report.covered == self._space.variant_count and not last.way.unsent
         )
@@ -102,7 +103,7 @@ class Evaluation:
     ) -> Report:
         """From the verdicts that a run has just reached. A verifier may be slow, so none is scored again."""
         notes = [f"The run stopped with {unanswered:,} of its requests unanswered."] if unanswered else []
-        return self._report(record, run, verdicts, notes, run.name)
+        return self._report(record, run, verdicts, notes, run.name, self._current.way_of(run))
 
     def _scored(self, current: Sequence[Current], record: Record | None, run: ModelRun) -> list[Verdict]:
         tolerance = self._choices.tolerance
@@ -134,8 +135,9 @@ class Evaluation:
         verdicts: Sequence[Verdict],
         notes: list[str],
         asked_for: str,
+        way: Way,
     ) -> Report:
-        way, judge = self._current.way_of(run.setup), run.judge
+        judge = run.judge
         notes = [
             *notes,
             *(
@@ -172,22 +174,22 @@ class Evaluation:
         if is_any_model and self._stored.about.has_later_replies:
             return None
         guided = self._choices.guided
-        setups = {each.key.setup for each in current if guided in (None, each.is_guided)}
+        setups = {each.setup for each in current if guided in (None, each.is_guided)}
         runs = ((record, run) for record in reversed(self._records) for run in reversed(record.models))
-        scored = {each.key.setup for each in current if each.result.reply.status != "error"} & setups
+        scored = {each.setup for each in current if each.result.reply.status != "error"} & setups
         return next(((record, run) for record, run in runs if run.setup in (scored or setups)), None)
 
     def _last_run_of(self, current: Current) -> tuple[Record, ModelRun] | None:
         runs = ((record, run) for record in reversed(self._records) for run in record.models)
-        return next(((record, run) for record, run in runs if run.setup == current.key.setup), None)
+        return next(((record, run) for record, run in runs if run.setup == current.setup), None)
 
     def _guessed_run(self, current: Sequence[Current], model: str | None) -> ModelRun:
         """For results of an earlier release, or of a batch."""
         last = current[-1]
-        held_back = self._stored.about.searches.get(last.key.setup)
+        held_back = self._stored.about.searches.get(last.setup)
         search = RecordedSearch(0, held_back) if held_back else None
         names = (each.result.model for each in reversed(current) if each.result.model)
-        return ModelRun(next(names, model or "unnamed model"), last.key.setup, search=search)
+        return ModelRun(next(names, model or "unnamed model"), last.setup, search=search)
 
     def _scorer(self, tolerance: float | None) -> Scorer:
         if tolerance not in self._scorers:

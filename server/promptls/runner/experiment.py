@@ -6,6 +6,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
+from promptls.language.config.settings import Settings
 from promptls.language.expansion.variants import VariantsOfCases, some_cases
 from promptls.language.requests import Request
 from promptls.runner.evaluation import Choices, Evaluation
@@ -20,7 +21,7 @@ from promptls.runner.recording import matrix_digest, with_outcomes
 from promptls.runner.reports.comparison import Comparison
 from promptls.runner.reports.report import Report
 from promptls.runner.results import rows
-from promptls.runner.results.names import RequestName, checked_request, digest
+from promptls.runner.results.names import RequestName, checked_requests, digest
 from promptls.runner.results.record import Asked, Judge, ModelRun, Record, RecordedSearch
 from promptls.runner.results.store import Store
 from promptls.runner.run import Run
@@ -76,9 +77,10 @@ class Experiment:
         self._check_options(variants.count)
         self.warnings = cautions.before_sending([file.prompts[each] for each in self._space.prompt_numbers])
         scorer, self._store = Scorer(file, options.tolerance), Store(self.results_path)
-        self._request = checked_request(file.settings, options.flags.guided)
         self._runs = [self._run_of(flags, scorer) for flags in self._flags_of_each_model()]
-        self.warnings += [each for run in self._runs for each in cautions.of_model(run.model, file.settings)]
+        self.warnings += [
+            each for run in self._runs for each in cautions.of_model(run.model, self._sent_by(run))
+        ]
         self._searches: dict[Run, Search] = {}
         self._names: dict[Run, list[RequestName]] = {}
         self._finished: set[Run] = set()
@@ -103,9 +105,16 @@ class Experiment:
         return [flags._replace(listed=index) for index in range(max(len(self._file.settings.models), 1))]
 
     def _run_of(self, flags: ModelFlags, scorer: Scorer) -> Run:
-        model = choose_model(flags, self._file.settings, self._file.path.parent)
+        settings = self._file.settings
+        listed = flags.model or (settings.models[flags.listed] if settings.models else None)
+        listed = listed and self._file.as_listed(listed)
+        requests = checked_requests(settings, flags.guided, listed)
+        model = choose_model(flags, settings.sent_to(listed), self._file.path.parent)
         judge = choose_judge(self._options.judge_model, model, flags, self._file.settings)
-        return Run(self._file, model, judge, scorer, self._store, self._request)
+        return Run(self._file, model, judge, scorer, self._store, requests)
+
+    def _sent_by(self, run: Run) -> Settings:
+        return self._file.settings.sent_to(self._file.as_listed(run.model.name))
 
     def _check_options(self, variant_count: int) -> None:
         options = self._options
@@ -164,7 +173,7 @@ class Experiment:
         """After a RunError or an interruption too, it leaves a record, and `comparison` has what came."""
         if not self._searches and all(run.is_done(names) for run, names in self._names.items()):
             self._finished.update(self._runs)
-            is_unchanged = all(self._store.ends_with(self._end_of(run)) for run in self._runs)
+            is_unchanged = all(self._store.ends_with(end) for run in self._runs for end in self._ends_of(run))
             if is_unchanged and self._store.ends_with_record(self._evaluate()):
                 return
             self._finished.clear()
@@ -181,7 +190,8 @@ class Experiment:
             search.go(send)
         else:
             send(self._names[run])
-        self._store.end_with(self._end_of(run))
+        for end in self._ends_of(run):
+            self._store.end_with(end)
         self._finished.add(run)
 
     def _send_some(
@@ -191,9 +201,9 @@ class Experiment:
             self._store.add_record(self._first_record)
             run.send(listener.replied, names, search)
 
-    def _end_of(self, run: Run) -> rows.SearchEnd:
+    def _ends_of(self, run: Run) -> list[rows.SearchEnd]:
         search = self._result_of_search(run)
-        return rows.SearchEnd(run.setup, search.held_back if search else {})
+        return [rows.SearchEnd(setup, search.held_back if search else {}) for setup in run.setups]
 
     def _result_of_search(self, run: Run) -> RecordedSearch | None:
         searched = self._searches[run].result if run in self._searches else None
@@ -213,8 +223,9 @@ class Experiment:
                 Judge(run.judge.name, digest(run.judge.identity)) if run.judge else None,
                 is_search=run in self._searches,
                 ignored_settings=[
-                    name for name in self._file.settings.config if name in run.model.ignored_settings
+                    name for name in self._sent_by(run).config if name in run.model.ignored_settings
                 ],
+                other_setups=run.setups[1:],
             )
             for run in self._runs
         ]

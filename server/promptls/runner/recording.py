@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Mapping
 
+from promptls.language.config.sampling import SAMPLING_KEYS
 from promptls.language.expansion.naming import outline_of
 from promptls.runner.planning.cases import id_of, texts_in
 from promptls.runner.planning.prompt_file import PromptFile
-from promptls.runner.planning.space import Case
+from promptls.runner.planning.space import Case, Space
 from promptls.runner.reports.report import Report
 from promptls.runner.results.names import digest
 from promptls.runner.results.record import (
@@ -36,7 +37,12 @@ def with_outcomes(record: Record, reports: Mapping[int, Report]) -> Record:
     settings = space.file.settings
     return record._replace(
         models=runs,
-        wordings=[RecordedWording(space.id_of(number), digest(space.text_of(number))) for number in wordings],
+        wordings=[_recorded(number, space) for number in wordings],
+        config={
+            name: value
+            for name, value in settings.config.items()
+            if SAMPLING_KEYS[name].takes_a_list and name not in settings.config_lists
+        },
         cases=[
             RecordedCase(
                 {name: digest(text) for name, text in texts_in(case, settings).items()}, id_of(case, settings)
@@ -54,6 +60,12 @@ def matrix_digest(file: PromptFile) -> str:
         texts = [outline_of(prompt.nodes), *(outline_of(node.children) for node in alternatives)]
         described.append([texts, [(axis.name, axis.values.identities(())) for axis in prompt.wording_axes]])
     return digest(described)
+
+
+def _recorded(number: int, space: Space) -> RecordedWording:
+    _, wording = space.chosen(number)
+    config = space.file.settings.listed_configs[wording.config_number]
+    return RecordedWording(space.id_of(number), digest(wording.text), config)
 
 
 def _run_with_outcomes(

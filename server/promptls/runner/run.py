@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 
 from promptls.language.expansion.naming import choice_as_json
-from promptls.language.expansion.variants import Variant, typed_messages
+from promptls.language.expansion.variants import Variant, config_number, typed_messages
 from promptls.language.protocols.openai import encoded_messages, encoded_settings
 from promptls.language.reply import Reply
 from promptls.language.requests import Request
@@ -42,12 +42,15 @@ class Run:
         judge: Model | None,
         scorer: Scorer,
         store: Store,
-        request: Request,
+        requests: Sequence[Request],
     ) -> None:
-        """`request` has all but the messages."""
+        """`requests` has one for each of the settings' `listed_configs`, with all but the messages."""
         self.model, self.judge = model, judge
-        self._file, self._scorer, self._store, self._request = file, scorer, store, request
-        self.setup = Setup(digest(model.identity), settings_digest(request))
+        self._file, self._scorer, self._store = file, scorer, store
+        self._setup_of_config = [Setup(digest(model.identity), settings_digest(each)) for each in requests]
+        self._requests = dict(zip(self._setup_of_config, requests, strict=True))
+        self.setups = list(self._requests)
+        self.setup = self.setups[0]  # which the run goes by
         self._lock = threading.Lock()
         self._errors_in_a_row: Counter[Model] = Counter()
         self._loaded: list[Model] = []
@@ -62,12 +65,13 @@ class Run:
                 raise RunError(
                     f"variant {variant.variant} of prompt {variant.prompt} has only empty messages"
                 )
-            self.model.check(self._request._replace(messages=messages))
-            firsts.append((messages_digest(messages), variant.prompt, variant.variant))
+            setup = self._setup_of_config[config_number(variant)]
+            self.model.check(self._requests[setup]._replace(messages=messages))
+            firsts.append((messages_digest(messages), setup, variant.prompt, variant.variant))
         return [
-            RequestName(Key(messages, self.setup, repeat), *place)
+            RequestName(Key(messages, setup, repeat), *place)
             for repeat in range(1, repeats + 1)
-            for messages, *place in firsts
+            for messages, setup, *place in firsts
         ]
 
     def missing(self, names: Iterable[RequestName]) -> list[RequestName]:
@@ -100,21 +104,26 @@ class Run:
         return [
             RequestName(name.key, *place)
             for name, _, reply, is_verdict, search, *_ in self._store.results.values()
-            if isinstance(name, RequestName) and name.key[1:] == (self.setup, 1)
+            if isinstance(name, RequestName) and name.key.repeat == 1 and name.key.setup in self._requests
             if reply.status != "error" and not is_verdict and search != but_of_search
             for place in self._file.senders_of(name)
+            if self._setup_of_config[self._file.config_number(place)] == name.key.setup
         ]
 
     def last_search(self) -> tuple[str, Mapping[RequestName, str]]:
         """The id of the search that got its last reply, and the winner's outcomes if that has ended."""
         results = reversed(self._store.results.values())
-        own = (each.search for each in results if each.name.key.setup == self.setup and not each.is_verdict)
-        return next(own, ""), self._store.held_back_of(self.setup)
+        own = (
+            each.search for each in results if each.name.key.setup in self._requests and not each.is_verdict
+        )
+        held_back = self._store.held_back_of(self.setup)
+        has_ended = all(self._store.held_back_of(setup) == held_back for setup in self.setups)
+        return next(own, ""), held_back if has_ended else {}
 
     def request(self, name: RequestName) -> Request:
         """What is sent under that name."""
         messages = typed_messages(self._file.variant(name))
-        return for_repeat(self._request._replace(messages=messages), name.key.repeat)
+        return for_repeat(self._requests[name.key.setup]._replace(messages=messages), name.key.repeat)
 
     def send(self, on_reply: Callable[[], object], names: Sequence[RequestName], search: str = "") -> None:
         """Each reply is judged as it arrives, so a stop leaves few without a verdict.
@@ -211,7 +220,8 @@ class Run:
             return
         variant = self._file.variant(name)
         messages = typed_messages(variant)
-        config = encoded_settings(for_repeat(self._request, name.key.repeat)._replace(guidance=None))
+        request = self._requests[name.key.setup]
+        config = encoded_settings(for_repeat(request, name.key.repeat)._replace(guidance=None))
         details = {
             "outcome": verdict.outcome,
             "value": verdict.found and verdict.found.value,
@@ -228,7 +238,7 @@ class Run:
                 for key, each in config.items()
                 if key not in (*self.model.ignored_settings, "tools")
             },
-            "guided": bool(self._request.guidance),
+            "guided": bool(request.guidance),
             "time": now(),
         }
         if images := inline_images(messages):
@@ -274,4 +284,13 @@ class Run:
 
 
 def _in_batches(names: Sequence[RequestName], size: int) -> list[Sequence[RequestName]]:
-    return [names[at : at + size] for at in range(0, len(names), size)]
+    """Each has one setup, since a local model takes one config for a whole batch."""
+    batches: list[Sequence[RequestName]] = []
+    filling: dict[Setup, list[RequestName]] = {}
+    for name in names:
+        batch = filling.get(name.key.setup)
+        if batch is None or len(batch) == size:
+            batch = filling[name.key.setup] = []
+            batches.append(batch)
+        batch.append(name)
+    return batches

@@ -91,7 +91,7 @@ def _write_batch(selection: Selection, arguments: Namespace, status: ExitStatus)
     from promptls.runner.models import choosing, model  # other formats need not wait for these
     from promptls.runner.planning import cautions
     from promptls.runner.results import batch
-    from promptls.runner.results.names import checked_request
+    from promptls.runner.results.names import checked_requests
 
     try:
         if len(selection.analyses) != 1:
@@ -102,7 +102,7 @@ def _write_batch(selection: Selection, arguments: Namespace, status: ExitStatus)
             raise model.RunError("a batch is for one model, and the file has several: pass --model")
         if not (name := arguments.model or settings.model or choosing.read_user_settings().get("model")):
             raise model.RunError("a batch needs a model: pass --model, or set `model` in the front matter")
-        request = checked_request(settings, arguments.guided)
+        requests = checked_requests(settings, arguments.guided, name)
         for caution in cautions.before_sending(analysis.prompts()):
             tell(harmless(f"warning: {caution}"))
     except model.RunError as error:
@@ -112,7 +112,7 @@ def _write_batch(selection: Selection, arguments: Namespace, status: ExitStatus)
     if selection.count * repeats > batch.MAX_BATCH_REQUESTS:
         tell(f"warning: OpenAI takes {batch.MAX_BATCH_REQUESTS:,} requests in one file at most; see --shard")
     size = 0
-    for row in batch.input_rows(selection.map(lambda _, variant: variant), request, name, repeats):
+    for row in batch.input_rows(selection.map(lambda _, variant: variant), requests, name, repeats):
         print(line := json_text(row))
         size += len(line.encode(errors="replace")) + 1
     if size > batch.MAX_BATCH_BYTES:

@@ -15,6 +15,13 @@ from promptls.language.config.dotprompt_keys import (
     read_output,
 )
 from promptls.language.config.expect import ONE_OF, SCHEMA
+from promptls.language.config.request_keys import (
+    CONFIG,
+    NAME,
+    read_config,
+    read_model,
+    warn_of_overridden_lists,
+)
 from promptls.language.config.sampling import SAMPLING_KEYS, our_name_for
 from promptls.language.config.settings import Settings
 from promptls.language.config.values_reader import ValuesReader
@@ -44,6 +51,7 @@ class Key(NamedTuple):
     is_checked_strictly: bool = True
 
 
+_TAKES_A_LIST = " A list compares its values."
 _OFF = {"null": "Turns it off."}
 KEYS = {
     "vars": Key(
@@ -175,18 +183,23 @@ KEYS = {
         is_checked_strictly=False,
     ),
     "model": Key(
-        "The model to run the prompt on, or a list of models to compare.",
+        "The model to run the prompt on, or a list of models to compare. Each may have settings of its own.",
         "HuggingFaceTB/SmolLM2-360M-Instruct",
-        ValuesReader.model,
-        cleared={"models": ()},
+        read_model,
+        cleared={"models": (), "model_configs": {}},
+        inner_keys={
+            NAME: InnerKey("The name of a model that has settings of its own."),
+            CONFIG: InnerKey("Settings for this model only, over the file's. `null` leaves one out."),
+        },
     ),
     "config": Key(
-        "Sampling settings for the model.",
+        "Sampling settings for the model. A list of numbers, or of efforts, makes a wording of each.",
         "{temperature: 0}",
-        ValuesReader.config,
+        read_config,
         is_mapping=True,
         inner_keys={
-            name: InnerKey(f"{each.description} It is {each.wanted}.") for name, each in SAMPLING_KEYS.items()
+            name: InnerKey(f"{each.description} It is {each.wanted}.{_TAKES_A_LIST * each.takes_a_list}")
+            for name, each in SAMPLING_KEYS.items()
         },
     ),
     "ignore": Key("Codes of the warnings and hints to silence.", "[spacing]", ValuesReader.ignore),
@@ -220,6 +233,7 @@ def read_settings(
             reader.unknown_key(name, absent)  # it is likely a misspelt `inputs`
         else:
             key.read(reader, value)
+    warn_of_overridden_lists(reader, mapping)
     if typed_inputs := reader.settings.typed_inputs:
         reader.set(inputs={**typed_inputs, **reader.settings.inputs})
     return reader.settings, reader.problems

@@ -15,6 +15,7 @@ class SamplingKey(NamedTuple):
     # A file of format 1 could hold anything under the other keys, so there a bad value is only a warning.
     is_checked_strictly: bool = False
     is_in_openai_client: bool = True
+    takes_a_list: bool = True  # of values to compare
 
 
 def _number(kind: type, least: float = -math.inf, most: float = math.inf) -> Callable[[Data], Json]:
@@ -76,7 +77,7 @@ SAMPLING_KEYS = {
     "top_k": SamplingKey(
         "Samples from this many tokens.", _COUNT, _number(int, 1), is_in_openai_client=False
     ),
-    "stop": SamplingKey("Texts that end the reply.", "a text or a list of texts", _texts),
+    "stop": SamplingKey("Texts that end the reply.", "a text or a list of texts", _texts, takes_a_list=False),
     "frequency_penalty": SamplingKey(
         "Avoids tokens by how often they came.", _PENALTY, _number(float, -2, 2)
     ),
@@ -86,12 +87,13 @@ SAMPLING_KEYS = {
     ),
     "reasoning_effort": SamplingKey("How long a reasoning model thinks.", "a word, such as `low`", _text),
     "response_format": SamplingKey(
-        "The form of the reply.", "a mapping, such as `{type: json_object}`", _mapping
+        "The form of the reply.", "a mapping, such as `{type: json_object}`", _mapping, takes_a_list=False
     ),
     TOOL_CHOICE: SamplingKey(
         "Whether the model must call a tool, with `expect: call`.",
         "`auto`, `required`, `none`, a tool's name or a mapping",
         lambda data: _text(data) or _mapping(data),
+        takes_a_list=False,
     ),
 }
 DOTPROMPT_NAMES = {"maxOutputTokens": "max_tokens", "topK": "top_k", "topP": "top_p", "stopSequences": "stop"}

@@ -3,14 +3,14 @@
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import takewhile
+from itertools import product, takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from promptls.language import functions as built_ins
 from promptls.language.config.checks import JUDGE, Check
 from promptls.language.config.expect import Expect
-from promptls.language.data import Data
+from promptls.language.data import Data, from_json
 from promptls.language.files import NO_FILES, File, Reader
 from promptls.language.fragments import NO_FRAGMENTS, Fragments
 from promptls.language.tables.table import Table
@@ -51,7 +51,9 @@ class Settings:
     checks: tuple[Check, ...] = ()
     checks_fault: str = ""  # why `checks` is ignored. Such a file opens, but scores no reply
     models: tuple[str, ...] = ()
-    config: Mapping[str, Json] = field(default_factory=dict)
+    config: Mapping[str, Json] = field(default_factory=dict)  # of a list, the first. See `sent_to`
+    config_lists: Mapping[str, tuple[Json, ...]] = field(default_factory=dict)  # each of several values
+    model_configs: Mapping[str, Mapping[str, Json]] = field(default_factory=dict)  # None removes a setting
     respelled_config: frozenset[str] = frozenset()  # the names of those given in Dotprompt's spelling
     chosen_tools: tuple[Data, ...] = ()  # the names under `config.tool_choice`
     ignore: frozenset[str] = frozenset()
@@ -138,6 +140,36 @@ class Settings:
     def model(self) -> str | None:
         """The first, if there are several."""
         return self.models[0] if self.models else None
+
+    @cached_property
+    def config_axes(self) -> list[Axis]:
+        """The lists under `config`. They vary faster than any variable, and the last of them fastest."""
+        return [
+            Axis(f"config.{name}", ListedValues(list(map(from_json, values))), Origin.CONFIG, order)
+            for order, (name, values) in enumerate(self.config_lists.items())
+        ]
+
+    @cached_property
+    def listed_configs(self) -> list[dict[str, Json]]:
+        """Each way to take one value from every list under `config`. With no list, one that is empty."""
+        names = list(self.config_lists)
+        return [dict(zip(names, values, strict=True)) for values in product(*self.config_lists.values())]
+
+    @property
+    def config_count(self) -> int:
+        return len(self.listed_configs)
+
+    def sent_to(self, model: str | None, config_number: int = 0) -> Self:
+        """With the `config` that this model gets for one of `listed_configs`, and no other."""
+        if not (self.config_lists or self.model_configs):
+            return self
+        merged = {
+            **self.config,
+            **self.listed_configs[config_number],
+            **self.model_configs.get(model or "", {}),
+        }
+        config = {name: value for name, value in merged.items() if value is not None}
+        return replace(self, config=config, config_lists={}, model_configs={})
 
     @property
     def criteria(self) -> list[Data]:

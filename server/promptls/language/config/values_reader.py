@@ -8,13 +8,6 @@ from typing import Any
 
 from promptls.language.config.checks import CHECK_KINDS, Check
 from promptls.language.config.expect import ONE_OF, SCHEMA, SCHEMA_KEYWORDS, Expect
-from promptls.language.config.sampling import (
-    DOTPROMPT_NAMES,
-    SAMPLING_KEYS,
-    TOOL_CHOICE,
-    our_name_for,
-    tools_named_by,
-)
 from promptls.language.config.settings import Declaration, Settings
 from promptls.language.data import Data
 from promptls.language.files import File
@@ -283,43 +276,6 @@ class ValuesReader:
 
     def _stop_scoring(self, fault: str) -> None:
         self.set(checks_fault=f"in {self.config_file.path}, {fault}" if self.config_file else fault)
-
-    def model(self, data: Data) -> None:
-        names = data.items or [data]
-        if all(each.is_scalar for each in names) and (data.is_scalar or all(each.text for each in names)):
-            self.set(models=tuple(dict.fromkeys(each.text for each in names)))
-        else:
-            self.report(data, "`model` must be a model's name, or a list of them")
-
-    def config(self, data: Data) -> None:
-        config = dict(self.settings.config)
-        for key, value in self.entries("config", data, "temperature: 0"):
-            name = DOTPROMPT_NAMES.get(key.text, key.text)
-            known = SAMPLING_KEYS.get(name)
-            if known is None:
-                self._unsent(key)
-            elif name != key.text and data.get(name):
-                self.report(key, f"`{key.text}` is ignored, since `{name}` is given too", severity="warning")
-            elif value.is_null:
-                config.pop(name, None)
-            elif (converted := known.convert(value)) is not None:
-                config[name] = converted
-                if name != key.text:
-                    self.set(respelled_config=self.settings.respelled_config | {name})
-            elif known.is_checked_strictly and name == key.text:
-                self.report(value, f"`{key.text}` must be {known.wanted}")
-            else:
-                self.ignore_key(key.text, value, known.wanted)
-        self.set(config=config)
-        if choice := data.get(TOOL_CHOICE):
-            self.set(chosen_tools=tuple(tools_named_by(choice)))
-
-    def _unsent(self, key: Data) -> None:
-        names = [ours] if (ours := our_name_for(key.text)) else near_miss(key.text, SAMPLING_KEYS)
-        if names:
-            message = f"Unknown key {quote(key.text)}{did_you_mean(names)}"
-            self.report(key, message, *renamings(names, key.start, key.end), severity="warning")
-        self.set(unsent_keys=(*self.settings.unsent_keys, f"config.{key.text}"))
 
     def ignore(self, data: Data) -> None:
         if all(each.is_scalar for each in data.items or [data]) or data.items == []:

@@ -82,6 +82,11 @@ class ResolvedWording(NamedTuple):
         return values * prompt.matrix_count + number_of_picks(prompt.groups, self.picks)
 
     @property
+    def config_number(self) -> int:
+        """Which of the settings' `listed_configs` it has."""
+        return number_of_values(self.prompt.settings.config_axes, self.indexes)
+
+    @property
     def text(self) -> str:
         """What reads the case stays as it is written. Raises PromptError."""
         prompt = self.prompt
@@ -116,7 +121,7 @@ class Prompt:
             variable for variable, _ in self.variables() if not settings.is_another_tools_history(variable)
         )
         names = names_read((variable.name for variable in used), settings)
-        self.axes = axes_named(names | self.answer_names, settings.variables)
+        self.axes = axes_named(names | self.answer_names, settings.variables) + settings.config_axes
         self.case_axes = [axis for axis in self.axes if is_of_case(axis, self.answer_names)]
         self.wording_axes = [axis for axis in self.axes if not is_of_case(axis, self.answer_names)]
         self.matrix_count = count_variants(self.groups)
@@ -171,6 +176,10 @@ class Prompt:
     def wording(self, number: int) -> ResolvedWording:
         """From 0."""
         return ResolvedWording(self, *self._decoded(number, self.wording_axes))
+
+    def config_number(self, index: int) -> int:
+        """Which of the settings' `listed_configs` a variant has."""
+        return index // self.matrix_count % self.settings.config_count
 
     def evaluator(self, index: int) -> Evaluator:
         """For the calls of a variant."""

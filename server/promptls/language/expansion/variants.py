@@ -40,7 +40,7 @@ class Variant:
 
     @property
     def vars(self) -> dict[str, Json]:
-        """The value of each variable that its prompt uses."""
+        """The value of each variable that its prompt uses, and of each list, as `config.temperature`."""
         return values_of(self._prompt.axes, self._filled.indexes)
 
     @property
@@ -185,6 +185,11 @@ class VariantsOfCases(Variants):
 def typed_messages(variant: Variant) -> list[Message]:
     """`variant.messages` in no protocol's spelling. A function, to stay out of the public class."""
     return variant._typed_messages()
+
+
+def config_number(variant: Variant) -> int:
+    """Which of the settings' `listed_configs` it is sent with."""
+    return variant._prompt.config_number(variant.variant - 1)
 
 
 def transcript(variant: Variant) -> str:

@@ -6,8 +6,8 @@ from lsprotocol import types
 
 from promptls.ide import inlay_hints as hints
 from promptls.ide import signature_help as signatures
-from promptls.ide.effects import effect_hints
-from promptls.lsp.features.stored_results import effects_in
+from promptls.ide.effects import effect_hints, setting_hints
+from promptls.lsp.features.stored_results import effects_in, setting_effects_in
 from promptls.lsp.lane import Steps
 from promptls.lsp.open_file import OpenFile
 from promptls.lsp.session import Session
@@ -48,6 +48,7 @@ def inlay_hints(
     wanted = {"value": preferences.value_hints, "parameter": preferences.parameter_hints, "effect": True}
     span, effects_of = positions.read_range(parameters.range), effects_in(file)
     effects = effect_hints(file.analysis, span, effects_of) if effects_of else ()
+    of_settings = setting_hints(file.analysis, span, setting_effects_in(file))
     items = (
         types.InlayHint(
             positions.write(hint.position),
@@ -57,7 +58,7 @@ def inlay_hints(
             padding_left=hint.kind != "parameter",
             padding_right=hint.kind == "parameter",
         )
-        for hint in chain(hints.inlay_hints(file.analysis, span), effects)
+        for hint in chain(hints.inlay_hints(file.analysis, span), effects, of_settings)
         if wanted[hint.kind]
     )
     found = yield from collect(file, items)

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from promptls.ide.effects import EffectsOf
+from promptls.ide.effects import Effects, EffectsOf
 from promptls.lsp.features.report_page import announce_fingerprints
 from promptls.lsp.features.views import refresh_views
 from promptls.lsp.findings import Best, Findings, Snapshot
@@ -80,6 +80,13 @@ def effects_in(file: OpenFile) -> EffectsOf | None:
     if findings.snapshot.dependencies != file.state_of_dependencies:
         return None
     return lambda span: findings.effects_of(tuple(analysis.source.lines[span.first : span.last + 1]))
+
+
+def setting_effects_in(file: OpenFile) -> Effects:
+    """Of the lists under `config`. They are of all the prompts, so any edit ends them."""
+    findings = file.findings
+    is_current = findings and findings.of_settings and findings.snapshot == snapshot_of(file)
+    return findings.of_settings if findings and is_current else {}
 
 
 def best_in(file: OpenFile) -> list[Best]:

@@ -65,9 +65,18 @@ def _best(cases: Mapping[int, _Shares], wordings: set[int], preferred: set[int])
 
 
 def _shared(record: Record, wordings: Iterable[int], other: Record, others: Iterable[int]) -> set[int]:
-    """By their ids, or by their texts."""
-    known = {name for place in others for name in other.wordings[place]}
-    return {place for place in wordings if not known.isdisjoint(record.wordings[place])}
+    """By their ids, or by their texts with the settings that either record has a list for."""
+    listed = sorted(
+        {name for each in (record, other) for wording in each.wordings[:1] for name in wording.config}
+    )
+
+    def names(owner: Record, place: int) -> tuple[Hashable, Hashable]:
+        wording = owner.wordings[place]
+        config = {**owner.config, **wording.config}
+        return wording.id, (wording.text, *map(config.get, listed))
+
+    known = {name for place in others for name in names(other, place)}
+    return {place for place in wordings if not known.isdisjoint(names(record, place))}
 
 
 def _common(old: Record, then: _Shares, new: Record, now: _Shares) -> tuple[_Shares, _Shares]:

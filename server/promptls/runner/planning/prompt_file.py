@@ -1,5 +1,6 @@
 """A prompt file as a run sees it: its variants, their answers, and where its results go."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -64,6 +65,17 @@ class PromptFile:
 
     def variant(self, place: Place) -> Variant:
         return Variant(self.variants, place.prompt - 1, place.variant - 1)
+
+    def config_number(self, place: Place) -> int:
+        """Which of the settings' `listed_configs` it is sent with."""
+        return self.prompts[place.prompt - 1].config_number(place.variant - 1)
+
+    def as_listed(self, model: str) -> str:
+        """Its name under `model`. A run puts the file's folder before the path of a local model."""
+        for written in self.settings.models:
+            if model == os.path.join(self.path.parent, os.path.expanduser(written)):
+                return written
+        return model
 
     def answer(self, place: Place) -> str | None:
         values = place.prompt, (place.variant - 1) // self.prompts[place.prompt - 1].matrix_count

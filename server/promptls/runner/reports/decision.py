@@ -1,6 +1,5 @@
 """What to ship: which model and wording, whether its lead is real, and the command that pins it."""
 
-import os
 import shlex
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -73,12 +72,8 @@ class Decision:
 
     @property
     def model_as_written(self) -> str:
-        """A run puts the file's folder before the path of a local model."""
-        file, name = self.report.file, self.report.model_name
-        for written in file.settings.models:
-            if name == os.path.join(file.path.parent, os.path.expanduser(written)):
-                return written
-        return name
+        """As the file lists it."""
+        return self.report.file.as_listed(self.report.model_name)
 
     def as_json(self) -> dict[str, Any]:
         """The report's `decision`, less the warnings."""

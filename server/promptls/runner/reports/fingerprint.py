@@ -31,4 +31,5 @@ def fingerprint_of(space: Space) -> str:
         settings.answer and settings.answer.as_typed(),
         [check.label for check in settings.checks],
     ]
+    parts += [settings.model_configs] if settings.model_configs else []
     return hashlib.sha256(json.dumps(parts, default=str).encode()).hexdigest()[:_LENGTH]

@@ -56,7 +56,7 @@ class Report:
         self.checks = list(self._check_rates())
         self.notes = [
             *notes,
-            *of_guidance(self.file.settings, is_guided),
+            *of_guidance(self.file.settings.sent_to(self.file.as_listed(model)), is_guided),
             *self._of_coverage(),
             *([f"Cases that repeat an earlier one count once. Left out: {copies:,}."] if copies else []),
             *self._cautions(),

@@ -1,4 +1,4 @@
-"""A table for each group, variable and choice of prompts, with a row for each alternative that was tried."""
+"""A table for each group, variable, setting and choice of prompts, with a row for what was tried."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -62,7 +62,7 @@ class Row:
 
 @dataclass(eq=False)
 class Table:
-    kind: Literal["group", "variable", "prompts"]
+    kind: Literal["group", "variable", "setting", "prompts"]
     title: str
     factor: Factor
     row_of_cell: Indexes  # -1 where the group is not reached
@@ -102,6 +102,10 @@ def tables_of(space: Space, cells: Cells) -> list[Table]:
                 else _rows(by_wording[name], cells.wording, cells)
             )
             tables.append(Table("variable", f"{{{{{name}}}}}", name, *rows, is_of_cases))
+            _label(tables[-1], partial(_value_label, axis))
+    for axis in file.settings.config_axes:
+        if levels := by_wording[axis.name]:
+            tables.append(Table("setting", axis.name, axis.name, *_rows(levels, cells.wording, cells)))
             _label(tables[-1], partial(_value_label, axis))
     return tables
 

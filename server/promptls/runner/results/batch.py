@@ -1,9 +1,9 @@
 """The input and output of OpenAI's Batch API, which vLLM's `run-batch` shares."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from promptls.language.expansion.variants import Variant, typed_messages
+from promptls.language.expansion.variants import Variant, config_number, typed_messages
 from promptls.language.protocols.openai import (
     NEWER_NAMES,
     failure_in,
@@ -31,11 +31,12 @@ def model_digest(model: str) -> str:
 
 
 def input_rows(
-    variants: Iterable[Variant], request: Request, model: str, repeats: int
+    variants: Iterable[Variant], requests: Sequence[Request], model: str, repeats: int
 ) -> Iterator[dict[str, object]]:
-    """`request` has all but the messages. A batch cannot learn from a refusal, so it has the newer names."""
-    setup = Setup(model_digest(model), settings_digest(request))
+    """Of `checked_requests`. A batch cannot learn from a refusal, so it has the newer names."""
+    setups = [Setup(model_digest(model), settings_digest(request)) for request in requests]
     for variant in variants:
+        request, setup = requests[config_number(variant)], setups[config_number(variant)]
         filled = request._replace(messages=typed_messages(variant))
         for repeat in range(1, repeats + 1):
             body = request_body(for_repeat(filled, repeat), model, NEWER_NAMES)

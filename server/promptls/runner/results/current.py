@@ -5,26 +5,17 @@ from collections.abc import Collection, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from promptls.language.config.settings import Settings
-from promptls.language.guidance import can_guide
 from promptls.language.reply import Reply
-from promptls.language.requests import Request, request_for
 from promptls.runner.models.model import RunError
 from promptls.runner.planning.prompt_file import PromptFile, Spot
 from promptls.runner.results import batch
 from promptls.runner.results.format_1 import OldName
-from promptls.runner.results.names import Key, RequestName, Setup, settings_digest
-from promptls.runner.results.record import Judge
+from promptls.runner.results.names import Key, RequestName, Setup
+from promptls.runner.results.record import Judge, ModelRun
 from promptls.runner.results.rows import Result, latest
 from promptls.runner.results.store import Stored
+from promptls.runner.results.ways import Way, ways_to_send
 from promptls.runner.scoring.judging import is_readable
-
-
-class Way(NamedTuple):
-    """How the file's messages may have been sent."""
-
-    request: Request
-    unsent: Sequence[str] = ()  # the settings in Dotprompt's spelling, which earlier releases passed over
 
 
 class Current(NamedTuple):
@@ -34,6 +25,11 @@ class Current(NamedTuple):
     result: Result
     senders: Sequence[Spot]
     way: Way
+
+    @property
+    def setup(self) -> Setup:
+        """That which its run goes by."""
+        return Setup(self.key.setup.model, self.way.first)
 
     @property
     def is_guided(self) -> bool:
@@ -52,7 +48,8 @@ class CurrentResults:
 
     def __init__(self, file: PromptFile, stored: Stored, prompts: Collection[int]) -> None:
         self._file, self._stored, self._prompts = file, stored, {number + 1 for number in prompts}
-        self._ways = _ways_to_send(file.settings)
+        self._ways: dict[str | None, dict[str, Way]] = {}  # by the model's name
+        self._batched = {batch.model_digest(name): name for name in file.settings.models}
 
     def of_model(self, name: str | None, is_required: bool) -> OfModel:
         """With no name, of all models. Raises RunError if there is none."""
@@ -62,7 +59,9 @@ class CurrentResults:
             raise RunError(
                 f"there are no results of the model {name}" if is_required else "there are no results"
             )
-        current = [found for result in results if (found := self._as_current(result))]
+        current = [
+            found for result in results if (found := self._as_current(result, name if of_wanted else None))
+        ]
         stale = len(results) - len(current)
         if len(self._prompts) < len(self._file.prompts):
             narrowed = (
@@ -86,11 +85,26 @@ class CurrentResults:
             if not of_mode:
                 raise RunError(f"there are no results {'with' if guided else 'without'} guidance")
             replied = (each for each in reversed(of_mode) if each.result.reply.status != "error")
-            setup = next(replied, of_mode[-1]).key.setup
-        return [each for each in current if each.key.setup == setup]
+            setup = next(replied, of_mode[-1]).setup
+        return [each for each in current if each.setup == setup]
 
-    def way_of(self, setup: Setup) -> Way:
-        return self._ways[setup.settings]
+    def as_run_today(self, run: ModelRun) -> ModelRun:
+        """By the setup that a run would go by now. A list may have changed since, or have been pinned."""
+        ways = self._ways_of(run.name)
+        kept = (ways[each.settings] for each in (run.setup, *run.other_setups) if each.settings in ways)
+        way = next(kept, None)
+        return run._replace(setup=Setup(run.setup.model, way.first)) if way else run
+
+    def way_of(self, run: ModelRun) -> Way:
+        """Of a run of the file as it is now."""
+        return self._ways_of(run.name)[run.setup.settings]
+
+    def _ways_of(self, model: str) -> dict[str, Way]:
+        settings = self._file.settings
+        listed = self._file.as_listed(model) if settings.model_configs else None
+        if listed not in self._ways:
+            self._ways[listed] = ways_to_send(settings, listed)
+        return self._ways[listed]
 
     def reply_of(self, current: Current) -> Reply:
         """As a run stores it."""
@@ -142,25 +156,16 @@ class CurrentResults:
         digests.add(batch.model_digest(model))
         return [each for each in self._replies if each.name.key.setup.model in digests]
 
-    def _as_current(self, result: Result) -> Current | None:
-        name = result.name
-        way = self._ways.get(name.key.setup.settings)
+    def _as_current(self, result: Result, model: str | None) -> Current | None:
+        name, setup = result.name, result.name.key.setup
+        way = self._ways_of(model or self._batched.get(setup.model, result.model)).get(setup.settings)
         if not way or not isinstance(name, RequestName) or (way.unsent and result.source == "run"):
             return None
         senders = self._file.senders_of(name)
+        if self._file.settings.config_lists:
+            senders = [each for each in senders if self._file.config_number(each) in way.config_numbers]
         return Current(name.key, result, senders, way) if senders else None
 
 
 def _judge_of(opinion: Result) -> Judge:
     return Judge(opinion.model, opinion.name.key.setup.model)
-
-
-def _ways_to_send(settings: Settings) -> dict[str, Way]:
-    """By the digest of their settings."""
-    ways = []
-    for guided in (False, True) if can_guide(settings) else (False,):
-        request = request_for(settings, (), guided)
-        if unsent := sorted(settings.respelled_config & request.config.keys()):
-            ways.append(Way(request.without(unsent), unsent))
-        ways.append(Way(request))
-    return {settings_digest(way.request): way for way in ways}

@@ -84,12 +84,18 @@ def for_repeat(request: Request, repeat: int) -> Request:
     return request._replace(config=with_seed_moved(request.config, repeat - 1))
 
 
-def checked_request(settings: Settings, guided: bool | None) -> Request:
-    """The file's request, still without messages. `guided` is the user's flag. Raises RunError."""
+def checked_requests(settings: Settings, guided: bool | None, model: str | None) -> list[Request]:
+    """A model's request for each of `listed_configs`, still without messages. Raises RunError.
+
+    `guided` is the user's flag.
+    """
     if guided and not can_guide(settings):
         raise RunError(f"--guided {CANNOT_GUIDE}")
     try:
-        return request_for(settings, (), guided)
+        return [
+            request_for(settings.sent_to(model, number), (), guided)
+            for number in range(settings.config_count)
+        ]
     except ValueError as reason:
         raise RunError(str(reason)) from None
 

@@ -38,6 +38,7 @@ class RecordedSearch(NamedTuple):
 class RecordedWording(NamedTuple):
     id: str
     text: str  # a digest. A wording keeps that when it is pinned, and loses its id
+    config: Mapping[str, Any] = {}  # its value of each list under `config`
 
 
 class RecordedCase(NamedTuple):
@@ -61,6 +62,7 @@ class ModelRun(NamedTuple):
     ignored_settings: Sequence[str] = ()
     outcomes: Mapping[int, str] = {}
     winner: int | None = None  # the search's, by its place in the record
+    other_setups: Sequence[Setup] = ()  # those after the first, where `config` has lists
 
     @property
     def has_unknown_outcomes(self) -> bool:
@@ -80,6 +82,7 @@ class Record(NamedTuple):
     models: Sequence[ModelRun]
     wordings: Sequence[RecordedWording] = ()
     cases: Sequence[RecordedCase] = ()
+    config: Mapping[str, Any] = {}  # the settings that could be lists, and are not
 
     def as_json(self) -> dict[str, Any]:
         """The fields of its row."""
@@ -89,6 +92,7 @@ class Record(NamedTuple):
             "models": list(map(_run_as_json, self.models)),
             "wordings": [wording._asdict() for wording in self.wordings],
             "cases": [case._asdict() for case in self.cases],
+            "config": dict(self.config),
         }
 
     @classmethod
@@ -99,8 +103,12 @@ class Record(NamedTuple):
                 Asked(**{name: row["asked"][name] for name in Asked._fields}),
                 str(row["matrix"]),
                 list(map(_run_from_json, row["models"])),
-                [RecordedWording(str(each["id"]), str(each["text"])) for each in row["wordings"]],
+                [
+                    RecordedWording(str(each["id"]), str(each["text"]), dict(each.get("config", {})))
+                    for each in row["wordings"]
+                ],
                 [RecordedCase(dict(each["values"]), each["id"]) for each in row["cases"]],
+                dict(row.get("config", {})),
             )
         except (AttributeError, LookupError, TypeError, ValueError):
             raise ValueError("this record of a run is damaged") from None
@@ -113,6 +121,7 @@ def _run_as_json(run: ModelRun) -> dict[str, Any]:
     }
     return run._asdict() | {
         "setup": list(run.setup),
+        "other_setups": list(map(list, run.other_setups)),
         "judge": run.judge and run.judge._asdict(),
         "search": search,
         "ignored_settings": list(run.ignored_settings),
@@ -138,4 +147,5 @@ def _run_from_json(row: Mapping[str, Any]) -> ModelRun:
         list(map(str, row["ignored_settings"])),
         {int(wording): str(text) for wording, text in row["outcomes"].items()},
         row["winner"],
+        other_setups=[Setup(*map(str, each)) for each in row.get("other_setups", ())],
     )

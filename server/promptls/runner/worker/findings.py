@@ -11,6 +11,7 @@ from promptls.runner.planning.prompt_file import PromptFile
 from promptls.runner.planning.space import Space
 from promptls.runner.reports.fingerprint import fingerprint_of
 from promptls.runner.reports.report import Report
+from promptls.runner.reports.tables import Table
 from promptls.runner.results.store import read_stored
 from promptls.runner.statistics.paired import LEVEL
 from promptls.runner.worker.places import pages_beside, results_path
@@ -54,7 +55,8 @@ def of_file(file: PromptFile) -> dict[str, Any]:
     best = [best_of(report) for report in of_all if report.best and report.space.count > 1]
     pages = {None, *pages_beside(file.path)}
     fingerprints = [(only, fingerprint_of(Space(file, only))) for only in pages]
-    return {"effects": effects, "best": best, "fingerprints": fingerprints}
+    of_settings = [each for report in of_all for each in _effects_of_settings(report)]
+    return {"effects": effects, "settings": of_settings, "best": best, "fingerprints": fingerprints}
 
 
 def _as_named(report: Report, models: Iterable[str | None]) -> str:
@@ -83,17 +85,27 @@ def _effects(report: Report, first_line: int) -> Iterator[dict[str, object]]:
         line, column = table.place.get("line"), table.place.get("column")
         if not (isinstance(line, int) and isinstance(column, int)) or "path" in table.place:
             continue  # it is no group of this file
-        rows = [each for each in table.rows if each.rate.total]
-        for row in rows:
-            points, interval = row.effect_cells
-            yield {
-                "line": line - 1 - first_line,
-                "column": column - 1,
-                "alternative": row.level,
-                "model": report.model,
-                "reference": None if row.is_first else rows[0].short_label,
-                "points": points,
-                "interval": interval,
-                "is_clear": bool(row.effect and row.effect.p_value < LEVEL),
-                "rate": "{} ({}, 95% interval {})".format(*row.rate.cells),
-            }
+        yield from _effects_in(table, report, line - 1 - first_line, column - 1)
+
+
+def _effects_of_settings(report: Report) -> Iterator[dict[str, object]]:
+    for number, axis in enumerate(report.file.settings.config_axes):
+        for table in (table for table in report.tables if table.factor == axis.name):
+            yield from _effects_in(table, report, 0, number)
+
+
+def _effects_in(table: Table, report: Report, line: int, column: int) -> Iterator[dict[str, object]]:
+    rows = [each for each in table.rows if each.rate.total]
+    for row in rows:
+        points, interval = row.effect_cells
+        yield {
+            "line": line,
+            "column": column,
+            "alternative": row.level,
+            "model": report.model,
+            "reference": None if row.is_first else rows[0].short_label,
+            "points": points,
+            "interval": interval,
+            "is_clear": bool(row.effect and row.effect.p_value < LEVEL),
+            "rate": "{} ({}, 95% interval {})".format(*row.rate.cells),
+        }
