@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Iterator
 
+from promptls.cli.breakdown_text import breakdown_lines, label_lines
 from promptls.cli.terminal import aligned, harmless
 from promptls.runner.reports.comparison import Comparison
 from promptls.runner.reports.decision import SHORT_ID, Decision
@@ -38,7 +39,16 @@ def report_lines(comparison: Comparison) -> Iterator[str]:
             *(drop.lines() if drop else ()),
         ]
         yield from map(
-            harmless, [*_effects(report), *_wordings(report), *_failing(report), *_checks(report), *ending]
+            harmless,
+            [
+                *_effects(report),
+                *_wordings(report),
+                *label_lines(report),
+                *breakdown_lines(report, comparison.breakdowns.get(report)),
+                *_failing(report),
+                *_checks(report),
+                *ending,
+            ],
         )
         yield from [""] if report is not comparison.ranked[-1] else []
 

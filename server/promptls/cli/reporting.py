@@ -24,6 +24,7 @@ from promptls.runner.gates.least_rate import shortfall_of
 from promptls.runner.models.model import RunError
 from promptls.runner.planning.prompt_file import PromptFile
 from promptls.runner.reports import page
+from promptls.runner.reports.breakdown import Column, column_of
 from promptls.runner.reports.comparison import Comparison
 from promptls.runner.reports.junit import junit_text
 from promptls.runner.results import rows
@@ -59,6 +60,9 @@ def add_report_arguments(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("the report")
     group.add_argument("--format", choices=["text", "json", "junit"], default="text", help="default: text")
     group.add_argument("--html", type=Path, metavar="PATH", help=f"the page (default: NAME{page.SUFFIX})")
+    group.add_argument(
+        "--by", metavar="COLUMN", help="add the rates and the best wording for each of its values"
+    )
     group.add_argument(
         "--judge-model", metavar="NAME", help="for `judge` checks (default: the model under test)"
     )
@@ -129,6 +133,7 @@ class Presenter:
         self._arguments, self._status = arguments, status
         self._comparisons: list[Comparison] = []
         self._baseline: Baseline | None = None
+        self._column: Column | None = None
         self._is_folder = is_folder(arguments.path)
 
     def prepare(self, file: PromptFile) -> None:
@@ -139,6 +144,7 @@ class Presenter:
                 raise RunError(f"{flag} needs `expect` or `answer`, or `checks`, in the front matter")
         if arguments.max_broken is not None and not arguments.baseline:
             raise RunError("--max-broken needs --baseline")
+        self._column = None if arguments.by is None else column_of(file, arguments.by)
         page.check_target(self._page_of(file))
         path = arguments.baseline
         if path and path.is_dir():
@@ -171,6 +177,8 @@ class Presenter:
     def present(self, comparison: Comparison) -> None:
         """The exit code and the page come first, so that a closed pipe loses neither."""
         comparison.results = self._named_results()
+        if self._column:
+            comparison.split_by(self._column)
         path, messages = str(comparison.file.path), list(self._gate(comparison))
         try:
             page.write_page(comparison, self._page_of(comparison.file))

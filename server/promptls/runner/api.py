@@ -14,6 +14,7 @@ from promptls.runner.gates.baseline import Baseline
 from promptls.runner.models.choosing import ModelFlags
 from promptls.runner.planning.prompt_file import PromptFile
 from promptls.runner.reports import page
+from promptls.runner.reports.breakdown import column_of
 from promptls.workspace.disk import read_file
 from promptls.workspace.files import Files
 from promptls.workspace.project_files import surroundings_of
@@ -42,6 +43,7 @@ def run(
     values: Mapping[str, object] | None = None,
     results: AnyPath | None = None,
     html: AnyPath | None = None,
+    by: str | None = None,
     baseline: AnyPath | None = None,
     max_broken: int | None = None,
 ) -> dict[str, Any]:
@@ -65,6 +67,7 @@ def run(
             f"max_broken must be a whole number, 0 or more, beside a baseline, not {max_broken!r}"
         )
     file = _checked_file(Path(path), values or {})
+    column = None if by is None else column_of(file, str(by))
     earlier = Baseline(Path(baseline), max_broken) if baseline else None
     if html:
         page.check_target(Path(html))
@@ -89,6 +92,8 @@ def run(
     experiment.send(Listener())
     comparison = experiment.comparison()
     assert comparison is not None
+    if column:
+        comparison.split_by(column)
     if earlier:
         comparison.drops = {each: earlier.drop_in(each) for each in comparison.reports}
     if html:

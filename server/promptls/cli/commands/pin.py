@@ -89,6 +89,8 @@ def _wording(space: Space, arguments: Namespace) -> tuple[int, Report | None]:
     if doubt := Decision(comparison.standings).doubt:
         raise RunError(f"{doubt} To pin the best so far, pass --wording {best}")
     tell(harmless(" ".join([f"The best wording for {report.model} is {best}.", *report.sureness])))
+    if report.label_warning:
+        tell(harmless(f"warning: {report.label_warning.text}"))
     return report.best.number, report
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from promptls.runner.gates.drop import Drop
+from promptls.runner.reports.breakdown import Breakdown, Column
 from promptls.runner.reports.decision import Decision, warnings_on
 from promptls.runner.reports.report import Report
 from promptls.runner.reports.standings import Standing, standings_of
@@ -29,7 +30,12 @@ class Comparison:
         """`gated` are those that the gates of CI apply to, if not all."""
         self.reports, self.file, self.gated = reports, reports[0].file, gated or reports
         self.drops: dict[Report, Drop] = {}  # against a baseline, if there is one
+        self.breakdowns: dict[Report, Breakdown] = {}  # by a column, if one was asked for
         self.results: Path | None = None  # where the replies are, unless that is beside the file
+
+    def split_by(self, column: Column) -> None:
+        """Adds the rates and the best wording for each of its values."""
+        self.breakdowns = {report: Breakdown(report, column) for report in self.reports}
 
     @cached_property
     def standings(self) -> list[Standing]:
@@ -73,7 +79,9 @@ class Comparison:
     def as_json(self) -> dict[str, Any]:
         """The first model's report, and the decision. With several, it gains all of theirs."""
         models = [
-            each.as_json() | ({"baseline": self.drops[each].as_json()} if each in self.drops else {})
+            each.as_json()
+            | ({"baseline": self.drops[each].as_json()} if each in self.drops else {})
+            | ({"by": self.breakdowns[each].as_json()} if each in self.breakdowns else {})
             for each in self.reports
         ]
         decision = self.decision and {**self.decision.as_json(), "warnings": self.warnings}

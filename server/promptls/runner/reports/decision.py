@@ -32,7 +32,7 @@ class Decision:
         self.wording = report.best
         self.wording_id = report.space.id_of(self.wording.number)
         self._rivals = [each for each in standings[1:] if not each.has_failed]
-        self.doubt = report.doubt or self._doubt_of_the_model()
+        self.doubt = report.doubt or self._doubt_of_the_model() or report.doubt_of_the_labels
         self.status = self._status()
 
     @property
@@ -50,9 +50,15 @@ class Decision:
         return _HEADLINES[self.status].format(choice)
 
     @property
+    def cautions(self) -> list[str]:
+        """What must be read with the headline: the doubt, and whether one label would do as well."""
+        of_labels = self.report.label_warning and self.report.label_warning.text
+        return list(dict.fromkeys(filter(None, [self.doubt, of_labels])))
+
+    @property
     def reasons(self) -> list[str]:
         """Sentences on the doubt and the other models. `Report.sureness` has those on the other wordings."""
-        return [*filter(None, [self.doubt]), *map(self._against, self._rivals)]
+        return [*self.cautions, *map(self._against, self._rivals)]
 
     @property
     def command(self) -> str | None:

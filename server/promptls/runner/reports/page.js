@@ -30,8 +30,15 @@ function setUp(section) {
     row: (name) => data.rows[name],
     case: (index) => data.cases[index][0],
     check: (index) => `Fails ${data.checks[index]}`,
+    set: (name) => data.sets[name][0],
   };
-  const values = { wording: data.ranked, row: Object.keys(data.rows), case: [...data.cases.keys()], check: [...data.checks.keys()] };
+  const values = {
+    wording: data.ranked,
+    row: Object.keys(data.rows),
+    case: [...data.cases.keys()],
+    check: [...data.checks.keys()],
+    set: Object.keys(data.sets),
+  };
   const imagesOf = new Map(Object.entries(data.images).map(([index, numbers]) => [data.replies[index], numbers]));
   const requestOf = new Map(data.replies.map((reply, index) => [reply, data.requests[data.requestOfReply[index]]]));
   let matching = [];
@@ -87,7 +94,8 @@ function setUp(section) {
   function filter() {
     const wanted = Object.fromEntries(new FormData(form));
     const words = wanted.search.toLowerCase();
-    matching = data.replies.filter(([wording, caseIndex, outcome, facts, failed, ...text]) =>
+    const among = wanted.set ? data.sets[wanted.set][1].map((index) => data.replies[index]) : data.replies;
+    matching = among.filter(([wording, caseIndex, outcome, facts, failed, ...text]) =>
       (!wanted.wording || wording === +wanted.wording) &&
       (!wanted.case || caseIndex === +wanted.case) &&
       (!wanted.row || data.wordings[wording].includes(wanted.row) || data.cases[caseIndex][1].includes(wanted.row)) &&
@@ -130,7 +138,7 @@ function setUp(section) {
   section.addEventListener("click", ({ target }) => {
     const button = target.closest("[data-filter]");
     if (button) {
-      leadTo({ [button.dataset.filter]: button.dataset.value });
+      leadTo({ wording: button.dataset.wording, [button.dataset.filter]: button.dataset.value });
     } else if (target.matches(".grid td, .grid th")) {
       leadTo(placeOf(target));
     }

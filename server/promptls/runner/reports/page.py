@@ -12,11 +12,14 @@ from jinja2 import Environment, StrictUndefined, Template
 from markupsafe import Markup
 
 from promptls.runner.models.model import RunError
+from promptls.runner.reports.breakdown import Breakdown
 from promptls.runner.reports.comparison import Comparison
+from promptls.runner.reports.confusion import two_decimals
 from promptls.runner.reports.fingerprint import fingerprint_of
 from promptls.runner.reports.grid import failing_cases, grid_of
 from promptls.runner.reports.labels import cut, row_label, value_label
 from promptls.runner.reports.pictures import Pictures
+from promptls.runner.reports.reply_sets import name_of_pair, reply_sets
 from promptls.runner.reports.report import Report
 from promptls.runner.reports.source import source_pieces, tones_of
 from promptls.runner.reports.tables import signed
@@ -89,17 +92,19 @@ def _template() -> Template:
             failing_cases,
             fingerprint_of,
             grid_of,
+            name_of_pair,
             percent,
             signed,
             source_pieces,
             tones_of,
+            two_decimals,
             replies_data,
         )
     }
     return environment.from_string(_asset("page.html"), globals=constants | helpers)
 
 
-def replies_data(report: Report, pictures: Pictures) -> Markup:
+def replies_data(report: Report, pictures: Pictures, breakdown: Breakdown | None) -> Markup:
     """What page.js reads. A reply names its wording and its case by their indexes."""
     space, cells = report.space, report.cells
     row_ids = {row: f"{t}.{r}" for t, table in enumerate(report.tables) for r, row in enumerate(table.rows)}
@@ -124,6 +129,7 @@ def replies_data(report: Report, pictures: Pictures) -> Markup:
             for each in cells.cases
         ],
         "checks": [each.label for each in report.checks],
+        "sets": reply_sets(report, breakdown),
         "images": pictures.numbers[report],
         "replies": [
             [*place, *_reply(each, has_value)] for place, each in zip(places, report.verdicts, strict=True)

@@ -11,9 +11,11 @@ from promptls.rewriting.measured import Measured
 from promptls.runner.planning.cautions import of_guidance
 from promptls.runner.planning.space import Level, Space
 from promptls.runner.reports.cells import Cells
+from promptls.runner.reports.confusion import classification_of
 from promptls.runner.reports.copies import without_copies
 from promptls.runner.reports.effects import Effects
 from promptls.runner.reports.gain import Gain, gain_as_json, gain_of
+from promptls.runner.reports.one_label import OneLabelWarning, one_label_warning
 from promptls.runner.reports.ranking import Ranked, Searched, count_beaten, mean_tokens, ranked_wordings
 from promptls.runner.reports.tables import Row, tables_of
 from promptls.runner.scoring.gaps import idle_checks
@@ -41,6 +43,7 @@ class Report:
         self.model_name, self.is_guided, self._unsent = model, is_guided, unsent
         self.model = f"{model}, guided" if is_guided else model  # as it is shown
         self.covered = len({(each.name.prompt, each.name.variant) for each in verdicts})  # variants
+        self.verdicts_with_copies = verdicts
         distinct, copies = without_copies(verdicts, self.file)
         self.verdicts = sorted(distinct, key=lambda v: (v.name.prompt, v.name.variant, v.name.key.repeat))
         self.outcomes = Counter(each.outcome for each in self.verdicts)
@@ -53,6 +56,8 @@ class Report:
         )
         scored = (each for each in self.wordings if each.rate.total)
         self.best = next(scored, None) if self.file.settings.can_fail else None
+        self.classification = classification_of(self.file.settings, self.verdicts, cells)
+        self.label_warning = self._label_warning()
         self.checks = list(self._check_rates())
         self.notes = [
             *notes,
@@ -75,6 +80,20 @@ class Report:
             each._replace(outcome="wrong") if each.outcome == "error" else each for each in self.verdicts
         )
         return Cells(self.space, list(failed))
+
+    def _label_warning(self) -> OneLabelWarning | None:
+        if not (self.classification and self.best):
+            return None
+        replies = (self.cells.wording_of_verdict == self.best.index).nonzero()[0].tolist()
+        if self._searched and self.is_held_back:
+            names = {each.name for each in self._searched.held_back}
+            replies = [index for index in replies if self.verdicts[index].name in names]
+        return one_label_warning(self.classification, self.cells, replies)
+
+    @property
+    def doubt_of_the_labels(self) -> str | None:
+        """The warning, if the best wording is no better than always giving one label."""
+        return self.label_warning.text if self.label_warning and self.label_warning.is_doubt else None
 
     def _check_rates(self) -> Iterator[Rate]:
         is_checked = [bool(each.checks) for each in self.verdicts] if self.file.settings.checks else []
@@ -187,6 +206,8 @@ class Report:
 
     def _caveats(self) -> Iterator[str]:
         """What the comparison cannot tell."""
+        if self.label_warning:
+            yield self.label_warning.text
         tables = (each for each in self.tables if any(row.is_first for row in each.rows))
         compared = [row for table in tables for row in table.rows if row.rate.total and not row.is_first]
         if compared and self.cells.case_count == 1:
@@ -225,16 +246,25 @@ class Report:
         if texts and all(len(each) == 1 for each in texts.values()):
             yield "Every repeat gave the same reply, so repeats tell nothing more. Set a temperature."
 
-    def _wording_as_json(self, wording: Ranked, rate: Rate) -> dict[str, Any]:
+    def wording_as_json(self, wording: Ranked, rate: Rate) -> dict[str, Any]:
+        """An item of `wordings`."""
         space, number = self.space, wording.number
         choices = list(map(choice_as_json, space.choices(number)))
         named = {"wording": space.id_of(number), "prompt": space.in_its_prompt(number)[0] + 1}
         unknown = {} if rate.total else {"rate": None}
-        return {**named, "choices": choices, "vars": space.vars_of(number), **rate.as_json(), **unknown}
+        labels = self.classification.of_wording(wording.index).as_json() if self.classification else {}
+        return {
+            **named,
+            "choices": choices,
+            "vars": space.vars_of(number),
+            **rate.as_json(),
+            **unknown,
+            **labels,
+        }
 
     def as_json(self) -> dict[str, Any]:
         best = self.best and {
-            **self._wording_as_json(self.best, self.best_rate),
+            **self.wording_as_json(self.best, self.best_rate),
             "text": self.space.text_of(self.best.number),
             "held_back": self.is_held_back,
             **gain_as_json(self.gain),
@@ -246,9 +276,10 @@ class Report:
             "guided": self.is_guided,
             **self.overall.as_json(),
             "outcomes": dict(self.outcomes),
-            "doubt": self.doubt,
+            **(self.classification.overall.as_json() if self.classification else {}),
+            "doubt": self.doubt or self.doubt_of_the_labels,
             "best": best,
-            "wordings": [self._wording_as_json(each, each.rate) for each in self.wordings],
+            "wordings": [self.wording_as_json(each, each.rate) for each in self.wordings],
             "tables": [each.as_json() for each in self.tables],
             "interactions": self.interactions,
             "checks": [{"label": each.label, **each.as_json()} for each in self.checks],

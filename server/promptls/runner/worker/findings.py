@@ -76,7 +76,7 @@ def best_of(report: Report) -> dict[str, object]:
         "prompt": prompt,
         "wording": wording,
         "measured": report.measured._asdict(),
-        "doubt": report.doubt,
+        "doubt": report.doubt or report.doubt_of_the_labels,
     }
 
 

@@ -65,7 +65,7 @@ class EditorRun:
             f"{each.model}: {each.summary}." if is_of_several else f"{each.summary}." for each in reports
         )
         decision = comparison.decision
-        said = [decision.headline(has_label=True), decision.doubt] if decision else []
+        said = [decision.headline(has_label=True), *decision.cautions] if decision else []
         self._channel.tell(
             summary=" ".join([*summaries, *comparison.warnings, *dict.fromkeys(notes)]),
             page=str(self._page),
