@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from promptls.analysis.arguments import MAX_COMBINATIONS
-from promptls.language.config.checks import Check
+from promptls.language.config.checks import CheckEntry
 from promptls.language.config.expect import Expect, label_text
 from promptls.language.config.settings import Settings
 from promptls.language.data import Data
@@ -15,7 +15,7 @@ from promptls.language.expansion.matrix import axes_named, count_checked_values,
 from promptls.language.spelling import did_you_mean, nearest, renamings
 from promptls.language.types.phrases import json_text
 from promptls.replies import registry
-from promptls.replies.checks import filled
+from promptls.replies.check_filling import filled
 from promptls.syntax.problem import Problem, quote, replace_with
 
 _CHARACTERS_TO_EVALUATE = 200_000  # a very long template is tried with fewer values
@@ -45,7 +45,9 @@ def _row_of(evaluator: Evaluator) -> str:
     return next((f" in {values.place(index)}" for values, index in columns if values.is_from_table), "")
 
 
-def check_problems(check: Check, criteria: Criteria, settings: Settings, place: Data) -> Iterator[Problem]:
+def check_problems(
+    check: CheckEntry, criteria: Criteria, settings: Settings, place: Data
+) -> Iterator[Problem]:
     for evaluator in _fillings(check.value, criteria, settings):
         try:
             filled(check, criteria, evaluator)

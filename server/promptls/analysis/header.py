@@ -85,7 +85,7 @@ def _criteria_problems(
     """Those of the project config are checked too, against this file's variables."""
     mapping, budget = front_matter.mapping, Budget()
     own = {mapping.get("answer"), *values_of_checks(mapping)} if mapping else set()
-    check_of = {each.value: each for each in settings.checks}
+    check_of = {each.value: each for each in settings.checks_and_score}
     for data in settings.criteria:
         is_sound = True
         for scalar in scalars_in(data):
@@ -97,7 +97,7 @@ def _criteria_problems(
                 if template and data in own:
                     yield _moved(problem, scalar, _offset_of(template, scalar, front_matter.text))
                 elif is_error:
-                    key = "checks" if data in check_of else "answer"
+                    key = check_of[data].key if data in check_of else "answer"
                     yield Problem(problem.code, f"In the project's `{key}`: {problem.message}", 0, 0)
         if is_sound and data in check_of:
             yield from check_problems(check_of[data], criteria, settings, data) if data in own else ()

@@ -19,6 +19,7 @@ from promptls.cli.terminal import harmless
 from promptls.cli.writers import json_text
 from promptls.extras import MissingExtra
 from promptls.language.diagnostic import PromptError
+from promptls.replies.equality import DEFAULT_TOLERANCE
 from promptls.runner.gates.baseline import Baseline
 from promptls.runner.gates.least_rate import shortfall_of
 from promptls.runner.models.model import RunError
@@ -28,7 +29,6 @@ from promptls.runner.reports.breakdown import Column, column_of
 from promptls.runner.reports.comparison import Comparison
 from promptls.runner.reports.junit import junit_text
 from promptls.runner.results import rows
-from promptls.runner.scoring.scorer import DEFAULT_TOLERANCE
 from promptls.workspace.bounds import within_bounds
 
 

@@ -17,7 +17,9 @@ from promptls.syntax.tag_parser import is_note
 from promptls.syntax.text import Position
 from promptls.syntax.tree import BrokenCall, Call, CallLexeme, Lexeme, Node, Note, Text, path_to
 
-_SECTIONS = {key: re.compile(rf"^{key}:(.*(?:\n+[ \t-].*)*)", re.MULTILINE) for key in ("answer", "checks")}
+_SECTIONS = {
+    key: re.compile(rf"^{key}:(.*(?:\n+[ \t-].*)*)", re.MULTILINE) for key in ("answer", "checks", "score")
+}
 _IN_DOUBLE_QUOTES = re.compile(r'\s*(?:[-\[]\s*)?"')
 _IN_ESCAPED_QUOTES = re.compile(r'\\"((?:[^"\\]|\\[^"])*+)(\\")?')
 _QUOTED_ITEM = re.compile(r"""\s*-\s+(["'])""")

@@ -1,89 +1,170 @@
-"""The checks of one case, and whether a reply holds to them."""
+"""The built-in checks."""
 
 import re
 import unicodedata
-import warnings
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 from promptls.extras import needing_extra
-from promptls.language.config import checks
-from promptls.language.config.checks import Check
-from promptls.language.data import Data
-from promptls.language.expansion.criteria import Criteria
-from promptls.language.expansion.evaluation import Evaluator
 from promptls.language.types.phrases import json_text, path_text
 from promptls.language.types.shapes import Step
-from promptls.replies.base import IsEqual, composed
+from promptls.replies.base import composed
+from promptls.replies.equality import Equality, unmatched, with_composed_keys
+from promptls.replies.examining import Attempt, Finding
 from promptls.syntax.problem import quote
 
 MAX_REGEX_SECONDS = 3
 _PLAIN_QUOTES = str.maketrans("‘’“”‐", "''\"\"-")
 
 
-class FilledCheck(NamedTuple):
-    kind: str
-    wanted: Any  # texts, a pattern, a count, a mapping or a question
+class SlowPattern(Exception):
+    """It would hold up every other reply too, so it stops the run."""
+
+
+@dataclass(frozen=True)
+class _OfTexts:
+    texts: Sequence[str]
 
     @property
     def asks_nothing(self) -> bool:
-        """Whether it is empty, as when its cell is, so that every reply holds to it."""
-        return (self.wanted.pattern if self.kind == checks.REGEX else self.wanted) in ("", [])
+        return not self.texts
+
+    def _found_in(self, attempt: Attempt) -> list[str]:
+        folded = _folded(attempt.text)
+        return [text for text in self.texts if _folded(text) in folded]
 
 
-def filled(check: Check, criteria: Criteria, evaluator: Evaluator) -> FilledCheck:
-    """Raises CallFailed, or ValueError if no reply could be checked by it."""
-    kind, data = check
-    if kind in (checks.CONTAINS, checks.LACKS):
-        texts = [text for each in data.items or [data] for text in _texts(each, criteria, evaluator)]
-        return FilledCheck(kind, [each for each in texts if each.strip()])  # an empty cell asks for nothing
-    if kind == checks.REGEX:
-        return FilledCheck(kind, _compiled(criteria.pattern(data, evaluator)))
-    if kind == checks.FIELDS:
-        return FilledCheck(kind, criteria.value(data, evaluator, criteria.reply_type))
-    is_null = criteria.value(data, evaluator) is None
-    text = "" if is_null else criteria.text(data, evaluator).strip()
-    if kind == checks.MAX_WORDS and not re.fullmatch(r"[0-9]{1,15}", text):
-        raise ValueError(f"`{kind}` must be a whole number, and not {quote(text) if text else 'empty'}")
-    return FilledCheck(kind, int(text) if kind == checks.MAX_WORDS else text)
+class Contains(_OfTexts):
+    """The reply has all the texts."""
+
+    def examine(self, attempt: Attempt) -> Finding:
+        found = set(self._found_in(attempt))
+        missing = [text for text in self.texts if text not in found]
+        return Finding(False, f"it lacks {_listed(missing)}") if missing else Finding()
 
 
-def _texts(data: Data, criteria: Criteria, evaluator: Evaluator) -> list[str]:
-    """A lone variable may hold a list of them."""
-    value = criteria.value(data, evaluator)
-    if isinstance(value, list):
-        return [each if isinstance(each, str) else json_text(each) for each in value]
-    return [] if value is None and data.text != "null" else [criteria.text(data, evaluator)]
+class ContainsAny(_OfTexts):
+    """The reply has one of the texts."""
+
+    def examine(self, attempt: Attempt) -> Finding:
+        return Finding.of_fault("" if self._found_in(attempt) else f"it has none of {_listed(self.texts)}")
 
 
-def _compiled(pattern: str) -> re.Pattern[str]:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return re.compile(pattern)
-    except (re.error, OverflowError, RecursionError) as error:
-        raise ValueError(f"`regex` is no pattern: {getattr(error, 'msg', error)}") from None
+class Lacks(_OfTexts):
+    """The reply has none of the texts."""
+
+    def examine(self, attempt: Attempt) -> Finding:
+        found = self._found_in(attempt)
+        return Finding(False, f"it has {_listed(found)}") if found else Finding()
 
 
-def fault_in(text: str, check: FilledCheck, is_equal: IsEqual) -> str:
-    """Empty if it holds. `text` is a reply without its reasoning. A judge's check needs more than this."""
-    kind, wanted = check
-    if kind in (checks.CONTAINS, checks.LACKS):
-        folded = _folded(text)
-        wrong = [each for each in wanted if (_folded(each) in folded) != (kind == checks.CONTAINS)]
-        listed = ", ".join(map(quote, dict.fromkeys(wrong)))
-        return f"it {'lacks' if kind == checks.CONTAINS else 'has'} {listed}" if wrong else ""
-    if kind == checks.REGEX:
-        return "" if _is_found(wanted, text.strip()) else "the pattern is not found"
-    if kind == checks.MAX_WORDS:
+class EqualsAny(_OfTexts):
+    """One of the texts, as the `answer`, makes the reply right."""
+
+    def examine(self, attempt: Attempt) -> Finding:
+        is_right = any(map(attempt.gives, self.texts))
+        return Finding.of_fault("" if is_right else f"its value is none of {_listed(self.texts)}")
+
+
+@dataclass(frozen=True)
+class Matches:
+    """The pattern is found in the reply."""
+
+    pattern: str
+
+    @property
+    def asks_nothing(self) -> bool:
+        return not self.pattern
+
+    def examine(self, attempt: Attempt) -> Finding:
+        """Raises SlowPattern. `re` cannot be stopped, and some ordinary patterns take it years."""
+        with needing_extra("scoring", "A `regex` check"):
+            import regex
+        try:
+            match = regex.search(self.pattern, attempt.text.strip(), timeout=MAX_REGEX_SECONDS)
+        except TimeoutError:
+            raise SlowPattern(
+                f"the pattern {quote(self.pattern)} takes over {MAX_REGEX_SECONDS} s on a reply. "
+                "A repeat inside a repeat can do that"
+            ) from None
+        return Finding.of_fault("" if match else "the pattern is not found")
+
+
+@dataclass(frozen=True)
+class MaxWords:
+    """The reply has no more words."""
+
+    most: int
+    asks_nothing = False
+
+    def examine(self, attempt: Attempt) -> Finding:
         # A dash or a bullet is no word.
-        count = sum(any(map(str.isalnum, each)) for each in text.split())
-        return f"it has {count:,} words" if count > wanted else ""
-    from promptls.replies.verifiers import extract  # a file that is only checked never needs the verifiers
+        count = sum(any(map(str.isalnum, word)) for word in attempt.text.split())
+        return Finding.of_fault(f"it has {count:,} words" if count > self.most else "")
 
-    try:
-        return next(_wrong_fields(extract(text, "json").value, wanted, (), is_equal), "")
-    except ValueError as error:
-        return str(error)
+
+@dataclass(frozen=True)
+class Fields:
+    """The reply's JSON has these values, and any others."""
+
+    wanted: Any
+    allows_more_items: bool = False
+    asks_nothing = False
+
+    def examine(self, attempt: Attempt) -> Finding:
+        from promptls.replies.verifiers import extract  # a file that is only checked never needs these
+
+        try:
+            found = extract(attempt.text, "json").value
+        except ValueError as error:
+            return Finding(False, str(error))
+        return Finding.of_fault(next(self._faults(found, self.wanted, (), attempt.equality), ""))
+
+    def _faults(self, found: Any, wanted: Any, path: tuple[Step, ...], equality: Equality) -> Iterator[str]:
+        are_lists = isinstance(wanted, list) and isinstance(found, list)
+        if are_lists and (self.allows_more_items or len(found) == len(wanted)):
+            yield from self._faults_of_list(found, wanted, path, equality)
+        elif not isinstance(wanted, dict):
+            if not equality.is_equal(found, wanted):
+                yield f"{_place(path)} is {quote(json_text(found))}, and should be {quote(json_text(wanted))}"
+        elif not isinstance(found, dict):
+            yield f"{_place(path)} is no object"
+        else:
+            members = with_composed_keys(found)
+            for key, value in wanted.items():
+                if composed(key) in members:
+                    yield from self._faults(members[composed(key)], value, (*path, key), equality)
+                else:
+                    yield f"{_place(path)} lacks {quote(key)}"
+
+    def _faults_of_list(
+        self, found: list[Any], wanted: list[Any], path: tuple[Step, ...], equality: Equality
+    ) -> Iterator[str]:
+        def fits(item: Any, wanted_item: Any) -> bool:
+            return not any(self._faults(item, wanted_item, path, equality))
+
+        if equality.is_ordered and not self.allows_more_items:
+            for index, (item, wanted_item) in enumerate(zip(found, wanted, strict=True)):
+                yield from self._faults(item, wanted_item, (*path, index), equality)
+        else:
+            for missing in unmatched(found, wanted, fits):
+                yield f"{_place(path)} lacks the item {quote(json_text(missing))}"
+
+
+@dataclass(frozen=True)
+class Judged:
+    """A model answers the question: with yes or no, or with a grade."""
+
+    question: str
+    is_graded: bool = False
+
+    @property
+    def asks_nothing(self) -> bool:
+        return not self.question
+
+    def examine(self, attempt: Attempt) -> Finding:
+        return attempt.judged(self.question, self.is_graded)
 
 
 def _folded(text: str) -> str:
@@ -91,27 +172,9 @@ def _folded(text: str) -> str:
     return re.sub(r"\s+", " ", unicodedata.normalize("NFKC", text).casefold().translate(_PLAIN_QUOTES))
 
 
-def _is_found(pattern: re.Pattern[str], text: str) -> bool:
-    """Raises TimeoutError. `re` cannot be stopped, and some ordinary patterns take it years."""
-    with needing_extra("scoring", "A `regex` check"):
-        import regex
-    return bool(regex.search(pattern.pattern, text, timeout=MAX_REGEX_SECONDS))
+def _listed(texts: Sequence[str]) -> str:
+    return ", ".join(map(quote, dict.fromkeys(texts)))
 
 
-def _wrong_fields(found: Any, wanted: Any, path: tuple[Step, ...], is_equal: IsEqual) -> Iterator[str]:
-    place = quote(path_text(("$", *path)), 80)
-    if isinstance(wanted, list) and isinstance(found, list) and len(found) == len(wanted):
-        for index, (item, each) in enumerate(zip(found, wanted, strict=True)):
-            yield from _wrong_fields(item, each, (*path, index), is_equal)
-    elif not isinstance(wanted, dict):
-        if not is_equal(found, wanted):
-            yield f"{place} is {quote(json_text(found))}, and should be {quote(json_text(wanted))}"
-    elif not isinstance(found, dict):
-        yield f"{place} is no object"
-    else:
-        members = {composed(key): each for key, each in found.items()}
-        for key, each in wanted.items():
-            if composed(key) in members:
-                yield from _wrong_fields(members[composed(key)], each, (*path, key), is_equal)
-            else:
-                yield f"{place} lacks {quote(key)}"
+def _place(path: tuple[Step, ...]) -> str:
+    return quote(path_text(("$", *path)), 80)

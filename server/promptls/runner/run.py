@@ -26,7 +26,7 @@ from promptls.runner.results.names import (
 )
 from promptls.runner.results.rows import Result
 from promptls.runner.results.store import Store, now
-from promptls.runner.scoring.judging import JUDGE_CONFIG, Question, is_readable
+from promptls.runner.scoring.judging import JUDGE_CONFIG, Question
 from promptls.runner.scoring.scorer import Scorer, Verdict
 
 MAX_UNCONFIRMED, MAX_ERRORS_IN_A_ROW = 1000, 10
@@ -91,7 +91,7 @@ class Run:
         found: dict[Key, tuple[RequestName, int]] = {}
         for name in names if self.judge else ():
             for number, question in enumerate(self._questions(name)):
-                if not is_readable(question.answer(self._opinion)):
+                if question.finding(self._opinion).holds is None:
                     found.setdefault(self._judge_key(messages_digest(question.messages)), (name, number))
         return {name._replace(key=key): (name, number) for key, (name, number) in found.items()}
 

@@ -1,9 +1,11 @@
-"""The entries of `checks`: what must hold of a reply, beside its `answer`."""
+"""The entries of `checks` and `score`: what must hold of a reply beside its `answer`, and how good it is."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from promptls.language.data import Data
+from promptls.language.spelling import did_you_mean, nearest
+from promptls.syntax.problem import quote
 
 CONTAINS, LACKS, REGEX, MAX_WORDS, FIELDS, JUDGE = (
     "contains",
@@ -46,16 +48,57 @@ CHECK_KINDS = {
         "A model, shown the prompt, the reply and this question, says yes.", "a question", _is_text
     ),
 }
+SCORE_KINDS = {
+    JUDGE: CheckKind(
+        "A model, shown the prompt, the reply and this question, grades it from 1 to 5.",
+        "a question",
+        _is_text,
+    ),
+}
 
 
-class Check(NamedTuple):
+class CheckEntry(NamedTuple):
+    """As it is written. `replies/check_filling.py` makes the check of one case from it."""
+
     kind: str
     value: Data
+    is_score: bool = False
+
+    @property
+    def key(self) -> str:
+        """Of the front matter."""
+        return "score" if self.is_score else "checks"
 
     @property
     def label(self) -> str:
         """As it was written, before any variable is filled."""
         return f"{self.kind}: {' '.join(self.value.as_typed().split())}"
+
+
+class BadEntry(ValueError):
+    """An entry of an unknown kind, or of the wrong shape."""
+
+    def __init__(self, fault: str, place: Data, meant: Sequence[str] = ()) -> None:
+        super().__init__(fault)
+        self.place, self.meant = place, meant
+
+
+def entries_from(data: Data, kinds: Mapping[str, CheckKind]) -> list[CheckEntry]:
+    """Of a list of checks. Raises BadEntry."""
+    misfits = [data] if data.items is None else [item for item in data.items if not item.entries]
+    if misfits:
+        raise BadEntry("it must be a list, such as `[{contains: Oslo}, {max_words: 50}]`", misfits[0])
+    return [entry_from(key, value, kinds) for item in data.items or () for key, value in item.entries or ()]
+
+
+def entry_from(key: Data, value: Data, kinds: Mapping[str, CheckKind]) -> CheckEntry:
+    """Raises BadEntry."""
+    if key.text not in kinds:
+        names = nearest(key.text, kinds)[:1]
+        raise BadEntry(f"{quote(key.text)} is none of {', '.join(kinds)}{did_you_mean(names)}", key, names)
+    if not kinds[key.text].has_shape(value):
+        raise BadEntry(f"`{key.text}` must be {kinds[key.text].shape}", key if value.is_null else value)
+    return CheckEntry(key.text, value)
 
 
 def scalars_in(data: Data) -> Iterator[Data]:

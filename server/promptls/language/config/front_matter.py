@@ -86,7 +86,7 @@ def read_front_matter(
     if (answer := mapping.get("answer")) and misread(text, answer):
         settings = replace(settings, answer=None, broken_keys=settings.broken_keys | {"answer"})
     if unquoted := [each for each in values_of_checks(mapping) if misread(text, each)]:
-        settings = replace(settings, checks=(), broken_keys=settings.broken_keys | {"checks"})
+        settings = replace(settings, checks=(), score=None, broken_keys=settings.broken_keys | {"checks"})
         bad_values = [each for each in bad_values if each.start not in {value.start for value in unquoted}]
     return FrontMatter(settings, text, closing + 1, mapping, problems + bad_values, opening)
 

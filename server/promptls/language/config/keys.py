@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from promptls.language.config.checks import CHECK_KINDS
+from promptls.language.config.checks import CHECK_KINDS, SCORE_KINDS
 from promptls.language.config.dotprompt_keys import (
     DEFAULT,
     FORMAT,
@@ -23,6 +23,7 @@ from promptls.language.config.request_keys import (
     warn_of_overridden_lists,
 )
 from promptls.language.config.sampling import SAMPLING_KEYS, our_name_for
+from promptls.language.config.scoring_keys import read_score
 from promptls.language.config.settings import Settings
 from promptls.language.config.values_reader import ValuesReader
 from promptls.language.data import Data
@@ -180,6 +181,14 @@ KEYS = {
         ValuesReader.checks,
         cleared={"checks": (), "checks_fault": ""},
         inner_keys={name: InnerKey(each.description) for name, each in CHECK_KINDS.items()},
+        is_checked_strictly=False,
+    ),
+    "score": Key(
+        "Grades each reply that passes, from 0 to 1. Wordings are then ranked by their mean score.",
+        "{judge: How helpful is it}",
+        read_score,
+        cleared={"score": None, "score_fault": ""},
+        inner_keys={name: InnerKey(each.description) for name, each in SCORE_KINDS.items()},
         is_checked_strictly=False,
     ),
     "model": Key(

@@ -92,8 +92,9 @@ def misread(text: str, data: Data) -> Problem | None:
 
 
 def values_of_checks(mapping: Data) -> Iterator[Data]:
-    checks = mapping.get("checks")
-    for item in (checks and checks.items) or ():
+    """Those of `score` too."""
+    checks, score = mapping.get("checks"), mapping.get("score")
+    for item in *((checks and checks.items) or ()), *([score] if score else ()):
         yield from (value for key, value in item.entries or () if key.text in CHECK_KINDS)
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from promptls.language import functions as built_ins
-from promptls.language.config.checks import JUDGE, Check
+from promptls.language.config.checks import JUDGE, CheckEntry
 from promptls.language.config.expect import Expect
 from promptls.language.data import Data, from_json
 from promptls.language.files import NO_FILES, File, Reader
@@ -48,8 +48,11 @@ class Settings:
     expect: Expect | None = None
     schema_file: Declaration | None = None
     answer: Data | None = None
-    checks: tuple[Check, ...] = ()
+    checks: tuple[CheckEntry, ...] = ()
     checks_fault: str = ""  # why `checks` is ignored. Such a file opens, but scores no reply
+    score: CheckEntry | None = None
+    score_fault: str = ""  # as `checks_fault`
+    is_ordered: bool = True
     models: tuple[str, ...] = ()
     config: Mapping[str, Json] = field(default_factory=dict)  # of a list, the first. See `sent_to`
     config_lists: Mapping[str, tuple[Json, ...]] = field(default_factory=dict)  # each of several values
@@ -172,19 +175,25 @@ class Settings:
         return replace(self, config=config, config_lists={}, model_configs={})
 
     @property
+    def checks_and_score(self) -> list[CheckEntry]:
+        """The score comes last."""
+        return [*self.checks, *([self.score] if self.score else [])]
+
+    @property
     def criteria(self) -> list[Data]:
-        """The values of `answer` and of each check. Their texts are templates."""
-        return [*([self.answer] if self.answer else []), *(each.value for each in self.checks)]
+        """The values of `answer`, of each check and of the score. Their texts are templates."""
+        return [*([self.answer] if self.answer else []), *(each.value for each in self.checks_and_score)]
 
     @cached_property
     def judge_count(self) -> int:
-        """Of the checks that a model decides."""
-        return sum(each.kind == JUDGE for each in self.checks)
+        """The most questions that a judge is asked of one reply."""
+        return sum(each.kind == JUDGE for each in self.checks_and_score)
 
     @property
     def can_fail(self) -> bool:
-        """Whether anything is asked of a reply."""
-        return bool(self.expect or self.answer or self.checks or self.checks_fault)
+        """Whether anything is asked of a reply, so that one can be better than another."""
+        is_meant_to = self.checks_fault or self.score_fault
+        return bool(self.expect or self.answer or self.checks_and_score or is_meant_to)
 
     @property
     def paths(self) -> list[Declaration]:

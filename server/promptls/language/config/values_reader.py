@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import count
 from typing import Any
 
-from promptls.language.config.checks import CHECK_KINDS, Check
+from promptls.language.config.checks import CHECK_KINDS, BadEntry, entries_from
 from promptls.language.config.expect import ONE_OF, SCHEMA, SCHEMA_KEYWORDS, Expect
 from promptls.language.config.settings import Declaration, Settings
 from promptls.language.data import Data
@@ -244,38 +244,23 @@ class ValuesReader:
         self.set(answer=data)
 
     def checks(self, data: Data) -> None:
-        misfits = [each for each in data.items or [data] if each is data or not each.entries]
-        if misfits and data.items != []:
-            self._ignore_checks(
-                misfits[0], "it must be a list, such as `[{contains: Oslo}, {max_words: 50}]`"
-            )
-            return
-        entries = [entry for item in data.items or () for entry in item.entries or ()]
-        for key, value in entries:
-            if key.text not in CHECK_KINDS:
-                names = nearest(key.text, CHECK_KINDS)[:1]
-                fault = f"{quote(key.text)} is none of {', '.join(CHECK_KINDS)}{did_you_mean(names)}"
-                self._ignore_checks(key, fault, *renamings(names, key.start, key.end))
-                return
-            if not CHECK_KINDS[key.text].has_shape(value):
-                fault = f"`{key.text}` must be {CHECK_KINDS[key.text].shape}"
-                self._ignore_checks(key if value.is_null else value, fault)
-                return
-        self.set(checks=tuple(Check(key.text, value) for key, value in entries), checks_fault="")
-
-    def _ignore_checks(self, data: Data, fault: str, *fixes: Fix) -> None:
-        """It is no error, since the key may be another tool's. Only scoring must stop."""
-        self.report(data, f"`checks` is ignored, since {fault}", *fixes, severity="warning")
-        self._stop_scoring(fault)
+        try:
+            self.set(checks=tuple(entries_from(data, CHECK_KINDS)), checks_fault="")
+        except BadEntry as bad:
+            # It is no error, since the key may be another tool's. Only scoring must stop.
+            fixes = renamings(bad.meant, bad.place.start, bad.place.end)
+            self.report(bad.place, f"`checks` is ignored, since {bad}", *fixes, severity="warning")
+            self.set(checks_fault=self.placed(str(bad)))
 
     def note_misnamed_checks(self, key: Data, data: Data) -> None:
         """Our checks under a key such as `check` were meant to count."""
         names = near_miss(key.text, ["checks"]) if data.items and "checks" not in self.keys else []
         if names and any(item.get(kind) for item in data.items or () for kind in CHECK_KINDS):
-            self._stop_scoring(f"{quote(key.text)} is an unknown key{did_you_mean(names)}")
+            self.set(checks_fault=self.placed(f"{quote(key.text)} is an unknown key{did_you_mean(names)}"))
 
-    def _stop_scoring(self, fault: str) -> None:
-        self.set(checks_fault=f"in {self.config_file.path}, {fault}" if self.config_file else fault)
+    def placed(self, fault: str) -> str:
+        """With the project config's path, if the fault is there."""
+        return f"in {self.config_file.path}, {fault}" if self.config_file else fault
 
     def ignore(self, data: Data) -> None:
         if all(each.is_scalar for each in data.items or [data]) or data.items == []:

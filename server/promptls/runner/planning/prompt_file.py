@@ -17,7 +17,8 @@ from promptls.language.files import PROMPT_SUFFIX, is_prompt_file
 from promptls.language.messages import Message
 from promptls.language.reply import brief
 from promptls.replies.calls import CallReader, FoundCall
-from promptls.replies.checks import FilledCheck, filled
+from promptls.replies.check_filling import filled
+from promptls.replies.examining import Check
 from promptls.replies.right_calls import right_calls
 from promptls.runner.models.model import RunError
 from promptls.runner.results.format_1 import OldName
@@ -89,9 +90,14 @@ class PromptFile:
         with self._filling(place, "`answer`") as (criteria, evaluator):
             return right_calls(criteria, evaluator, reader) if self.settings.answer else None
 
-    def checks(self, place: Place) -> list[FilledCheck]:
+    def checks(self, place: Place) -> list[Check]:
         with self._filling(place, "`checks`") as (criteria, evaluator):
             return [filled(each, criteria, evaluator) for each in self.settings.checks]
+
+    def score(self, place: Place) -> Check | None:
+        """What grades a reply. None if the file has no `score`."""
+        with self._filling(place, "`score`") as (criteria, evaluator):
+            return filled(self.settings.score, criteria, evaluator) if self.settings.score else None
 
     @contextmanager
     def _filling(self, place: Place, key: str) -> Iterator[tuple[Criteria, Evaluator]]:

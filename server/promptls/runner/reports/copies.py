@@ -43,4 +43,5 @@ def without_copies(verdicts: Sequence[Verdict], file: PromptFile) -> Distinct:
 def _requests_and_criteria(replies: list[tuple[int, Verdict]], file: PromptFile) -> Hashable:
     _, any_verdict = replies[0]
     requests = frozenset((wording, verdict.name.key.messages) for wording, verdict in replies)
-    return requests, any_verdict.answer, repr(file.checks(any_verdict.name))
+    place = any_verdict.name
+    return requests, any_verdict.answer, repr([file.checks(place), file.score(place)])

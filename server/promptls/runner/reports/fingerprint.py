@@ -30,6 +30,7 @@ def fingerprint_of(space: Space) -> str:
         settings.expect and [settings.expect.name, settings.expect.labels, settings.expect.schema],
         settings.answer and settings.answer.as_typed(),
         [check.label for check in settings.checks],
+        *([{"score": settings.score.label}] if settings.score else []),
     ]
     parts += [settings.model_configs] if settings.model_configs else []
     return hashlib.sha256(json.dumps(parts, default=str).encode()).hexdigest()[:_LENGTH]

@@ -7,7 +7,7 @@ from promptls.language.config.settings import Settings
 from promptls.language.data import Data
 from promptls.language.expansion.evaluation import Unfillable
 from promptls.language.expansion.prompt import Prompt
-from promptls.replies.checks import filled
+from promptls.replies.check_filling import filled
 from promptls.runner.models.model import RunError
 from promptls.syntax.problem import quote
 
@@ -15,9 +15,11 @@ _MOST_CASES_TRIED = 100_000
 
 
 def require_sound_checks(settings: Settings) -> None:
-    """Raises RunError if `checks` could not be read. Without them, every reply would pass."""
+    """Raises RunError if `checks` or `score` could not be read. Without them, any reply would do."""
     if settings.checks_fault:
         raise RunError(f"no reply can be scored until `checks` is mended: {settings.checks_fault}")
+    if settings.score_fault:
+        raise RunError(f"no reply can be scored until `score` is mended: {settings.score_fault}")
 
 
 def idle_checks(prompts: Sequence[Prompt]) -> Iterator[str]:

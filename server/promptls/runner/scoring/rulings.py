@@ -1,13 +1,14 @@
 """Reads a judge's yes or no. A judge often quotes the reply, so only a word in a verdict's place counts."""
 
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, TypeVar
 
 from promptls.language.reply import Reply, brief
 from promptls.replies.brackets import json_in
 from promptls.replies.reasoning import without_reasoning
 
+Statement = TypeVar("Statement")
 _MEANINGS = {"yes": True, "true": True, "pass": True, "no": False, "false": False, "fail": False}
 _VERDICT_KEYS = ("verdict", "judgement", "judgment", "pass", "passed", "answer", "result")
 _REASON_KEYS = ("reason", "reasoning", "explanation")
@@ -56,44 +57,65 @@ class Ruling(NamedTuple):
 
 def ruling_in(verdict: Reply | None) -> Ruling:
     """Raises ValueError if there is none, or if the judge says both."""
+    text = said_by(verdict)
+    rulings = list(statements(text, _of_object, _of_prose))
+    if len({each.is_yes for each in rulings}) != 1:
+        raise ValueError(f"the judge's verdict is neither yes nor no: {brief(text)}")
+    return rulings[0]
+
+
+def said_by(verdict: Reply | None) -> str:
+    """Raises ValueError if the judge has not answered."""
     if verdict is None:
         raise ValueError("no judge has seen this reply yet. `promptls run` asks one")
     if verdict.status != "ok":
         raise ValueError(f"the judge gave no verdict: {verdict.detail or verdict.status}")
-    rulings = list(_rulings(_INVISIBLE.sub("", without_reasoning(verdict.text)).strip()))
-    if len({each.is_yes for each in rulings}) != 1:
-        raise ValueError(f"the judge's verdict is neither yes nor no: {brief(verdict.text)}")
-    return rulings[0]
+    return verdict.text
 
 
-def _rulings(text: str) -> Iterator[Ruling]:
+def statements(
+    said: str,
+    of_object: Callable[[dict[str, object]], Statement | None],
+    of_prose: Callable[[str, str], Iterator[Statement]],
+) -> Iterator[Statement]:
+    """The judge's own. `of_object` gets keys in lower case, and `of_prose` the other text and a reason."""
+    text = _INVISIBLE.sub("", without_reasoning(said)).strip()
     unfenced = _FENCE.sub("", text).strip()
     prose, done = [], 0
     for start, end, value, _ in json_in(unfenced) if "{" in text else ():
         if not isinstance(value, dict):
             continue
         before, after = unfenced[done:start], unfenced[end : end + 1]
-        ruling = _of_object(value)
+        fields = {key.lower(): each for key, each in value.items()}
+        statement = of_object(fields)
         is_whole = end - start == len(unfenced)
         stands_apart = before[-1:] in ("", "\n") and after in ("", "\n")
         # Among other text, only an object of the form that was asked for is the judge's own.
-        if ruling and (is_whole or (stands_apart and ruling.reason)):
-            yield ruling
+        if statement and (is_whole or (stands_apart and reason_in(fields))):
+            yield statement
         prose.append(before)
         done = end
-    yield from _of_prose("…".join([*prose, unfenced[done:]]), text if " " in text else "")
+    yield from of_prose("…".join([*prose, unfenced[done:]]), text if " " in text else "")
 
 
-def _of_object(value: dict[str, object]) -> Ruling | None:
-    fields = {key.lower(): each for key, each in value.items()}
+def reason_in(fields: dict[str, object]) -> str:
+    """Empty if the judge's object has none."""
+    return next((str(fields[key]) for key in _REASON_KEYS if fields.get(key)), "")
+
+
+def own_words(text: str) -> str:
+    """Without what the judge quotes."""
+    return _QUOTATION.sub(lambda each: each["word"] or "…", text)
+
+
+def _of_object(fields: dict[str, object]) -> Ruling | None:
     word = next((str(fields[key]) for key in _VERDICT_KEYS if key in fields), "")
     is_yes = _MEANINGS.get(word.strip(" .").lower())
-    reason = next((str(fields[key]) for key in _REASON_KEYS if fields.get(key)), "")
-    return None if is_yes is None else Ruling(is_yes, reason)
+    return None if is_yes is None else Ruling(is_yes, reason_in(fields))
 
 
 def _of_prose(text: str, reason: str) -> Iterator[Ruling]:
-    own = _QUOTATION.sub(lambda each: each["word"] or "…", text)
+    own = own_words(text)
     placed = [*_OPENING.findall(own), *_LABELLED.findall(own)]
     closing = _CLOSING.search(own)
     # A judge that has given its verdict may go on to answer a question of its own.

@@ -1,16 +1,16 @@
-"""Scores a reply by the file's `expect`, `answer` and `checks`."""
+"""Scores a reply by the file's `expect`, `answer`, `checks` and `score`."""
 
-import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
-from promptls.language.config.checks import JUDGE
 from promptls.language.expansion.variants import typed_messages
 from promptls.language.reply import Reply
-from promptls.replies.base import Extracted, ReplyError, composed, trimmed_span
+from promptls.replies.base import Extracted, ReplyError, trimmed_span
 from promptls.replies.calls import CallReader, span_of
-from promptls.replies.checks import MAX_REGEX_SECONDS, FilledCheck, fault_in
+from promptls.replies.checks import Judged, SlowPattern
+from promptls.replies.equality import Equality, loosely
+from promptls.replies.examining import Check, Finding
 from promptls.replies.reasoning import without_reasoning
 from promptls.replies.registry import BUILT_IN_TYPES
 from promptls.replies.right_calls import fault_of
@@ -20,11 +20,8 @@ from promptls.runner.planning.prompt_file import Place, PromptFile
 from promptls.runner.results.names import RequestName
 from promptls.runner.scoring.gaps import Labelling, require_sound_checks
 from promptls.runner.scoring.judging import Opinion, Question
-from promptls.runner.scoring.rulings import Ruling, ruling_in
 from promptls.syntax.problem import quote
 
-DEFAULT_TOLERANCE = 1e-6
-_EXACT_UP_TO = 1e15  # an answer is printed with 15 digits
 _MOST_ANSWERS_KEPT = 10_000
 Outcome = Literal[
     "passed", "wrong", "no answer", "truncated", "empty", "refused", "malformed", "error", "unlabelled"
@@ -58,36 +55,11 @@ class Verdict(NamedTuple):
         return 1.0 if self.grade is None else self.grade
 
 
-def _loosely(text: str) -> str:
-    return " ".join(composed(text.casefold()).split()).strip("*_`\"'").rstrip(".!").strip("*_`\"'")
-
-
-def _is_equal(found: Any, wanted: Any, tolerance: float | None, spelling: Callable[[str], str]) -> bool:
-    def equal(one: Any, other: Any) -> bool:
-        kinds = {type(one), type(other)}
-        if float in kinds and kinds <= {int, float}:
-            if tolerance is None and one != other and one % 1 == other % 1 == 0 and abs(other) < _EXACT_UP_TO:
-                return False
-            allowed = DEFAULT_TOLERANCE if tolerance is None else tolerance
-            try:
-                return math.isclose(one, other, rel_tol=allowed, abs_tol=0 if other else allowed)
-            except OverflowError:
-                return False
-        if kinds == {list}:
-            return len(one) == len(other) and all(map(equal, one, other))
-        if kinds == {dict}:
-            one, other = ({composed(key): value for key, value in each.items()} for each in (one, other))
-            return one.keys() == other.keys() and all(equal(one[key], other[key]) for key in one)
-        return spelling(one) == spelling(other) if kinds == {str} else len(kinds) == 1 and bool(one == other)
-
-    return equal(found, wanted)
-
-
 class Scorer:
     def __init__(self, file: PromptFile, tolerance: float | None = None) -> None:
         """Raises RunError if no reply to the file could be scored."""
         require_sound_checks(file.settings)
-        self._file, self._tolerance = file, tolerance
+        self._file, self.equality = file, Equality(tolerance, file.settings.is_ordered)
         self._labellings: dict[int, Labelling] = {}
         self._unlabelled: dict[tuple[int, int], bool] = {}
         expect = file.settings.expect
@@ -108,7 +80,7 @@ class Scorer:
         """Raises RunError if no reply could pass, so that no request is wasted."""
         if self.is_unlabelled(place):
             return
-        self._file.checks(place)
+        self._checks_and_score(place)
         if self._calls:
             self._file.right_calls(place, self._calls)
         elif (answer := self._file.answer(place)) is not None:
@@ -125,18 +97,18 @@ class Scorer:
         return self._unlabelled[values]
 
     def questions(self, place: Place, reply: Reply) -> list[Question]:
-        """What a judge must be asked: one for each `judge` check that is not empty."""
+        """What a judge must be asked: one for each `judge` that is not empty."""
         if reply.status != "ok" or not self._file.settings.judge_count or self.is_unlabelled(place):
             return []
         prompt = typed_messages(self._file.variant(place))
         return [
-            Question.about(reply, prompt, each.wanted)
-            for each in self._file.checks(place)
-            if each.kind == JUDGE and each.wanted
+            Question.about(reply, prompt, check.question, check.is_graded)
+            for check in self._checks_and_score(place)
+            if isinstance(check, Judged) and not check.asks_nothing
         ]
 
     def verdict(self, name: RequestName, reply: Reply, opinion: Opinion) -> Verdict:
-        """`opinion` is asked only if the file has a `judge` check."""
+        """`opinion` is asked only if the file has a `judge`."""
         if self.is_unlabelled(name):
             if reply.status == "error":
                 return Verdict(name, reply, "error", None, reason=reply.detail)
@@ -145,13 +117,40 @@ class Scorer:
         if reply.status != "ok":  # the `12` of a truncated reply may be the start of `125`
             return verdict._replace(outcome=reply.status, reason=reply.detail)
         verdict = self._of_calls(verdict, self._calls) if self._calls else self._of_value(verdict)
-        if not self._file.settings.checks:
+        if not self._file.settings.checks_and_score:
             return verdict
         try:
-            rulings = [ruling_in(each.answer(opinion)) for each in self.questions(name, reply)]
-        except ValueError as reason:
-            return verdict._replace(outcome="error", reason=str(reason))
-        return self._with_checks(verdict, rulings)
+            return self._decided(_Attempt(self, self._file, verdict, opinion))
+        except SlowPattern as reason:
+            raise RunError(f"{reason}. The replies are kept") from None
+
+    def _checks_and_score(self, place: Place) -> list[Check]:
+        score = self._file.score(place)
+        return [*self._file.checks(place), *([score] if score else [])]
+
+    def _decided(self, attempt: "_Attempt") -> Verdict:
+        """Here alone, findings become an outcome and a grade. Only a reply that passes is graded."""
+        verdict = attempt.verdict
+        findings = [
+            Finding() if each.asks_nothing else each.examine(attempt)
+            for each in self._file.checks(verdict.name)
+        ]
+        holds = tuple(bool(finding.holds) for finding in findings)
+        has_passed = verdict.has_passed and all(holds)
+        score = self._file.score(verdict.name) if has_passed else None
+        graded = score.examine(attempt) if score else Finding()
+        if unknown := [finding for finding in (*findings, graded) if finding.holds is None]:
+            return verdict._replace(outcome="error", reason=unknown[0].reason)
+        if has_passed:
+            reason = _joined([finding.reason for finding in (*findings, graded)])
+            return verdict._replace(reason=reason, checks=holds, grade=graded.grade)
+        faults = [
+            f"failed {quote(entry.label, 60)}" + (f": {finding.reason}" if finding.reason else "")
+            for entry, finding in zip(self._file.settings.checks, findings, strict=True)
+            if not finding.holds
+        ]
+        outcome = "wrong" if verdict.has_passed else verdict.outcome
+        return verdict._replace(outcome=outcome, reason=_joined([verdict.reason, *faults]), checks=holds)
 
     def _of_value(self, passed: Verdict) -> Verdict:
         try:
@@ -159,39 +158,8 @@ class Scorer:
         except Exception as error:  # an installed verifier may raise anything
             reason = str(error) if isinstance(error, ValueError) else f"the verifier failed: {error!r}"
             return passed._replace(outcome="no answer", reason=reason)
-        is_right = passed.answer is None or self._is_right(found.value, passed.answer)
+        is_right = passed.answer is None or self.is_right(found.value, passed.answer)
         return Verdict(passed.name, passed.reply, "passed" if is_right else "wrong", passed.answer, found)
-
-    def _with_checks(self, verdict: Verdict, rulings: Sequence[Ruling]) -> Verdict:
-        text, unused = without_reasoning(verdict.reply.text), iter(rulings)
-        faults = []
-        for check in self._file.checks(verdict.name):
-            if check.kind != JUDGE:
-                faults.append(self._fault_in(text, check))
-            else:
-                ruling = next(unused) if check.wanted else Ruling(is_yes=True)
-                faults.append("" if ruling.is_yes else str(ruling))
-        labelled = zip(self._file.settings.checks, faults, strict=True)
-        reasons = [f"failed {quote(check.label, 60)}: {fault}" for check, fault in labelled if fault]
-        if verdict.has_passed and not reasons:
-            verdict = verdict._replace(reason="; ".join(str(each) for each in rulings if each.reason))
-        return verdict._replace(
-            outcome="wrong" if reasons and verdict.outcome == "passed" else verdict.outcome,
-            reason="; ".join(filter(None, [verdict.reason, *reasons])),
-            checks=tuple(not each for each in faults),
-        )
-
-    def _fault_in(self, text: str, check: FilledCheck) -> str:
-        try:
-            return fault_in(text, check, self._is_same_field)
-        except TimeoutError:
-            raise RunError(
-                f"the pattern {quote(check.wanted.pattern)} takes over {MAX_REGEX_SECONDS} s on a reply. "
-                "A repeat inside a repeat can do that. The replies are kept"
-            ) from None
-
-    def _is_same_field(self, found: Any, wanted: Any) -> bool:
-        return _is_equal(found, wanted, self._tolerance, composed)
 
     def _of_calls(self, passed: Verdict, reader: CallReader) -> Verdict:
         right, reply = self._file.right_calls(passed.name, reader), passed.reply
@@ -204,7 +172,7 @@ class Scorer:
         found = Extracted(
             [each.as_json() for each in calls], span_of(calls), "native" if reply.tool_calls else "written"
         )
-        fault = fault_of(calls, right, reader, self._is_same_field)
+        fault = fault_of(calls, right, reader, self.equality.is_equal)
         return passed._replace(outcome="wrong" if fault else "passed", found=found, reason=fault)
 
     def _extract(self, text: str) -> Extracted:
@@ -224,9 +192,32 @@ class Scorer:
                 return answer  # an installed verifier may need more around a value than `answer` has
             raise RunError(f"the answer {answer[:80]!r} is no `{self._expect}`: {error}") from None
 
-    def _is_right(self, value: Any, answer: str) -> bool:
+    def is_right(self, value: Any, answer: str) -> bool:
+        """Whether the value that was found in a reply is this answer."""
         if self._expect == "int":
             return bool(value == self._wanted(answer))
-        spelling = _loosely if self._expect in (None, "list[str]") else composed
+        is_loose = self._expect in (None, "list[str]")
+        equality = self.equality._replace(spelling=loosely) if is_loose else self.equality
         is_same_text = (self._is_installed or not self._expect) and str(value) == answer.strip()
-        return is_same_text or _is_equal(value, self._wanted(answer), self._tolerance, spelling)
+        return is_same_text or equality.is_equal(value, self._wanted(answer))
+
+
+class _Attempt:
+    """The `Attempt` that checks examine. Its verdict is by `expect` and `answer` alone."""
+
+    def __init__(self, scorer: Scorer, file: PromptFile, verdict: Verdict, opinion: Opinion) -> None:
+        self._scorer, self._file, self._opinion = scorer, file, opinion
+        self.verdict, self.equality = verdict, scorer.equality
+        self.text = without_reasoning(verdict.reply.text)
+
+    def gives(self, answer: str) -> bool:
+        found = self.verdict.found
+        return found is not None and self._scorer.is_right(found.value, answer)
+
+    def judged(self, question: str, is_graded: bool) -> Finding:
+        prompt = typed_messages(self._file.variant(self.verdict.name))
+        return Question.about(self.verdict.reply, prompt, question, is_graded).finding(self._opinion)
+
+
+def _joined(reasons: Sequence[str]) -> str:
+    return "; ".join(filter(None, reasons))

@@ -21,7 +21,7 @@ from promptls.workspace.bounds import within_bounds
 
 def is_safe_to_score(file: PromptFile) -> bool:
     """Only a run may load an installed verifier. A judge is never asked here: its verdicts are stored."""
-    if file.settings.checks_fault:  # a diagnostic says so already
+    if file.settings.checks_fault or file.settings.score_fault:  # a diagnostic says so already
         return False
     expect = file.settings.expect
     return not expect or expect.is_mapping or expect.name in BUILT_IN_TYPES

@@ -1,0 +1,52 @@
+"""The one form of every check and of a `score`, whoever decides it: this package, a judge or Python."""
+
+from typing import NamedTuple, Protocol
+
+from promptls.replies.equality import Equality
+
+
+class Check(Protocol):
+    """An entry of `checks` or `score`, filled for one case. Its `repr` shows all that it asks."""
+
+    @property
+    def asks_nothing(self) -> bool:
+        """Whether it is empty, as when its cell is. Then it is not examined, and holds."""
+
+    def examine(self, attempt: "Attempt") -> "Finding":
+        """What it finds of one reply."""
+
+
+class Finding(NamedTuple):
+    """What one check says of one reply."""
+
+    holds: bool | None = True  # None if that is unknown, which makes the reply an `error`
+    reason: str = ""
+    grade: float | None = None  # from 0 to 1. Only a `score` gives one
+
+    @classmethod
+    def of_fault(cls, fault: str) -> "Finding":
+        """It holds if the fault is empty."""
+        return cls(not fault, fault)
+
+    @classmethod
+    def unknown(cls, reason: str) -> "Finding":
+        """The check could not be decided."""
+        return cls(None, reason)
+
+
+class Attempt(Protocol):
+    """A complete reply to one case, with what only a run can tell of it."""
+
+    @property
+    def text(self) -> str:
+        """The reply without its reasoning."""
+
+    @property
+    def equality(self) -> Equality:
+        """How the file compares values."""
+
+    def gives(self, answer: str) -> bool:
+        """Whether the reply's value is right, if this is the `answer`."""
+
+    def judged(self, question: str, is_graded: bool) -> Finding:
+        """What the judge said."""
