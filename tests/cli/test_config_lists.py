@@ -79,7 +79,7 @@ def test_each_value_is_a_wording_with_its_own_replies(run, cli, endpoint, pinned
     [table] = report["tables"]
     assert (table["kind"], table["title"]) == ("setting", "config.temperature")
     assert [(row["label"], row["effect"]) for row in table["rows"]] == [("0", 0), ("0.7", 100)]
-    assert "config.temperature" in cli("report a.prompt")[1]
+    assert "It has `temperature: 0.7`." in cli("report a.prompt")[1]
     assert pinned()["temperature"] == 0.7
     assert "temperature: 0.7" in cli("pin a.prompt --format dotprompt")[1]
 

@@ -169,6 +169,7 @@ class Report:
         share, count, interval = rate.cells
         where = " on cases that did not choose it" if self.is_held_back else ""
         sentences = [f"It passes {share}{where} ({count}, 95% interval {interval})."]
+        sentences += self._of_listed_settings()
         if self.gain and self.space.count > 1:
             sentences.append(str(self.gain))
         if others and self.cells.case_count < 2:
@@ -188,6 +189,15 @@ class Report:
             *sentences,
             f"Tokens: {about}{tokens['prompt']:,} in a request, and {tokens['reply']:,} in a reply.",
         ]
+
+    def _of_listed_settings(self) -> Iterator[str]:
+        """The best wording's text does not show them."""
+        settings = self.file.settings
+        if self.best and settings.config_lists:
+            _, wording = self.space.chosen(self.best.number)
+            sent = settings.sent_to(self.file.as_listed(self.model_name), wording.config_number).config
+            if listed := [f"`{name}: {sent[name]}`" for name in settings.config_lists if name in sent]:
+                yield f"It has {', '.join(listed)}."
 
     @property
     def summary(self) -> str:
