@@ -54,4 +54,5 @@ SHOP_FUNCTIONS = f"functions: {json.dumps(SHOP)}"
 
 
 def with_shop(body, header=""):
-    return f"---\n{SHOP_FUNCTIONS}\n{header}\n---\n{body}"
+    """OpenAI would refuse `stamp`, which is here for its union."""
+    return f"---\n{SHOP_FUNCTIONS}\n{header}\nignore: [refused-tools]\n---\n{body}"

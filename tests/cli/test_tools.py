@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.stand_in import completion
+from tests.stored_rows import stored_rows
 from tests.tools import FUNCTIONS, SHOP_FUNCTIONS, WEATHER
 
 pytestmark = pytest.mark.usefixtures("endpoint")
@@ -27,7 +28,7 @@ def scored(cli, sums, endpoint):
         sums("Go", header)
         endpoint.respond = lambda _: completion(reply) if isinstance(reply, str) else reply
         assert cli(f"run a.prompt {flags}")[0] == 0
-        row = json.loads(Path("a.results.jsonl").read_text().splitlines()[-1])
+        row = stored_rows()[-1]
         return row, Path("a.report.html").read_text()
 
     return scored

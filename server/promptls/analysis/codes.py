@@ -149,6 +149,26 @@ CODES = {
         "No prompt and no `answer` uses a variable, an input or a fragment that this file declares.",
         "---\nvars: {x: 1}\n---\nHello",
     ),
+    "refused-tools": Code(
+        "warning",
+        "OpenAI refuses the request of this `expect: call`: it has over 128 tools, or a tool has a union at "
+        "its top, a pattern with `\\p{…}`, or `strict` with a schema that cannot be enforced. "
+        "For a server that takes it, add `ignore: [refused-tools]`.",
+        "---\nfunctions: {f: {parameters: {anyOf: [{required: [a]}, {required: [b]}]}}}\n"
+        "expect: call\n---\nHi",
+    ),
+    "incomplete-tools": Code(
+        "warning",
+        "An MCP list of tools has a `nextCursor`, so it is one page of several, and no further page follows "
+        "it under `functions`.",
+        "",
+    ),
+    "unenforced-schema": Code(
+        "hint",
+        "The file has `guided: true` or closes its object, but OpenAI cannot enforce the schema, which is "
+        "sent with `strict: false`. The message names the cause.",
+        "---\nexpect: {type: object, properties: {a: {type: string}}, additionalProperties: false}\n---\nHi",
+    ),
     "undeclared-fragment": Code(
         "hint",
         "A `{{> name}}` stays text, since no `_name.prompt` lies beside the file, and `include` has only "

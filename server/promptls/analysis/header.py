@@ -6,6 +6,7 @@ from typing import NamedTuple
 from promptls.analysis.blocks import check_block
 from promptls.analysis.codes import CODES, severity_of
 from promptls.analysis.criteria import answer_problems, check_problems
+from promptls.analysis.sent_schemas import schema_problems
 from promptls.language.config.checks import scalars_in
 from promptls.language.config.front_matter import FrontMatter
 from promptls.language.config.misreads import unfilled_variables, values_of_checks
@@ -54,6 +55,7 @@ def check_header(front_matter: FrontMatter, settings: Settings) -> Header:
         message = "`expect: call` needs tools to call. Declare them under `functions`"
         problems += [Problem("front-matter", message, at.start, at.end)] if at else []
     problems += _unknown_chosen_tools(front_matter, settings)
+    problems += schema_problems(mapping, settings)
     problems += _criteria_problems(front_matter, criteria, settings)
     return Header(within_quota(problems), criteria, names)
 

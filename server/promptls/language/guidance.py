@@ -5,11 +5,12 @@ from typing import Any, NamedTuple
 
 from promptls.language.config.expect import CALL, Expect, label_text
 from promptls.language.config.settings import Settings
+from promptls.language.types.sent_schemas import ANY_VALUE
 from promptls.language.types.shapes import ANY, Json, Kind
 
 GUIDED_TYPES = ("int", "float", "bool", "list[int]", "list[float]", "list[str]", "json", CALL)
 CANNOT_GUIDE = f"needs `expect` to be labels, a schema, or one of {', '.join(GUIDED_TYPES)}"
-_KEY = "answer"
+_KEY, _JSON = "answer", "json"
 _SCALARS = {"int": "integer", "float": "number", "bool": "boolean", "str": "string"}
 _DEFINITIONS = ("$defs", "definitions")
 
@@ -18,16 +19,23 @@ class Guidance(NamedTuple):
     """Servers guide only objects, so any other value is asked for as `{"answer": …}`, and taken out again."""
 
     expect: Expect
-    schema: dict[str, Any] | None = None  # of the object that is asked for. None for calls, or any JSON
+    schema: dict[str, Any] | None = None  # of the object that is asked for. None for calls
     is_wrapped: bool = False
+
+    @property
+    def is_any_json(self) -> bool:
+        return self.expect.name == _JSON
 
     def unwrapped(self, text: str) -> str:
         """A server may have ignored the format, and then the reply stays as it is."""
         if not self.is_wrapped:
             return text
         try:
-            value = json.loads(text)[_KEY]
+            wrapper = json.loads(text)
+            value = wrapper[_KEY]
         except (ValueError, LookupError, TypeError, RecursionError):
+            return text
+        if self.is_any_json and len(wrapper) > 1:  # it is the value itself, which has such a key
             return text
         is_label = self.expect.labels and isinstance(value, str)
         return str(value) if is_label else json.dumps(value, ensure_ascii=False)
@@ -40,7 +48,7 @@ def guidance_for(settings: Settings, guided: bool | None = None) -> Guidance | N
         return None
     if not can_guide(settings):
         raise ValueError(f"`guided: true` {CANNOT_GUIDE}")
-    if expect.name in (CALL, "json"):
+    if expect.is_call:
         return Guidance(expect)
     if schema := _object_schema(expect):
         return Guidance(expect, schema)
@@ -73,6 +81,8 @@ def _schema_of(expect: Expect) -> Json:
         return {"type": "string", "enum": [label_text(each) for each in expect.labels]}
     if expect.is_mapping:
         return expect.schema
+    if expect.name == _JSON:  # `json_object` would rule out lists, and needs "json" in a message
+        return ANY_VALUE
     item: Json = {"type": _SCALARS[expect.name.removeprefix("list[").removesuffix("]")]}
     return {"type": "array", "items": item} if expect.name.startswith("list") else item
 

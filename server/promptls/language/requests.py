@@ -4,10 +4,12 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
-from promptls.language.config.sampling import TOOL_CHOICE
+from promptls.language.config.sampling import PARALLEL_CALLS, TOOL_CHOICE
 from promptls.language.config.settings import Settings
+from promptls.language.config.tool_choices import ToolChoice, tool_choice_from
 from promptls.language.guidance import Guidance, guidance_for
 from promptls.language.messages import Message
+from promptls.language.types.sent_schemas import mended_schema
 from promptls.language.types.shapes import Json
 from promptls.language.types.signature import Function
 
@@ -50,6 +52,16 @@ class Request(NamedTuple):
 
 def request_for(settings: Settings, messages: Sequence[Message], guided: bool | None = None) -> Request:
     """`guided` overrides the file's key. Raises ValueError if the reply cannot be guided."""
+    request = request_as_written(settings, messages, guided)
+    if request.tools is None:
+        return request
+    request = request._replace(tools=list(map(_mended, request.tools)))
+    choice = tool_choice_from(request.config.get(TOOL_CHOICE))
+    return _with_choice(request, choice, settings) if choice else request
+
+
+def request_as_written(settings: Settings, messages: Sequence[Message], guided: bool | None) -> Request:
+    """With the file's own spelling of tools and `tool_choice`, as earlier releases sent and named it."""
     config, guidance = dict(settings.config), guidance_for(settings, guided)
     if not (settings.expect and settings.expect.is_call):
         config.pop(TOOL_CHOICE, None)  # a server refuses it without tools
@@ -60,17 +72,12 @@ def request_for(settings: Settings, messages: Sequence[Message], guided: bool | 
         del config[TOOL_CHOICE]
     elif isinstance(choice, dict):
         config[TOOL_CHOICE] = _with_sent_names(choice, settings)
-    return Request(messages, config, declared_tools(settings), chosen_tool, guidance)
+    return Request(messages, config, _written_tools(settings), chosen_tool, guidance)
 
 
 def declared_tools(settings: Settings) -> list[Tool]:
-    """In the order of their declarations."""
-    return [
-        Tool(
-            settings.sent_names[name], function.description, _parameters_schema(function), function.is_strict
-        )
-        for name, function in settings.declared.items()
-    ]
+    """As they are sent, in the order of their declarations."""
+    return list(map(_mended, _written_tools(settings)))
 
 
 class ToolCall(NamedTuple):
@@ -82,6 +89,37 @@ class ToolCall(NamedTuple):
     @classmethod
     def of(cls, name: str, arguments: Mapping[str, Json], settings: Settings) -> "ToolCall":
         return cls(settings.sent_names[name], json.dumps(arguments, ensure_ascii=False))
+
+
+def _written_tools(settings: Settings) -> list[Tool]:
+    return [
+        Tool(
+            settings.sent_names[name], function.description, _parameters_schema(function), function.is_strict
+        )
+        for name, function in settings.declared.items()
+    ]
+
+
+def _mended(tool: Tool) -> Tool:
+    return tool._replace(parameters=mended_schema(tool.parameters))
+
+
+def _with_choice(request: Request, choice: ToolChoice, settings: Settings) -> Request:
+    """A mode, one chosen tool, or else OpenAI's `allowed_tools`."""
+    config: dict[str, Any] = {**request.config, TOOL_CHOICE: choice.mode}
+    if choice.is_one_call:
+        config[PARALLEL_CALLS] = False
+    names = [settings.sent_names.get(name, name) for name in choice.names]
+    if len(names) == 1 and choice.mode == "required":
+        del config[TOOL_CHOICE]
+        return request._replace(config=config, chosen_tool=names[0])
+    if names and choice.mode != "none":
+        tools = [{"type": "function", "function": {"name": name}} for name in names]
+        config[TOOL_CHOICE] = {
+            "type": "allowed_tools",
+            "allowed_tools": {"mode": choice.mode, "tools": tools},
+        }
+    return request._replace(config=config)
 
 
 def _parameters_schema(function: Function) -> Mapping[str, Any]:

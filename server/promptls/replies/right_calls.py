@@ -9,7 +9,7 @@ from promptls.language.expansion.evaluation import Evaluator
 from promptls.language.spelling import did_you_mean, nearest
 from promptls.language.types.fitting import misfit_of, narrowed
 from promptls.language.types.phrases import json_text, path_text, wanted_text
-from promptls.language.types.shapes import Step, Type
+from promptls.language.types.shapes import Kind, Step, Type
 from promptls.replies.base import IsEqual
 from promptls.replies.call_code import type_of
 from promptls.replies.calls import CallReader, FoundCall
@@ -105,7 +105,9 @@ def _differences(
     if isinstance(made, dict) and isinstance(wanted, dict):
         declared = narrowed(declared, {**wanted, **made})  # each object of a union has its own defaults
         pairs: list[tuple[Step, Any, Any]] = [
-            (key, made.get(key, _ABSENT), wanted.get(key, _ABSENT)) for key in {**wanted, **made}
+            (key, made.get(key, _ABSENT), wanted.get(key, _ABSENT))
+            for key in {**wanted, **made}
+            if not (made.get(key) is None and wanted.get(key) is None and _is_null_absent(key, declared))
         ]
     elif isinstance(made, list) and isinstance(wanted, list) and len(made) == len(wanted):
         pairs = list(zip(range(len(made)), made, wanted, strict=True))
@@ -125,6 +127,14 @@ def _differences(
         for step, one, other in pairs
         for each in _differences(one, other, declared.inner(step), (*path, step), is_equal)
     ]
+
+
+def _is_null_absent(key: str, declared: Type) -> bool:
+    """Models write `null` for an optional argument that they have no value for, if its type allows that."""
+    return any(
+        key in shape.properties and key not in shape.required and Kind.NULL in shape.properties[key].kinds
+        for shape in declared.shapes
+    )
 
 
 def _shown(value: object) -> str:

@@ -21,6 +21,10 @@ from promptls.runner.results.ways import Way
 from promptls.runner.scoring.judging import is_readable
 from promptls.runner.scoring.scorer import Scorer, Verdict
 
+_OUTDATED = (
+    "These replies were asked for with an earlier spelling of the tools, `tool_choice` or the format "
+    "than the file now sends. Run it again."
+)
 _NO_RECORD = "These results have no record of their runs, so this goes by the replies that were stored last."
 
 
@@ -91,7 +95,7 @@ class Evaluation:
         asked_for = wanted if wanted and found.is_wanted else run.name
         report = self._report(record, run, verdicts, notes, asked_for, last.way)
         report.is_whole = (
-            found.is_wanted and report.covered == self._space.variant_count and not last.way.unsent
+            found.is_wanted and report.covered == self._space.variant_count and last.way.is_as_shipped
         )
         report.lacks_replies = record is not None and lacks_replies(report, record, run, verdicts)
         if record is None and found.stale and len(report.wordings) < self._space.count <= MAX_REQUESTS:
@@ -145,6 +149,7 @@ class Evaluation:
                 "Run it again."
                 for name in way.unsent
             ),
+            *([_OUTDATED] if way.is_outdated else []),
             *(
                 f"`config.{name}` does not apply to {run.name}, so it was left out."
                 for name in run.ignored_settings

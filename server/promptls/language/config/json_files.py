@@ -39,6 +39,23 @@ def read_tools(file: File) -> Mapping[str, Function]:
         raise BadFile(str(reason)) from None
 
 
+def has_next_page(file: File) -> bool:
+    """Whether its tools are a page of MCP's list that is not the last."""
+    return "nextCursor" in file.text and bool(_mcp_page(file).get("nextCursor"))
+
+
+def is_mcp_page(file: File) -> bool:
+    """Whether it could continue a list of MCP's."""
+    tools = _mcp_page(file).get("tools")
+    return isinstance(tools, list) and all(isinstance(tool, dict) and "inputSchema" in tool for tool in tools)
+
+
+def _mcp_page(file: File) -> Mapping[str, Json]:
+    content = _content(file)
+    page = content.get("result", content) if isinstance(content, dict) else None
+    return page if isinstance(page, dict) else {}
+
+
 def read_schema(file: File) -> tuple[Json, Type]:
     schema = _content(file)
     try:

@@ -4,12 +4,13 @@ tools functions."""
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
+from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from promptls.language.config.expect import Expect
 from promptls.language.config.front_matter import has_front_matter
-from promptls.language.config.json_files import read_schema, read_tools
+from promptls.language.config.json_files import has_next_page, is_mcp_page, read_schema, read_tools
 from promptls.language.config.settings import Declaration, Settings
 from promptls.language.data import Data
 from promptls.language.files import NO_FILES, BadFile, File, Reader, is_prompt_file
@@ -129,11 +130,13 @@ class _Linker:
         declared = dict(self.settings.declared)
         files: dict[str, File] = {}
         given_by: dict[str, Declaration] = {}
+        read: list[tuple[Declaration, File]] = []
         for named in self.settings.tool_files:
             found = self._read("functions", named, lambda file: (file, file.summary(read_tools)))
             if found is None:
                 continue
             file, tools = found
+            read.append((named, file))
             twin = next((name for name in tools if name in given_by and not given_by[name].config), None)
             if twin:
                 self._warn_of_hiding(named.value, f"Its `{twin}` hides that of {given_by[twin].value.text}")
@@ -141,7 +144,19 @@ class _Linker:
             declared |= {name: tools[name] for name in taken}
             files |= dict.fromkeys(taken, file)
             given_by |= dict.fromkeys(taken, named)
+        self._warn_of_missing_pages(read)
         return declared, files
+
+    def _warn_of_missing_pages(self, read: list[tuple[Declaration, File]]) -> None:
+        for (named, file), following in zip_longest(read, read[1:]):
+            if file.summary(has_next_page) and not (following and following[1].summary(is_mcp_page)):
+                path = named.value
+                message = (
+                    f"{quote(path.text, 80)} has a `nextCursor`, so the server has more tools. "
+                    "Save each further page, and list it after this one"
+                )
+                problem = Problem("incomplete-tools", message, path.start, path.end)
+                self.problems.append(LinkProblem(problem, named.config))
 
     def expect(self) -> Expect | None:
         expect, named = self.settings.expect, self.settings.schema_file

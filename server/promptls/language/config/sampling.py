@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
+from promptls.language.config.tool_choices import ALLOWED_NAMES_KEYS, MODE_NAMED
 from promptls.language.data import Data
 from promptls.language.variables import Json, argument_value, plain_json
 
@@ -47,18 +48,21 @@ TOOL_MODES = {
     "required": "The model must call a tool.",
     "none": "The model must not call a tool.",
 }
-_MODES_OF_OTHER_PROVIDERS = ("any",)
+PARALLEL_CALLS = "parallel_tool_calls"  # no key of a file: it comes of Anthropic's `tool_choice`
 
 
 def tools_named_by(choice: Data) -> list[Data]:
     """Each provider's `tool_choice` has its `name` at another depth, and some have a list of them."""
     if choice.is_scalar:
-        is_mode = choice.is_null or choice.text in ("", *TOOL_MODES, *_MODES_OF_OTHER_PROVIDERS)
+        is_mode = choice.is_null or choice.text.lower() in ("", *MODE_NAMED)
         return [] if is_mode else [choice]
     collections = [choice]
     for each in collections:
         collections += [child for child in each.children if not child.is_scalar]
-    return [name for each in collections if (name := each.get("name")) and name.text]
+    names = [each.get("name") for each in collections]
+    lists = (each.get(key) for each in collections for key in ALLOWED_NAMES_KEYS)
+    names += [name for listed in lists if listed for name in listed.items or ()]
+    return [name for name in names if name and name.text]
 
 
 _COUNT, _PENALTY = "an integer, 1 or more", "a number from -2 to 2"
@@ -91,7 +95,7 @@ SAMPLING_KEYS = {
     ),
     TOOL_CHOICE: SamplingKey(
         "Whether the model must call a tool, with `expect: call`.",
-        "`auto`, `required`, `none`, a tool's name or a mapping",
+        "`auto`, `required`, `none`, a tool's name or a provider's mapping",
         lambda data: _text(data) or _mapping(data),
         takes_a_list=False,
     ),

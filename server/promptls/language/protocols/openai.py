@@ -7,21 +7,15 @@ from typing import Any, TypeAlias
 from promptls.language.config.sampling import TOOL_CHOICE
 from promptls.language.messages import ROLE_NAMED, ROLES, Image, MadeCall, Message, Part
 from promptls.language.protocols.botched import blamed
+from promptls.language.protocols.openai_schemas import why_not_strict
 from promptls.language.reply import Reply, brief, finished_reply
 from promptls.language.requests import Config, Request, Tool, ToolCall
+from promptls.language.types.sent_schemas import enforceable_schema, mended_schema
 
 OpenAIMessage: TypeAlias = dict[str, Any]
 
 # OpenAI's reasoning models reject the older name, and many other servers ignore the newer.
 NEWER_NAMES = {"max_tokens": "max_completion_tokens"}
-# OpenAI refuses a strict schema with any other.
-_STRICT_KEYWORDS = frozenset(
-    [
-        *("type", "properties", "required", "additionalProperties", "items", "enum", "const", "anyOf"),
-        *("$ref", "$defs", "definitions", "description", "title", "minItems", "maxItems", "pattern"),
-        *("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"),
-    ]
-)
 # Finish reasons, in lower case and up to any colon. One that is not listed may mean half a reply.
 _COMPLETE = (
     *("", "stop", "stop_sequence", "eos", "eos_token", "end", "end_turn", "complete", "completed"),
@@ -65,7 +59,7 @@ def encoded_settings(request: Request) -> dict[str, Any]:
     if guidance := request.guidance:
         if guidance.expect.is_call:
             settings.setdefault(TOOL_CHOICE, "required")
-        else:
+        elif guidance.schema is not None:
             settings["response_format"] = response_format(guidance.schema)
     return {name: _copied(value) for name, value in settings.items()}
 
@@ -158,38 +152,12 @@ def calls_in(message: Mapping[str, Any]) -> list[Mapping[str, Any]]:
     return [call for call in calls if isinstance(call, dict) and isinstance(call.get("function"), dict)]
 
 
-def response_format(schema: Mapping[str, Any] | None) -> dict[str, Any]:
-    """Asks for JSON of this schema, or for any object."""
-    if schema is None:
-        return {"type": "json_object"}
-    return {
-        "type": "json_schema",
-        "json_schema": {"name": "reply", "schema": schema, "strict": _is_strict(schema)},
-    }
-
-
-def _is_strict(root: Mapping[str, Any]) -> bool:
-    """Whether OpenAI can enforce it: each object is closed, and requires all of its properties."""
-    pending: list[Any] = [root]
-    while pending:
-        schema = pending.pop()
-        if not isinstance(schema, dict) or not schema.keys() <= _STRICT_KEYWORDS:
-            return False
-        if not schema.keys() & {"type", "anyOf", "$ref"} or ("$ref" in schema and len(schema) > 1):
-            return False
-        parts = [schema.get(each, {}) for each in ("properties", "$defs", "definitions")]
-        lists = [schema.get(each, []) for each in ("required", "anyOf")]
-        if not all(isinstance(each, dict) for each in parts) or not all(
-            isinstance(each, list) for each in lists
-        ):
-            return False
-        types = schema["type"] if isinstance(schema.get("type"), list) else [schema.get("type")]
-        is_closed = schema.get("additionalProperties") is False and all(each in lists[0] for each in parts[0])
-        if "object" in types and not is_closed:
-            return False
-        pending += [inner for each in parts for inner in each.values()] + lists[1]
-        pending += [schema.get("items")] if "array" in types else []
-    return "anyOf" not in root
+def response_format(schema: Mapping[str, Any]) -> dict[str, Any]:
+    """Asks for an object of this schema, strictly if OpenAI can enforce it."""
+    enforceable = enforceable_schema(schema)
+    is_strict = why_not_strict(enforceable) is None
+    sent = enforceable if is_strict else mended_schema(schema)
+    return {"type": "json_schema", "json_schema": {"name": "reply", "schema": sent, "strict": is_strict}}
 
 
 def _encoded_message(message: Message) -> OpenAIMessage:

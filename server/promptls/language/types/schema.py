@@ -11,7 +11,7 @@ from promptls.syntax.problem import quote
 
 Schema = dict[str, Any]
 
-_KINDS_NAMED = {
+KINDS_NAMED = {
     "null": (Kind.NULL,),
     "boolean": (Kind.BOOL,),
     "integer": (Kind.INTEGER,),
@@ -50,6 +50,22 @@ def is_all_checked(schema: Json) -> bool:
     return _Reader(schema).is_all_checked(schema, _UNCHECKED - {"format"})
 
 
+def referent(schema: Schema, root: Json) -> Json:
+    """None unless it has a `$ref` to a path in `root`. No other is ever fetched. Raises ValueError."""
+    reference = schema.get("$ref")
+    if not isinstance(reference, str) or not (reference == "#" or reference.startswith("#/")):
+        return None
+    target: Any = root
+    for step in unquote(reference).split("/")[1:]:
+        name = step.replace("~1", "/").replace("~0", "~")
+        try:
+            target = target[int(name) if isinstance(target, list) else name]
+        except (LookupError, TypeError, ValueError):
+            raise ValueError(f"the `$ref` {quote(reference, 80)} leads nowhere") from None
+    found: Json = target
+    return found
+
+
 def _number(value: object) -> float | None:
     return value if isinstance(value, int | float) and not isinstance(value, bool) else None
 
@@ -62,17 +78,17 @@ def _mapping(value: object) -> Schema:
     return value if isinstance(value, dict) else {}
 
 
-def _type_names(schema: Schema) -> list[str]:
+def type_names(schema: Schema) -> list[str]:
     """Gemini spells them in capitals."""
     named = schema.get("type", [])
     return [str(each or "null").lower() for each in (named if isinstance(named, list) else [named])]
 
 
 def _kinds(schema: Schema) -> Sequence[Kind]:
-    names = _type_names(schema)
-    if not names or any(name not in _KINDS_NAMED for name in names):
+    names = type_names(schema)
+    if not names or any(name not in KINDS_NAMED for name in names):
         return list(Kind)
-    return list(dict.fromkeys(kind for name in names for kind in _KINDS_NAMED[name]))
+    return list(dict.fromkeys(kind for name in names for kind in KINDS_NAMED[name]))
 
 
 def _bounds(schema: Schema, kind: Kind, end: str) -> Iterator[Bound]:
@@ -121,19 +137,7 @@ class _Reader:
         return self._types[id(schema)]
 
     def _target(self, schema: Schema) -> Json:
-        """None unless it has a `$ref` to a path in this schema. No other is ever fetched."""
-        reference = schema.get("$ref")
-        if not isinstance(reference, str) or not (reference == "#" or reference.startswith("#/")):
-            return None
-        target: Any = self._root
-        for step in unquote(reference).split("/")[1:]:
-            name = step.replace("~1", "/").replace("~0", "~")
-            try:
-                target = target[int(name) if isinstance(target, list) else name]
-            except (LookupError, TypeError, ValueError):
-                raise ValueError(f"the `$ref` {quote(reference, 80)} leads nowhere") from None
-        found: Json = target
-        return found
+        return referent(schema, self._root)
 
     def _shapes(self, schema: Schema) -> Sequence[Shape]:
         if id(schema) in self._being_read:
@@ -191,8 +195,7 @@ class _Reader:
             ("$ref" in schema and self._target(schema) is None)
             or ("multipleOf" in schema and not _whole_factor(schema))
             or (
-                isinstance(schema.get("type"), str | list)
-                and not _KINDS_NAMED.keys() >= {*_type_names(schema)}
+                isinstance(schema.get("type"), str | list) and not KINDS_NAMED.keys() >= {*type_names(schema)}
             )
         )
 

@@ -73,6 +73,11 @@ class Function:
         return f"({', '.join(each.label for each in self.parameters)}){result}"
 
     @cached_property
+    def facts(self) -> dict[object, Any]:
+        """What the checks have worked out from it. A file's tools outlast the edits of a prompt."""
+        return {}
+
+    @cached_property
     def parameter_named(self) -> Mapping[str, Parameter]:
         return {each.name: each for each in self.parameters}
 

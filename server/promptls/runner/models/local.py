@@ -51,6 +51,7 @@ class LocalModel:
         "reasoning_effort",
         "response_format",
         "tool_choice",
+        "parallel_tool_calls",
     )
 
     def __init__(self, name: str, guided_by: Settings | None) -> None:

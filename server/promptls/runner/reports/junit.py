@@ -17,10 +17,12 @@ def junit_text(comparisons: Iterable[Comparison]) -> str:
     root = ElementTree.Element("testsuites")
     for comparison in comparisons:
         for report in comparison.reports:
-            suite = _suite(report)
+            # CI tools know a test by its class and its name, whatever its suite.
+            model = report.model if len(comparison.reports) > 1 else ""
+            suite = _suite(report, model)
             if drop := comparison.drops.get(report):
                 test = ElementTree.SubElement(
-                    suite, "testcase", classname=str(report.file.path), name="baseline"
+                    suite, "testcase", classname=str(report.file.path), name=_name("baseline", model)
                 )
                 if drop.failures:
                     ElementTree.SubElement(test, "failure", message=next(drop.lines())).text = "\n".join(
@@ -38,7 +40,12 @@ def _counted(element: ElementTree.Element) -> ElementTree.Element:
     return element
 
 
-def _suite(report: Report) -> ElementTree.Element:
+def _name(*parts: str) -> str:
+    return ", ".join(filter(None, parts))
+
+
+def _suite(report: Report, model: str) -> ElementTree.Element:
+    """`model` ends the name of each test, unless it is empty."""
     path, cells, space = report.file.path, report.cells, report.space
     suite = ElementTree.Element("testsuite", name=f"{path} ({report.model})")
     wordings = list(map(space.id_of, cells.wordings))
@@ -52,7 +59,7 @@ def _suite(report: Report) -> ElementTree.Element:
             suite,
             "testcase",
             classname=f"{path}.{wordings[wording]}",
-            name=", ".join(filter(None, parts)),
+            name=_name(*parts, model),
             time=str(verdict.reply.latency or 0),
         )
         if verdict.outcome == "unlabelled":

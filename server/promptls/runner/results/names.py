@@ -7,11 +7,13 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple, Self
 
+from promptls.language.config.expect import SCHEMA
 from promptls.language.config.settings import Settings
 from promptls.language.guidance import CANNOT_GUIDE, can_guide
 from promptls.language.messages import Message
 from promptls.language.protocols.openai import encoded_messages, encoded_settings
 from promptls.language.requests import Config, Request, request_for
+from promptls.language.types.sent_schemas import ANY_VALUE
 from promptls.runner.models.model import RunError
 from promptls.runner.results.images import with_references
 
@@ -39,7 +41,10 @@ def config_digest(config: Config, guided_type: object) -> str:
 
 def settings_digest(request: Request) -> str:
     """Of all but the messages. Guidance counts as its `expect`, however a model spells it."""
-    guided_type = request.guidance.expect.as_argument if request.guidance else None
+    guidance = request.guidance
+    guided_type = guidance.expect.as_argument if guidance else None
+    if guidance and guidance.is_any_json and guidance.is_wrapped:
+        guided_type = {SCHEMA: ANY_VALUE}  # `json` names the replies that were asked for as `json_object`
     return config_digest(encoded_settings(request._replace(guidance=None)), guided_type)
 
 

@@ -94,7 +94,7 @@ class Store:
                 self._pending_writer.close()
                 # Any that are left wait for a run that scores them.
                 if not self.pending:
-                    pending_path(self.path).unlink(missing_ok=True)
+                    _discard(pending_path(self.path))
 
     def keep(self, result: Result) -> None:
         self.results[result.name.key] = self.pending[result.name.key] = result
@@ -133,6 +133,13 @@ class Store:
         if not self.ends_with_record(record):
             self._writer.append_record(record, now())
             self.about.note_record(record)
+
+
+def _discard(path: Path) -> None:
+    try:
+        path.unlink(missing_ok=True)
+    except PermissionError:  # Windows removes no file that an editor is reading, but lets it be emptied
+        path.write_bytes(b"")
 
 
 def now() -> str:
