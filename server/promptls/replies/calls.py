@@ -1,22 +1,26 @@
-"""Finds the calls in a reply: native ones, and those written as code or as JSON."""
+"""Finds the calls in a reply: native ones, and those written as code, as JSON or in a model's markup."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 
 from promptls.language.config.settings import Settings
 from promptls.language.requests import ToolCall
 from promptls.language.types.fitting import misfit_of
 from promptls.language.types.phrases import complaint, path_text
+from promptls.language.types.shapes import ANY
 from promptls.replies.base import ReplyError, Span
 from promptls.replies.brackets import json_in, strict_json
 from promptls.replies.call_code import arguments_of, read_code
+from promptls.replies.call_markup import MarkedCall, marked_calls, parameter_value
 from promptls.replies.reasoning import without_reasoning
 from promptls.syntax import grammar
 from promptls.syntax.problem import quote
 from promptls.syntax.sigils import Sigil
 
 MAX_CALLS = 500
+_TOO_MANY = f"the reply has more than the limit of {MAX_CALLS} calls"
 _OPENER = re.compile(rf"(?P<sigil>{Sigil.EXECUTE})?(?<![\w.-])(?P<name>{grammar.pattern('TOOL_NAME')})\(")
 _ARGUMENT_KEYS = ("arguments", "parameters", "input", "args")
 _TAGGED = re.compile(r"<tool_call>\s*+((?:\[\s*+)?\{.*?)(?:</tool_call>|(?=<tool_call>)|\Z)", re.DOTALL)
@@ -57,7 +61,7 @@ class CallReader:
 
     def written_in(self, text: str) -> list[FoundCall]:
         """Beside JSON or a `##`, a bare `name(…)` is talk about a call. Raises ReplyError."""
-        if tagged := self._in_tags(text):
+        if tagged := self._in_markup(text):
             return tagged
         code = self._in_code(text, is_answer=False)
         marked = [each for each in code if each.span and text.startswith(Sigil.EXECUTE, each.span[0])]
@@ -69,7 +73,7 @@ class CallReader:
 
     def in_answer(self, text: str) -> list[FoundCall]:
         """An author's `answer` has no talk, so all that looks like a call is one. Raises ReplyError."""
-        if tagged := self._in_tags(text):
+        if tagged := self._in_markup(text):
             return tagged
         code, as_json = self._in_code(text, is_answer=True), self._in_json(text, takes_any_name=True)
         return [*_outside(code, as_json), *_outside(as_json, code)]
@@ -114,6 +118,26 @@ class CallReader:
         if not isinstance(arguments, dict | None):
             return FoundCall(name, {}, "the arguments are no JSON object")
         return FoundCall(name, arguments or {})
+
+    def _in_markup(self, text: str) -> list[FoundCall]:
+        marked = [self._from_markup(each) for each in islice(marked_calls(text), MAX_CALLS + 1)]
+        if len(marked) > MAX_CALLS:
+            raise ReplyError(_TOO_MANY)
+        tagged = _outside(self._in_tags(text), marked)
+        return sorted([*tagged, *_outside(marked, tagged)], key=lambda call: call.span or (0, 0))
+
+    def _from_markup(self, marked: MarkedCall) -> FoundCall:
+        name = self._declared_name(marked.name) or marked.name
+        if marked.flaw:
+            return FoundCall(name, {}, marked.flaw, marked.span)
+        if isinstance(marked.arguments, str):
+            return self._from_json(name, marked.arguments)._replace(span=marked.span)
+        parameters = self.functions[name].parameter_named if name in self.functions else {}
+        arguments = {
+            key: parameter_value(text, parameters[key].type if key in parameters else ANY)
+            for key, text in marked.arguments.items()
+        }
+        return FoundCall(name, arguments, span=marked.span)
 
     def _in_tags(self, text: str) -> list[FoundCall]:
         """JSON in `<tool_call>` is meant as a call, even if it is broken."""
@@ -162,7 +186,7 @@ class CallReader:
             name, offset = self._declared_name(match["name"]), match.end()
             if name or match["sigil"] or is_answer:
                 if len(calls) == MAX_CALLS:
-                    raise ReplyError(f"the reply has more than the limit of {MAX_CALLS} calls")
+                    raise ReplyError(_TOO_MANY)
                 code = read_code(text, offset)
                 offset = code.end
                 call = FoundCall(name or match["name"], {}, span=(match.start(), offset))

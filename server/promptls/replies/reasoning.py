@@ -30,6 +30,8 @@ _ANY_CLOSER = lazy_regex(rf"{_CLOSER} | <\|end\|>", _FLAGS)
 _CALLED_A_TAG = lazy_regex(r"""["'”*]{0,2} (?:tag|token|marker)s?\b""")
 # A model opens its reasoning at the start of a line or a sentence, or with no space before it.
 _IN_MID_SENTENCE = lazy_regex(r"""(?<=[^\W\d] )|(?<=, )|(?<= ["'“(])""")
+_OPENER_AT_START = lazy_regex(rf"\s*+(?:{_OPENER})", _FLAGS)
+_TAG_AT_END = lazy_regex(rf"(<{_NAME}> | \[think\] | ◁think▷) (\s*+) \Z", _FLAGS)
 _NOT_A_LETTER = lazy_regex(r"[\W_]")
 
 
@@ -72,6 +74,17 @@ def without_reasoning(text: str) -> str:
             dropped.clear()
         dropped.append((start, end))
     return blanked(text, dropped)
+
+
+def opens_reasoning(text: str) -> bool:
+    """Whether it starts with a tag that does."""
+    return bool(_OPENER_AT_START.match(text))
+
+
+def closer_at_end(text: str) -> str:
+    """What closes the reasoning that its last tag opens, spaced as that tag is. Empty if it ends in none."""
+    found = _TAG_AT_END.search(text)
+    return f"{found[1][0]}/{found[1][1:]}{found[2]}" if found else ""
 
 
 def blanked(text: str, spans: list[tuple[int, int]]) -> str:
