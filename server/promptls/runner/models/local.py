@@ -2,14 +2,13 @@
 
 import copy
 import json
-import re
 import time
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property, partial
 from importlib.util import find_spec
 from inspect import signature
 from itertools import takewhile
-from typing import Any, NamedTuple
+from typing import Any
 
 from promptls.extras import needing_extra
 from promptls.guide import GrammarError, GrammarLogitsProcessor, Index, Vocabulary
@@ -20,27 +19,23 @@ from promptls.language.config.settings import Settings
 from promptls.language.messages import images_in
 from promptls.language.protocols.openai import encoded_tool
 from promptls.language.reply import Reply, brief, finished_reply
-from promptls.language.requests import Config, Request
-from promptls.replies.reasoning import without_reasoning
-from promptls.runner.models.local_chat import prompt_text
+from promptls.language.requests import Request
+from promptls.runner.models.local_batches import (
+    DEFAULT_MAX_TOKENS,
+    MAX_BATCH_ROWS,
+    Batcher,
+    Row,
+    is_out_of_memory,
+)
+from promptls.runner.models.local_chat import judge_messages, prompt_text
 from promptls.runner.models.local_sampling import sampling_steps
+from promptls.runner.models.local_template import ChatTemplate, TemplateRefusal
 from promptls.runner.models.local_weights import Weights
 from promptls.runner.models.model import RunError
 from promptls.runner.scoring.judging import verdict_schema
 
-DEFAULT_MODEL, DEFAULT_MAX_TOKENS = "HuggingFaceTB/SmolLM2-360M-Instruct", 256
-MAX_BATCH_ROWS, MAX_BATCH_TOKENS = 32, 24_000  # the tokens bound the memory of the model's cache
+DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 _LONGEST_REASON = 300  # in characters, so that a judge has tokens left for its verdict
-
-
-class _Row(NamedTuple):
-    number: int
-    tokens: list[int]
-    config: Config
-
-
-def _most_tokens(config: Config) -> int:
-    return int(config.get("max_completion_tokens", config.get("max_tokens", DEFAULT_MAX_TOKENS)))
 
 
 class LocalModel:
@@ -80,6 +75,8 @@ class LocalModel:
 
     def load(self) -> None:
         self._model, self._tokenizer, self._ends, self._context = self._weights.loaded
+        self._template = ChatTemplate(self._tokenizer)
+        self._batcher = Batcher(self._model.config, self._context)
         try:
             self._new_processor = self._guidance(self._guided_by) if self._guided_by else None
             if self._is_judge:
@@ -103,32 +100,35 @@ class LocalModel:
         for number, request in enumerate(requests):
             tokens = self._encoded(request)
             if 0 < len(tokens) < self._context:
-                rows.append(_Row(number, tokens, request.config))
+                rows.append(Row(number, tokens, request.config))
             else:
                 reason = f"the prompt has {len(tokens):,} tokens; the model takes 1 to {self._context - 1:,}"
                 yield number, Reply("error", "", reason)
-        for batch in self._batches(rows):
-            numbers = (each.number for each in batch)
-            for number, reply in sorted(zip(numbers, self._generate(batch), strict=True)):
-                yield number, reply._replace(left_out=self._left_out_of(requests[number]))
+        for number, reply in self._in_batches(rows):
+            yield number, reply._replace(left_out=self._left_out_of(requests[number]))
 
     def _left_out_of(self, request: Request) -> tuple[str, ...]:
         names = [*request.config, *([TOOL_CHOICE] if request.chosen_tool else [])]
         return tuple(name for name in names if name in self.ignored_settings)
 
-    def _batches(self, rows: Sequence[_Row]) -> Iterator[list[_Row]]:
-        """Of like lengths. One that could fill the context goes alone, or it would cut the others short."""
-        batch: list[_Row] = []
-        for row in sorted(rows, key=lambda each: len(each.tokens)):
-            length = len(row.tokens) + _most_tokens(row.config)
-            if batch and (length > self._context or length * (len(batch) + 1) > MAX_BATCH_TOKENS):
-                yield batch
-                batch = []
-            batch.append(row)
-        if batch:
-            yield batch
+    def _in_batches(self, rows: Sequence[Row]) -> Iterator[tuple[int, Reply]]:
+        waiting = sorted(rows, key=lambda row: len(row.tokens))
+        while waiting:
+            batch = self._batcher.first_batch(waiting)
+            try:
+                replies = self._generate(batch)
+            except (MemoryError, RuntimeError) as error:
+                if not is_out_of_memory(error):
+                    raise
+                if len(batch) > 1:
+                    self._batcher.halve(batch)
+                    continue
+                reason = f"out of memory, with only this prompt of {len(batch[0].tokens):,} tokens"
+                replies = [Reply("error", "", reason)]
+            del waiting[: len(batch)]
+            yield from sorted(zip((row.number for row in batch), replies, strict=True))
 
-    def _generate(self, batch: Sequence[_Row]) -> list[Reply]:
+    def _generate(self, batch: Sequence[Row]) -> list[Reply]:
         import torch
 
         config, width, started = batch[0].config, len(batch[-1].tokens), time.monotonic()
@@ -147,7 +147,7 @@ class LocalModel:
         outputs = self._model.generate(
             input_ids=torch.tensor(padded, device=self._model.device),
             attention_mask=torch.tensor(seen, device=self._model.device),
-            max_new_tokens=min(_most_tokens(config), self._context - width),
+            max_new_tokens=min(batch[0].most_new_tokens, self._context - width),
             do_sample=False,
             repetition_penalty=float(config.get("repetition_penalty", 1)),
             logits_processor=[*steps, *sampling_steps([each.config for each in batch])],
@@ -157,12 +157,12 @@ class LocalModel:
         latency = round(time.monotonic() - started, 3)
         return [self._reply(*each)._replace(latency=latency) for each in zip(batch, outputs, strict=True)]
 
-    def _shared_start(self, batch: Sequence[_Row]) -> int:
+    def _shared_start(self, batch: Sequence[Row]) -> int:
         """How many tokens start every row, and need to be read only once.
 
-        The padding then follows them, which a sliding window or a recurrent layer would notice.
+        The padding then follows them, which a sliding window would notice.
         """
-        if len(batch) < 2 or not self._has_only_full_attention:
+        if len(batch) < 2 or not self._batcher.may_share_a_start or not self._has_only_full_attention:
             return 0
         columns = zip(*(each.tokens[:-1] for each in batch), strict=False)
         return sum(1 for _ in takewhile(lambda tokens: len(set(tokens)) == 1, columns))
@@ -189,7 +189,7 @@ class LocalModel:
             cache.batch_repeat_interleave(rows)
         return cache
 
-    def _reply(self, row: _Row, output: list[int]) -> Reply:
+    def _reply(self, row: Row, output: list[int]) -> Reply:
         end = next((place for place, token in enumerate(output) if token in self._ends), None)
         text = self._decoded(output[:end])
         stops = [text.index(each) for each in row.config.get("stop", ()) if each in text]
@@ -198,26 +198,15 @@ class LocalModel:
         return reply._replace(usage={**counts, "total_tokens": sum(counts.values())})
 
     def _decoded(self, tokens: list[int]) -> str:
-        """Without special tokens, but for those that set reasoning apart."""
-        text: str = self._tokenizer.decode(tokens, skip_special_tokens=False)
-        visible = without_reasoning(text)
-        return self._special_tokens.sub(
-            lambda each: "" if visible.startswith(each[0], each.start()) else each[0], text
-        )
-
-    @cached_property
-    def _special_tokens(self) -> re.Pattern[str]:
-        added = (each.content for each in self._tokenizer.added_tokens_decoder.values() if each.special)
-        spellings = sorted({*added, *self._tokenizer.all_special_tokens}, key=len, reverse=True)
-        return re.compile("|".join(map(re.escape, spellings)))
+        return self._template.reply_text(self._tokenizer.decode(tokens, skip_special_tokens=False))
 
     def _encoded(self, request: Request) -> list[int]:
-        from jinja2 import TemplateError
-
         tools = list(map(encoded_tool, request.tools or ()))
+        messages = judge_messages(self._template, request.messages) if self._is_judge else request.messages
+        is_guided = self._is_judge or bool(request.guidance)
         try:
-            text = prompt_text(self._tokenizer, request.messages, tools, is_guided=bool(request.guidance))
-        except TemplateError as error:
+            text = prompt_text(self._template, messages, tools, is_guided)
+        except TemplateRefusal as error:
             raise RunError(
                 f"the chat template of {self.name} refuses these messages: {brief(str(error))}"
             ) from None

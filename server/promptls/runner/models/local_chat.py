@@ -9,47 +9,45 @@ from promptls.language.messages import Message
 from promptls.language.protocols.openai import OpenAIMessage, calls_in, encoded_messages
 from promptls.language.types.phrases import json_text
 from promptls.language.types.signature import name_as_written
+from promptls.runner.models.local_template import ChatTemplate, Tools
 from promptls.syntax.sigils import Sigil
 
-Tools = Sequence[Mapping[str, Any]]
 _HOW_TO_CALL = (
     f'To call a tool, write {Sigil.EXECUTE}tool_name(parameter="value", other=1), one call on a line. '
     "The values are JSON. These are the tools:"
 )
-_PROBE_NAME = "promptls_probe"
 
 
-def prompt_text(tokenizer: Any, messages: Sequence[Message], tools: Tools, is_guided: bool) -> str:
-    """Raises jinja2's TemplateError. A guided call is written our way, so the model is shown that way."""
+def prompt_text(template: ChatTemplate, messages: Sequence[Message], tools: Tools, is_guided: bool) -> str:
+    """Raises TemplateRefusal.
+
+    The model is shown our way to write a call if it is guided to that, or if its own way cannot be read.
+    """
     # Templates know no `developer`, and many would drop such a message in silence.
     known = [
         {**each, "role": "system"} if each["role"] == "developer" else each
         for each in encoded_messages(messages)
     ]
-    has_calls = bool(tools) or any(map(calls_in, known))
-    is_native = has_calls and not (is_guided and tools) and _takes_tools(tokenizer)
-    if has_calls:
-        known = list(map(_with_parsed_arguments, known)) if is_native else _in_words(known, tools)
-    if not tokenizer.chat_template:
-        return "\n\n".join(each["content"] for each in known)
-    text: str = tokenizer.apply_chat_template(
-        known, tools=list(tools) if is_native and tools else None, add_generation_prompt=True, tokenize=False
-    )
-    return text
+    if tools or any(map(calls_in, known)):
+        if not template.takes_tools or (tools and (is_guided or not template.writes_readable_calls)):
+            known, tools = _with_listing(_in_words(known), tools, template), ()
+        else:
+            known = list(map(_with_parsed_arguments, known))
+    if tools and template.needs_descriptions:
+        tools = list(map(_with_description, tools))
+    return template.prompt_for_answer(known) if is_guided else template.prompt(known, tools)
 
 
-def _takes_tools(tokenizer: Any) -> bool:
-    """A template that knows no tools leaves them out in silence."""
-    if not tokenizer.chat_template:
-        return False
-    parameters = {"type": "object", "properties": {}}
-    tool = {
-        "type": "function",
-        "function": {"name": _PROBE_NAME, "description": "", "parameters": parameters},
-    }
-    return _PROBE_NAME in tokenizer.apply_chat_template(
-        [{"role": "user", "content": "Hi"}], tools=[tool], tokenize=False
-    )
+def judge_messages(template: ChatTemplate, messages: Sequence[Message]) -> Sequence[Message]:
+    """A judge's two messages, as one if the template takes no system message."""
+    if template.takes_a_system_message:
+        return messages
+    system, user = messages
+    return [Message("user", f"{system.content}\n\n{user.content}")]
+
+
+def _with_description(tool: Mapping[str, Any]) -> Mapping[str, Any]:
+    return {**tool, "function": {**tool["function"], "description": tool["function"].get("description", "")}}
 
 
 def _arguments(call: Mapping[str, Any]) -> Any:
@@ -75,17 +73,23 @@ def _written(call: Mapping[str, Any]) -> str:
     return f"{Sigil.EXECUTE}{call['function'].get('name')}({listed})"
 
 
-def _in_words(messages: Sequence[OpenAIMessage], tools: Tools) -> list[OpenAIMessage]:
-    plain = [
+def _in_words(messages: Sequence[OpenAIMessage]) -> list[OpenAIMessage]:
+    return [
         {
             "role": "user" if each["role"] == "tool" else each["role"],
             "content": "\n".join(filter(None, [each.get("content"), *map(_written, calls_in(each))])),
         }
         for each in messages
     ]
+
+
+def _with_listing(messages: list[OpenAIMessage], tools: Tools, template: ChatTemplate) -> list[OpenAIMessage]:
     if not tools:
-        return plain
+        return messages
     listing = "\n".join([_HOW_TO_CALL, *(json_text(each["function"]) for each in tools)])
-    if plain[0]["role"] == "system":
-        return [{"role": "system", "content": f"{plain[0]['content']}\n\n{listing}"}, *plain[1:]]
-    return [{"role": "system", "content": listing}, *plain]
+    first, *rest = messages
+    if first["role"] == "system":
+        return [{**first, "content": f"{first['content']}\n\n{listing}"}, *rest]
+    if template.takes_a_system_message:
+        return [{"role": "system", "content": listing}, *messages]
+    return [{**first, "content": f"{listing}\n\n{first['content']}"}, *rest]
