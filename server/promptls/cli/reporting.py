@@ -24,6 +24,7 @@ from promptls.runner.gates.baseline import Baseline
 from promptls.runner.gates.least_rate import shortfall_of
 from promptls.runner.models.model import RunError
 from promptls.runner.planning.prompt_file import PromptFile
+from promptls.runner.python.trust import TRUST_HELP
 from promptls.runner.reports import page
 from promptls.runner.reports.breakdown import Column, column_of
 from promptls.runner.reports.comparison import Comparison
@@ -57,6 +58,7 @@ def model_names(text: str) -> list[str]:
 
 def add_report_arguments(parser: ArgumentParser) -> None:
     add_set_argument(parser)
+    parser.add_argument("--trust", action="store_true", help=TRUST_HELP)
     group = parser.add_argument_group("the report")
     group.add_argument("--format", choices=["text", "json", "junit"], default="text", help="default: text")
     group.add_argument("--html", type=Path, metavar="PATH", help=f"the page (default: NAME{page.SUFFIX})")

@@ -8,10 +8,12 @@ from promptls.analysis.file import Analysis
 from promptls.ide.complete_schema import complete_in_schema
 from promptls.ide.completion_item import Completion, ItemKind
 from promptls.ide.markup import Page
+from promptls.ide.python_functions import complete_function
 from promptls.ide.yaml_place import YamlPlace, yaml_place
 from promptls.language.config.expect import ONE_OF, label_text
 from promptls.language.config.front_matter import is_rule, opening_line
 from promptls.language.config.keys import JSON_SUFFIXES, KEYS
+from promptls.language.config.python_functions import PYTHON, SUFFIX
 from promptls.language.config.sampling import DOTPROMPT_NAMES, TOOL_CHOICE, TOOL_MODES
 from promptls.language.types.declared import TYPE_NAMES
 from promptls.language.types.phrases import json_text
@@ -22,7 +24,7 @@ _TOP_KEY = re.compile(r"([\w-]+):")
 _PATH_BEING_TYPED = re.compile(
     r"""[\w-]:[ \t]+["']?(?P<folder>(?:[^"'{}\[,:#]*/)?)(?P<name>[^"'{}\[,:#/]*)\Z"""
 )
-_REST_OF_PATH = re.compile(r"""[^\s"',}\]/]*/?""")
+_REST_OF_PATH = re.compile(r"""[^\s"',}\]/:]*/?""")
 _IN_SIGNATURE = r"(?:\([^()]*:|->)[ \t]*(\w*)"
 _OUR_OUTPUT = (".results.jsonl", ".report.html")
 _LONGEST_LINE, _LONGEST_UNCLOSED = 2000, 50
@@ -92,6 +94,8 @@ def complete_setting(analysis: Analysis, position: Position) -> list[Completion]
         start = max(number for number in range(position.line + 1) if lines[number].startswith("model:"))
         place = yaml_place([*lines[start : position.line], before])
         return offer(r"(?:^|[ \t{,])(\w*)", _keys_under_model(place), "key")
+    if section in ("checks", "score") and re.search(rf"\b{PYTHON}:[ \t][^,}}]*\Z", before):
+        return complete_function(analysis, position) or _paths(analysis, position, before, (SUFFIX,))
     if section == "functions" and (
         types := offer(_IN_SIGNATURE, dict.fromkeys(TYPE_NAMES.values(), "A type."))
     ):

@@ -11,6 +11,7 @@ from promptls.analysis.file import Analysis
 from promptls.ide.bound import bind
 from promptls.ide.cursor import Cursor, cursor_at, trees
 from promptls.ide.names import Name, declaration_of, name_at, occurrences_in_config
+from promptls.ide.python_functions import function_at
 from promptls.ide.symbols import inside_quotes
 from promptls.language.config.json_files import name_span
 from promptls.language.config.project import Project
@@ -78,6 +79,8 @@ def _links_in(tree: Cursor, analysis: Analysis) -> Iterator[Link]:
 
 def definitions(analysis: Analysis, position: Position) -> list[Location]:
     """In a fragment, one for each file that includes it and declares the name."""
+    if function := function_at(analysis, position):
+        return [Location(function.file.path, function.range)]
     is_in_body = position.line >= analysis.front_matter.body_start
     cursor = cursor_at(analysis, position) if is_in_body else None
     for link in _links_in(cursor, analysis) if cursor else _links_in_front_matter(analysis):

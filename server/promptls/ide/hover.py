@@ -19,6 +19,7 @@ from promptls.ide.hover_sections import (
 from promptls.ide.hover_tags import describe_history, describe_tag
 from promptls.ide.markup import Page
 from promptls.ide.path_steps import PathStep, StepRole, path_steps
+from promptls.ide.python_functions import function_at
 from promptls.language.config.settings import Settings
 from promptls.language.expansion.categories import Token, split_prose
 from promptls.language.messages import ROLE_NAMED
@@ -37,6 +38,8 @@ class Hover(NamedTuple):
 
 
 def hover(analysis: Analysis, position: Position) -> Hover | None:
+    if function := function_at(analysis, position):
+        return Hover(function.page, function.written)
     if found := describe_setting(analysis, position):
         return Hover(*found)
     cursor = cursor_at(analysis, position)

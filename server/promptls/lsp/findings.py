@@ -1,6 +1,7 @@
 """What the worker found in an open prompt's stored results, and for which text it holds."""
 
 from collections.abc import Hashable
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from promptls.ide.effects import Effect, Effects, by_place
@@ -31,6 +32,7 @@ class Findings:
         self.of_settings = by_place([Effect(**each) for each in found["settings"]])
         # Of a page that is up to date: the file's under None, and each prompt's own under its number.
         self.fingerprints: dict[int | None, str] = dict(found["fingerprints"])
+        self.imports = [Path(each) for each in found["imports"]]  # of the Python whose results it rests on
         lasts = {span.first: span.last for span in snapshot.spans}
         # By the prompt's lines, so that edits elsewhere in the file leave its effects in place.
         self._effects = {

@@ -14,11 +14,14 @@ from promptls.language.types.phrases import json_text
 from promptls.language.types.shapes import Json
 from promptls.replies import checks
 from promptls.replies.examining import Check
+from promptls.replies.python_check import InPython
 from promptls.syntax.problem import quote
 
 
 def filled(entry: CheckEntry, criteria: Criteria, evaluator: Evaluator) -> Check:
     """Raises Unfillable, or ValueError if no reply could be checked by it."""
+    if entry.function:
+        return InPython.of_case(entry.function, criteria, evaluator, entry.is_score)
     makers = _SCORE_MAKERS if entry.is_score else _CHECK_MAKERS
     return makers[entry.kind](_Value(entry.value, criteria, evaluator))
 

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple, Protocol
 
+from promptls.language.config.python_functions import PythonFunction
+from promptls.language.variables import Json
 from promptls.replies.equality import Equality
 
 
@@ -50,3 +52,6 @@ class Attempt(Protocol):
 
     def judged(self, question: str, is_graded: bool) -> Finding:
         """What the judge said."""
+
+    def computed(self, function: PythonFunction, case: dict[str, Json], is_graded: bool) -> Finding:
+        """What a function of the project returned."""

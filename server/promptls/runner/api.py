@@ -46,6 +46,7 @@ def run(
     by: str | None = None,
     baseline: AnyPath | None = None,
     max_broken: int | None = None,
+    trust: bool = False,
 ) -> dict[str, Any]:
     """Runs a prompt file, and returns its JSON report. Raises OSError, ValueError or RuntimeError."""
     counts = {
@@ -83,6 +84,7 @@ def run(
         repeat,
         tolerance,
         Path(results) if results else None,
+        trust=trust is True,
     )
     experiment = Experiment(file, options)
     for each in experiment.warnings:

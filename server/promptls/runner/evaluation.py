@@ -8,6 +8,7 @@ from promptls.runner.models.model import RunError
 from promptls.runner.planning import cautions
 from promptls.runner.planning.prompt_file import MAX_REQUESTS, PromptFile
 from promptls.runner.planning.space import Space
+from promptls.runner.python.functions import Keep, PythonFunctions
 from promptls.runner.recording import matrix_digest
 from promptls.runner.reports.comparison import Comparison
 from promptls.runner.reports.doubts import NOT_RUN, doubt_of, lacks_replies
@@ -41,7 +42,9 @@ class Choices(NamedTuple):
 class Evaluation:
     """Replies are scored anew, so a change of `expect`, `answer` or `checks` needs no requests."""
 
-    def __init__(self, file: PromptFile, stored: Stored, choices: Choices) -> None:
+    def __init__(self, file: PromptFile, stored: Stored, choices: Choices, keep: Keep | None = None) -> None:
+        """With `keep`, Python runs where it has no stored result. Raises RunError."""
+        self.python = PythonFunctions(file, stored.about.computed, keep)
         self._file, self._stored, self._choices = file, stored, choices
         self._space = Space(file, choices.only)
         self._current = CurrentResults(file, stored, self._space.prompt_numbers)
@@ -198,7 +201,7 @@ class Evaluation:
 
     def _scorer(self, tolerance: float | None) -> Scorer:
         if tolerance not in self._scorers:
-            self._scorers[tolerance] = Scorer(self._file, tolerance)
+            self._scorers[tolerance] = Scorer(self._file, self.python, tolerance)
         return self._scorers[tolerance]
 
     @cached_property

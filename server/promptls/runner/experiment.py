@@ -1,7 +1,7 @@
 """One experiment: plan, send, store, score and compare. The CLI, the editor and Python all run it."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
@@ -17,6 +17,8 @@ from promptls.runner.planning.cases import distinct_cases
 from promptls.runner.planning.prompt_file import MAX_REQUESTS, PromptFile
 from promptls.runner.planning.searching import Search
 from promptls.runner.planning.space import Space
+from promptls.runner.python.functions import PythonFunctions
+from promptls.runner.python.trust import require_trust
 from promptls.runner.recording import matrix_digest, with_outcomes
 from promptls.runner.reports.comparison import Comparison
 from promptls.runner.reports.report import Report
@@ -40,6 +42,8 @@ class Options(NamedTuple):
     tolerance: float | None = None
     results: Path | None = None
     only: int | None = None  # one prompt of the file, from 0
+    trust: bool = False  # the user has allowed the project's Python
+    dry_run: bool = False  # nothing will be sent, so no Python runs
 
 
 class Listener:
@@ -76,7 +80,11 @@ class Experiment:
         variants = VariantsOfCases(file.prompts, options.cases, options.seed, options.only)
         self._check_options(variants.count)
         self.warnings = cautions.before_sending([file.prompts[each] for each in self._space.prompt_numbers])
-        scorer, self._store = Scorer(file, options.tolerance), Store(self.results_path)
+        require_trust(file, options.trust or options.dry_run)
+        self._store = Store(self.results_path)
+        keep = None if options.dry_run else self._store.add_computed
+        self._python = PythonFunctions(file, self._store.about.computed, keep)
+        scorer = Scorer(file, self._python, options.tolerance)
         self._runs = [self._run_of(flags, scorer) for flags in self._flags_of_each_model()]
         self.warnings += [
             each for run in self._runs for each in cautions.of_model(run.model, self._sent_by(run))
@@ -171,12 +179,17 @@ class Experiment:
 
     def send(self, listener: Listener) -> None:
         """After a RunError or an interruption too, it leaves a record, and `comparison` has what came."""
+        with closing(self._python):
+            self._send(listener)
+
+    def _send(self, listener: Listener) -> None:
         if not self._searches and all(run.is_done(names) for run, names in self._names.items()):
             self._finished.update(self._runs)
             is_unchanged = all(self._store.ends_with(end) for run in self._runs for end in self._ends_of(run))
             if is_unchanged and self._store.ends_with_record(self._evaluate()):
                 return
             self._finished.clear()
+        self._python.require_importable()
         with self._store.writing(listener.waiting):
             try:
                 for run in self._runs:

@@ -25,7 +25,7 @@ Item = TypeVar("Item")
 UNREADABLE = (OSError, NotText, TooLarge)
 MAX_INCLUDERS = 20  # that an open fragment learns from
 _RULE_BELOW_COMMENTS = lazy_regex(rb"(?:\xef\xbb\xbf)?(?:(?:#[^\r\n]*+|[ \t]*+)[\r\n])++---")
-_NAMING_KEYS = lazy_regex(rb"cases|data|include|functions|schema")
+_NAMING_KEYS = lazy_regex(rb"cases|data|include|functions|schema|python")
 _OPENS_A_SCOPE = lazy_regex(r"\{\{~?(?:#|>[ \t]*+[\w-]++[ \t]++[^}~])")
 _ORDERS_PER_FILE = 1_000_000
 

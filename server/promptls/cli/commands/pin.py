@@ -19,6 +19,7 @@ from promptls.runner.evaluation import Choices, Evaluation
 from promptls.runner.models.model import RunError
 from promptls.runner.planning.prompt_file import MAX_REQUESTS, PromptFile
 from promptls.runner.planning.space import Space
+from promptls.runner.python.trust import TRUST_HELP, keeper
 from promptls.runner.reports.comparison import Comparison
 from promptls.runner.reports.decision import Decision
 from promptls.runner.reports.report import Report
@@ -34,6 +35,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--model", metavar="NAME", help="whose results to go by (default: the file's, if it has one)")
     add("--results", type=Path, metavar="PATH", help=f"default: NAME{rows.SUFFIX}")
     add("--guided", action=BooleanOptionalAction, help=STORED_GUIDED_HELP)
+    add("--trust", action="store_true", help=TRUST_HELP)
     add(
         "--format",
         choices=("promptls", "dotprompt"),
@@ -80,8 +82,11 @@ def _wording(space: Space, arguments: Namespace) -> tuple[int, Report | None]:
         raise RunError("without `expect`, `answer` or `checks`, no wording is the best: pass --wording ID")
     comparison = _comparison(space, arguments)
     report = comparison.ranked[0]
+    unscored = [each for each in report.verdicts if each.outcome == "error" and each.reply.status == "ok"]
+    if unscored:
+        tell(harmless(f"warning: {len(unscored):,} of the replies cannot be scored: {unscored[0].reason}"))
     if report.best is None:
-        cause = "every stored request failed"
+        cause = "no reply can be scored" if unscored else "every stored request failed"
         if report.outcomes["unlabelled"]:
             cause = "no case with a reply has an `answer`"
         raise RunError(f"{cause}, so no wording is the best")
@@ -122,7 +127,9 @@ def _comparison(space: Space, arguments: Namespace) -> Comparison:
     path = arguments.results or space.file.beside(rows.SUFFIX)
     try:
         choices = Choices(guided=arguments.guided)
-        evaluation = Evaluation(space.file, read_stored([path]), choices)
+        stored = read_stored([path])
+        keep = keeper(space.file, arguments.trust, [path], stored)
+        evaluation = Evaluation(space.file, stored, choices, keep)
         if model := arguments.model or space.file.settings.model:
             return Comparison([evaluation.report(model)])
         return evaluation.comparison()

@@ -15,6 +15,7 @@ from promptls.cli.reporting import (
 from promptls.cli.selection import STORED_GUIDED_HELP
 from promptls.runner.evaluation import Choices, Evaluation
 from promptls.runner.models.model import RunError
+from promptls.runner.python.trust import keeper
 from promptls.runner.results import rows
 from promptls.runner.results.store import read_stored
 
@@ -47,7 +48,9 @@ def run(arguments: Namespace, status: ExitStatus) -> None:
             paths = arguments.results or [file.beside(rows.SUFFIX)]
             models = arguments.models or ([arguments.model] if arguments.model else [])
             choices = Choices(models, arguments.guided, arguments.judge_model, arguments.tolerance)
-            comparison = Evaluation(file, read_stored(paths), choices).comparison()
+            stored = read_stored(paths)
+            keep = keeper(file, arguments.trust, paths, stored)
+            comparison = Evaluation(file, stored, choices, keep).comparison()
             is_whole = all(report.is_whole for report in comparison.gated)
             if arguments.fail_under is not None and not (arguments.partial or is_whole):
                 reason = "--fail-under needs the model's replies to every variant, or --partial"

@@ -3,7 +3,9 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from promptls.language.config.python_functions import PYTHON, SHAPE, PythonFunction, names_a_function
 from promptls.language.data import Data
+from promptls.language.files import File
 from promptls.language.spelling import did_you_mean, nearest
 from promptls.syntax.problem import quote
 
@@ -47,12 +49,22 @@ CHECK_KINDS = {
     JUDGE: CheckKind(
         "A model, shown the prompt, the reply and this question, says yes.", "a question", _is_text
     ),
+    PYTHON: CheckKind(
+        "With `file.py:name`, `name(reply, case)` returns true. It needs your trust.",
+        SHAPE,
+        names_a_function,
+    ),
 }
 SCORE_KINDS = {
     JUDGE: CheckKind(
         "A model, shown the prompt, the reply and this question, grades it from 1 to 5.",
         "a question",
         _is_text,
+    ),
+    PYTHON: CheckKind(
+        "With `file.py:name`, `name(reply, case)` returns a number from 0 to 1. It needs your trust.",
+        SHAPE,
+        names_a_function,
     ),
 }
 
@@ -63,6 +75,12 @@ class CheckEntry(NamedTuple):
     kind: str
     value: Data
     is_score: bool = False
+    config: File | None = None  # the project's, if the entry stands there
+
+    @property
+    def function(self) -> PythonFunction | None:
+        """Of a `python` entry."""
+        return PythonFunction(self.value, self.config) if self.kind == PYTHON else None
 
     @property
     def key(self) -> str:

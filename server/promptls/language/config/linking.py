@@ -163,6 +163,10 @@ class _Linker:
         found = self._read("expect", named, lambda file: file.summary(read_schema)) if named else None
         return expect._replace(schema=found[0], type=found[1]) if expect and found else expect
 
+    def check_python(self) -> None:
+        for function in self.settings.python_functions:
+            self.problems += [LinkProblem(each, function.config) for each in function.problems(self.reader)]
+
     def fragments(self, settings: Settings) -> Fragments:
         reader = self.reader
 
@@ -208,6 +212,8 @@ def link(settings: Settings, surroundings: Surroundings) -> tuple[Settings, list
     for name in settings.inputs if surroundings.is_for_application else ():
         if name in linker.variables and linker.variables[name].origin is Origin.CASES:
             del linker.variables[name]  # a column gives an input only its test values
+    if not surroundings.is_for_application:
+        linker.check_python()
     declared, file_of_tool = linker.tools()
     linked = replace(
         settings,

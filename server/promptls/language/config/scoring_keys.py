@@ -15,7 +15,8 @@ def read_score(reader: ValuesReader, data: Data) -> None:
         if data.entries is None or len(data.entries) != 1:
             raise BadEntry(_ONE_ENTRY, data)
         [(key, value)] = data.entries
-        reader.set(score=entry_from(key, value, SCORE_KINDS)._replace(is_score=True), score_fault="")
+        entry = entry_from(key, value, SCORE_KINDS)._replace(is_score=True, config=reader.config_file)
+        reader.set(score=entry, score_fault="")
     except BadEntry as bad:
         fixes = renamings(bad.meant, bad.place.start, bad.place.end)
         reader.report(bad.place, f"`score` is ignored, since {bad}", *fixes, severity="warning")

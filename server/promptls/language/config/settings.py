@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 from promptls.language import functions as built_ins
 from promptls.language.config.checks import JUDGE, CheckEntry
 from promptls.language.config.expect import Expect
+from promptls.language.config.python_functions import PythonFunction
 from promptls.language.data import Data, from_json
 from promptls.language.files import NO_FILES, File, Reader
 from promptls.language.fragments import NO_FRAGMENTS, Fragments
@@ -185,6 +186,11 @@ class Settings:
         return [*([self.answer] if self.answer else []), *(each.value for each in self.checks_and_score)]
 
     @cached_property
+    def python_functions(self) -> list[PythonFunction]:
+        """Those that `checks` and `score` name."""
+        return [each.function for each in self.checks_and_score if each.function]
+
+    @cached_property
     def judge_count(self) -> int:
         """The most questions that a judge is asked of one reply."""
         return sum(each.kind == JUDGE for each in self.checks_and_score)
@@ -209,7 +215,8 @@ class Settings:
     @property
     def paths_always_read(self) -> list[Declaration]:
         """All but the fragments, which are read where they are used."""
-        named = self.cases, *self.data.values(), *self.tool_files, self.schema_file
+        python = (Declaration(each.value, each.path, each.config) for each in self.python_functions)
+        named = self.cases, *self.data.values(), *self.tool_files, self.schema_file, *python
         return [each for each in named if each and each.value.is_scalar]
 
     @cached_property

@@ -245,7 +245,8 @@ class ValuesReader:
 
     def checks(self, data: Data) -> None:
         try:
-            self.set(checks=tuple(entries_from(data, CHECK_KINDS)), checks_fault="")
+            entries = (each._replace(config=self.config_file) for each in entries_from(data, CHECK_KINDS))
+            self.set(checks=tuple(entries), checks_fault="")
         except BadEntry as bad:
             # It is no error, since the key may be another tool's. Only scoring must stop.
             fixes = renamings(bad.meant, bad.place.start, bad.place.end)

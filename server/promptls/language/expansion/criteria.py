@@ -20,7 +20,7 @@ from promptls.language.template.pieces import FilledCall, Piece, reply_text, tex
 from promptls.language.template.template import Template
 from promptls.language.types.shapes import ANY, Json, Kind, Type, list_of, of_kinds
 from promptls.language.types.values import show
-from promptls.language.variables import plain_json
+from promptls.language.variables import Origin, plain_json
 from promptls.syntax import grammar
 from promptls.syntax.dialect import NO_DELIMITERS, Dialect
 from promptls.syntax.parser import parse_lines
@@ -44,11 +44,18 @@ def as_json_text(value: Json) -> str:
     return show(value) if getattr(value, "all_digits", "") else json.dumps(value, ensure_ascii=False)
 
 
+def _is_column(name: str, settings: Settings) -> bool:
+    return name in settings.variables and settings.variables[name].origin is Origin.CASES
+
+
 class Criteria:
     """What fills a template raises Unfillable."""
 
     def __init__(self, settings: Settings) -> None:
         self._answer, self._expect = settings.answer, settings.expect
+        # A function gets the whole row, so rows that differ in any column are different cases.
+        columns = settings.table.names if settings.table and settings.python_functions else ()
+        self._columns_for_python = {name for name in columns if _is_column(name, settings)}
         dialect = criteria_dialect(settings)
         self._compiled: dict[Data | Node, Template] = {}
         self.templates: dict[Data, Block] = {
@@ -75,7 +82,7 @@ class Criteria:
 
     @cached_property
     def names(self) -> set[str]:
-        return variable_names(self._bound.values())
+        return variable_names(self._bound.values()) | self._columns_for_python
 
     def names_in(self, data: Data) -> set[str]:
         return variable_names(node for each in scalars_in(data) for node in self._nodes(each))

@@ -48,7 +48,8 @@ def _state_of(file: OpenFile) -> _State | None:
         user_settings_path,  # slow to import, and most files have no results
     )
 
-    return _State(file.revision, results, _stamp(user_settings_path()))
+    imports = tuple(map(_stamp, file.findings.imports if file.findings else ()))
+    return _State(file.revision, (results, imports), _stamp(user_settings_path()))
 
 
 def snapshot_of(file: OpenFile) -> Snapshot:
@@ -96,8 +97,8 @@ def best_in(file: OpenFile) -> list[Best]:
 
 def take_findings(session: Session, file: OpenFile, snapshot: Snapshot, found: dict[str, Any]) -> None:
     """A run's findings are as good as a reading's."""
-    state = _state_of(file)
     file.findings = Findings(snapshot, found)
+    state = _state_of(file)
     file.read_as = state and (snapshot, state.results, state.user_settings)
     announce_fingerprints(session, file)
 

@@ -15,7 +15,7 @@ from promptls.runner.models.model import Model, RunError
 
 DEFAULT_CONCURRENCY, MAX_CONCURRENCY = 4, 256
 DEFAULT_TIMEOUT, DEFAULT_RETRIES = 600.0, 5
-_USER_KEYS = ("model", "base_url", "api_key", "concurrency", "models")
+_USER_KEYS = ("model", "base_url", "api_key", "concurrency", "models", "trusted")
 
 
 class ModelFlags(NamedTuple):
@@ -49,8 +49,15 @@ def read_user_settings() -> dict[str, Any]:
             raise RunError(f"{path}: concurrency must be an integer from 1 to {MAX_CONCURRENCY}")
         if key in ("model", "base_url", "api_key") and not isinstance(value, str):
             raise RunError(f"{path}: {key} must be a string")
+        if key == "trusted" and not (isinstance(value, list) and all(map(_is_whole_path, value))):
+            raise RunError(f'{path}: trusted must be a list of whole paths, such as ["~/work"]')
     model_entries(settings)
     return settings
+
+
+def _is_whole_path(value: object) -> bool:
+    """A relative one would mean whichever folder the user is in."""
+    return isinstance(value, str) and "\0" not in value and os.path.isabs(os.path.expanduser(value))
 
 
 def model_entries(user: Mapping[str, Any]) -> dict[str, ModelEntry]:

@@ -7,7 +7,9 @@ from promptls.language.expansion.variants import values_of
 from promptls.language.requests import request_for
 from promptls.runner.planning.prompt_file import MAX_REQUESTS
 from promptls.runner.planning.space import Space
+from promptls.runner.python.sources import source_of
 from promptls.runner.reports.source import source_text
+from promptls.runner.results.computed import source_digest
 from promptls.runner.results.names import settings_digest
 
 _LENGTH = 16
@@ -31,6 +33,7 @@ def fingerprint_of(space: Space) -> str:
         settings.answer and settings.answer.as_typed(),
         [check.label for check in settings.checks],
         *([{"score": settings.score.label}] if settings.score else []),
+        *(source_digest(source_of(each, settings).content) for each in settings.python_functions),
     ]
     parts += [settings.model_configs] if settings.model_configs else []
     return hashlib.sha256(json.dumps(parts, default=str).encode()).hexdigest()[:_LENGTH]

@@ -13,6 +13,7 @@ from promptls.language.reply import NO_SETTINGS, Reply, Status
 from promptls.language.requests import ToolCall
 from promptls.runner.models.model import RunError
 from promptls.runner.results import batch
+from promptls.runner.results.computed import Computed
 from promptls.runner.results.format_1 import OldName, parse_old_name
 from promptls.runner.results.names import RequestName, Setup
 from promptls.runner.results.record import Record
@@ -21,6 +22,7 @@ from promptls.workspace.disk import naming_failures
 FORMAT_VERSION, SUFFIX = 2, ".results.jsonl"
 _STATUSES = get_args(Status)
 _REPLY, _VERDICT, _SEARCH_END, _IMAGE, _RECORD = "reply", "judgement", "search", "image", "record"
+_PYTHON = "python"
 
 
 class Result(NamedTuple):
@@ -50,6 +52,7 @@ class About:
     # For each setup, the `held_back` of the search that its results end with.
     searches: dict[Setup, Mapping[RequestName, str]] = field(default_factory=dict)
     images: set[str] = field(default_factory=set)
+    computed: dict[str, list[Computed]] = field(default_factory=dict)  # by their `call`, oldest first
     torn_lines: list[str] = field(default_factory=list)  # the places of those that were cut off
 
     def note_record(self, record: Record) -> None:
@@ -144,6 +147,8 @@ def read_rows(path: Path, about: About) -> Iterator[tuple[Result, dict[str, Any]
                 about.note_record(content)
             elif row["kind"] == _IMAGE:
                 about.images.add(str(row.get("image")))
+            elif row["kind"] == _PYTHON and (computed := Computed.from_json(row)):
+                about.computed.setdefault(computed.call, []).append(computed)
 
 
 def latest(results: Iterable[Result]) -> dict[Hashable, Result]:
@@ -194,6 +199,9 @@ class ResultsWriter:
 
     def append_image(self, reference: str, url: str) -> None:
         self._write({"version": FORMAT_VERSION, "kind": _IMAGE, "image": reference, "url": url})
+
+    def append_computed(self, computed: Computed) -> None:
+        self._write({"version": FORMAT_VERSION, "kind": _PYTHON, **computed._asdict()})
 
     def _write(self, row: Mapping[str, object]) -> None:
         with naming_failures(self._file.name):

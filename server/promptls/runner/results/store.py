@@ -5,12 +5,13 @@ pending replies, from which the next run takes whatever a kill kept from the res
 """
 
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
 from promptls.extras import needing_extra
+from promptls.runner.results.computed import Computed
 from promptls.runner.results.names import RequestName, Setup
 from promptls.runner.results.record import Record
 from promptls.runner.results.rows import About, Result, ResultsWriter, SearchEnd, latest, read_rows
@@ -41,6 +42,12 @@ def read_stored(paths: Sequence[Path]) -> Stored:
     return Stored(latest(results), about)
 
 
+def keep_computed(path: Path, computed: Computed) -> None:
+    """Outside a run. It waits for none, since a row is one write. Results that are read-only stay so."""
+    with suppress(OSError), closing(ResultsWriter(path)) as writer:
+        writer.append_computed(computed)
+
+
 def _read_if_there(path: Path, about: About) -> dict[Hashable, Result]:
     try:
         return latest(result for result, _ in read_rows(path, about))
@@ -55,6 +62,7 @@ class Store:
         self.pending: dict[Hashable, Result] = {}
         self.about = About()
         self._sizes: list[int] = []
+        self._is_writing = False
         self._read()
 
     @property
@@ -88,9 +96,11 @@ class Store:
             self._read()
             self._writer = stack.enter_context(closing(ResultsWriter(self.path)))
             self._pending_writer = ResultsWriter(pending_path(self.path))
+            self._is_writing = True
             try:
                 yield
             finally:
+                self._is_writing = False
                 self._pending_writer.close()
                 # Any that are left wait for a run that scores them.
                 if not self.pending:
@@ -111,6 +121,13 @@ class Store:
         if reference not in self.about.images:
             self._writer.append_image(reference, url)
             self.about.images.add(reference)
+
+    def add_computed(self, computed: Computed) -> None:
+        """A run that has nothing to send scores without waiting for another."""
+        if self._is_writing:
+            self._writer.append_computed(computed)
+        else:
+            keep_computed(self.path, computed)
 
     def held_back_of(self, setup: Setup) -> Mapping[RequestName, str]:
         """Of the search that its results end with, if they do."""

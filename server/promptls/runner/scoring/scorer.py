@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
+from promptls.language.config.python_functions import PythonFunction
 from promptls.language.expansion.variants import typed_messages
 from promptls.language.reply import Reply
+from promptls.language.variables import Json
 from promptls.replies.base import Extracted, ReplyError, trimmed_span
 from promptls.replies.calls import CallReader, span_of
 from promptls.replies.checks import Judged, SlowPattern
@@ -17,6 +19,7 @@ from promptls.replies.right_calls import fault_of
 from promptls.replies.verifiers import as_json, extract, verifier_for
 from promptls.runner.models.model import RunError
 from promptls.runner.planning.prompt_file import Place, PromptFile
+from promptls.runner.python.functions import PythonFunctions
 from promptls.runner.results.names import RequestName
 from promptls.runner.scoring.gaps import Labelling, require_sound_checks
 from promptls.runner.scoring.judging import Opinion, Question
@@ -56,9 +59,10 @@ class Verdict(NamedTuple):
 
 
 class Scorer:
-    def __init__(self, file: PromptFile, tolerance: float | None = None) -> None:
+    def __init__(self, file: PromptFile, python: PythonFunctions, tolerance: float | None = None) -> None:
         """Raises RunError if no reply to the file could be scored."""
         require_sound_checks(file.settings)
+        self.python = python
         self._file, self.equality = file, Equality(tolerance, file.settings.is_ordered)
         self._labellings: dict[int, Labelling] = {}
         self._unlabelled: dict[tuple[int, int], bool] = {}
@@ -217,6 +221,9 @@ class _Attempt:
     def judged(self, question: str, is_graded: bool) -> Finding:
         prompt = typed_messages(self._file.variant(self.verdict.name))
         return Question.about(self.verdict.reply, prompt, question, is_graded).finding(self._opinion)
+
+    def computed(self, function: PythonFunction, case: dict[str, Json], is_graded: bool) -> Finding:
+        return self._scorer.python.finding(function, self.text.strip(), case, is_graded)
 
 
 def _joined(reasons: Sequence[str]) -> str:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Any
 
 from promptls.replies.registry import BUILT_IN_TYPES
@@ -12,7 +13,7 @@ from promptls.runner.planning.space import Space
 from promptls.runner.reports.fingerprint import fingerprint_of
 from promptls.runner.reports.report import Report
 from promptls.runner.reports.tables import Table
-from promptls.runner.results.store import read_stored
+from promptls.runner.results.store import keep_computed, read_stored
 from promptls.runner.statistics.paired import LEVEL
 from promptls.runner.worker.places import pages_beside, results_path
 from promptls.runner.worker.preparing import named_models
@@ -20,20 +21,34 @@ from promptls.workspace.bounds import within_bounds
 
 
 def is_safe_to_score(file: PromptFile) -> bool:
-    """Only a run may load an installed verifier. A judge is never asked here: its verdicts are stored."""
+    """Only a run may load an installed verifier. A judge's verdicts and Python's results are stored."""
     if file.settings.checks_fault or file.settings.score_fault:  # a diagnostic says so already
         return False
     expect = file.settings.expect
     return not expect or expect.is_mapping or expect.name in BUILT_IN_TYPES
 
 
-def stored_reports(file: PromptFile, only: int | None, models: Iterable[str | None]) -> list[Report]:
+def stored_reports(
+    file: PromptFile, only: int | None, models: Iterable[str | None], may_run_python: bool = False
+) -> list[Report]:
     """Of each model that has replies to what the prompt asks now. None stands for the last model."""
+    return _reports_of(_evaluation_of(file, only, may_run_python), models)
+
+
+def _evaluation_of(file: PromptFile, only: int | None, may_run_python: bool = False) -> Evaluation | None:
+    path = within_bounds(results_path(file.path))
     try:
-        stored = read_stored([within_bounds(results_path(file.path))])
+        stored = read_stored([path])
     except FileNotFoundError:
+        return None
+    keep = partial(keep_computed, path) if may_run_python else None
+    return Evaluation(file, stored, Choices(only=only), keep)
+
+
+def _reports_of(evaluation: Evaluation | None, models: Iterable[str | None]) -> list[Report]:
+    if evaluation is None:
         return []
-    evaluation, reports = Evaluation(file, stored, Choices(only=only)), []
+    reports = []
     for model in models:
         try:
             reports.append(evaluation.report(model and os.path.expanduser(model)))
@@ -45,7 +60,8 @@ def stored_reports(file: PromptFile, only: int | None, models: Iterable[str | No
 def of_file(file: PromptFile) -> dict[str, Any]:
     """The effects of each prompt, by its first line, and the file's best wording for each model."""
     models: list[str | None] = [*named_models(file)] or [None]
-    of_all = stored_reports(file, None, models)
+    evaluation = _evaluation_of(file, None)
+    of_all = _reports_of(evaluation, models)
     tried = {each.name.prompt - 1 for report in of_all for each in report.verdicts}
     effects = []
     for number in sorted(each for each in tried if file.prompts[each].groups):
@@ -55,8 +71,15 @@ def of_file(file: PromptFile) -> dict[str, Any]:
     best = [best_of(report) for report in of_all if report.best and report.space.count > 1]
     pages = {None, *pages_beside(file.path)}
     fingerprints = [(only, fingerprint_of(Space(file, only))) for only in pages]
+    imports = list(map(str, evaluation.python.imports)) if evaluation else []
     of_settings = [each for report in of_all for each in _effects_of_settings(report)]
-    return {"effects": effects, "settings": of_settings, "best": best, "fingerprints": fingerprints}
+    return {
+        "effects": effects,
+        "settings": of_settings,
+        "best": best,
+        "imports": imports,
+        "fingerprints": fingerprints,
+    }
 
 
 def _as_named(report: Report, models: Iterable[str | None]) -> str:

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from itertools import count
 
 from promptls.runner.experiment import Experiment, Listener, Options
+from promptls.runner.models.choosing import user_settings_path
 from promptls.runner.models.local import LocalModel
 from promptls.runner.models.model import Model, RunError
 from promptls.runner.planning.prompt_file import MAX_REQUESTS, PromptFile
+from promptls.runner.python.trust import is_trusted, python_files
 from promptls.runner.reports import page
 from promptls.runner.reports.comparison import Comparison
 from promptls.runner.reports.report import Report
@@ -16,7 +18,7 @@ from promptls.runner.worker.channel import Channel
 from promptls.runner.worker.places import page_path
 from promptls.workspace.bounds import within_bounds
 
-_SEND = "Send"
+_SEND, _TRUST = "Send", "Trust and run"
 _BUDGETS = {f"Budget of {each:,}": each for each in (200, MAX_UNCONFIRMED)}
 _ABOUT_BUDGETS = "A budget searches for the best wording in that many requests."
 
@@ -27,10 +29,12 @@ class EditorRun:
         self._number = next(index for index, each in enumerate(file.prompts) if each.span.first == line)
         self._page = within_bounds(page_path(file.path, self._number if len(file.prompts) > 1 else None))
         self._names = list(dict.fromkeys(each.name for each in models))
+        self._may_run_python = False
 
     def send_and_report(self) -> None:
         """Raises RunError, after reporting whatever came."""
         page.check_target(self._page)
+        self._ask_for_trust()
         experiment, names = self._agreed_experiment(), ", ".join(self._names)
         if experiment.warnings:
             self._channel.tell(warning=". ".join(experiment.warnings))
@@ -47,11 +51,13 @@ class EditorRun:
         reports = _reports_of(experiment)
         self.report([note for each in reports for note in each.notes], reports)
         if failed := next((each for each in reports if not each.overall.total), None):
-            raise RunError(f"{failed.verdicts[0].reason} (every request to {failed.model} failed)")
+            has_reply = failed.verdicts[0].reply.status == "ok"
+            cause = "no reply could be scored" if has_reply else f"every request to {failed.model} failed"
+            raise RunError(f"{failed.verdicts[0].reason} ({cause})")
 
     def report(self, notes: Sequence[str] = (), of_the_run: Sequence[Report] = ()) -> None:
         """An earlier run may have had more repeats or more variants, and the page keeps them."""
-        reports = findings.stored_reports(self._file, self._number, self._names)
+        reports = findings.stored_reports(self._file, self._number, self._names, self._may_run_python)
         if not any(each.overall.total for each in reports):
             return
         # The page names a model that failed, though nothing stored of it counts.
@@ -73,9 +79,20 @@ class EditorRun:
             winner=findings.best_of(decision.report) if decision and decision.can_be_pinned else None,
         )
 
+    def _ask_for_trust(self) -> None:
+        """A yes holds for this run. After any other answer, this process is killed."""
+        self._may_run_python = is_trusted(self._file)
+        if not self._may_run_python:
+            question = (
+                f"Run the Python in {python_files(self._file)}? It can do all that you can. "
+                f"To be asked no more, add its folder to `trusted` in {user_settings_path()}."
+            )
+            # VS Code would make a link, even to a command, of a file named `[text](target)`.
+            self._may_run_python = self._channel.ask(question.replace("](", "] ("), [_TRUST]) == _TRUST
+
     def _agreed_experiment(self) -> Experiment:
         """A large one waits for the user's choice."""
-        options, can_search = Options(only=self._number), self._can_search()
+        options, can_search = Options(only=self._number, trust=self._may_run_python), self._can_search()
         if self._file.prompts[self._number].count > MAX_REQUESTS:
             too_many = f"This prompt has more than the limit of {MAX_REQUESTS:,} requests."
             if not can_search:
