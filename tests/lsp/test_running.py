@@ -284,7 +284,8 @@ def test_a_run_can_be_stopped_and_finished_later(editor, endpoint, user_settings
 
 def test_a_large_run_asks_first(editor, endpoint):
     editor.run("<a|b>" * 10)
-    assert "Send 1,024 requests" in editor.message("window/showMessageRequest")["message"]
+    question = editor.message("window/showMessageRequest")["message"]
+    assert "Send 1,024 requests" in question and "The cost is unknown" in question
     assert "stopped" in message(editor) and not endpoint.requests
 
 

@@ -1,4 +1,4 @@
-"""`run --dry-run`: the requests that would be sent, and about how many tokens they have."""
+"""`run --dry-run`: the requests that would be sent, with their rough tokens and cost."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,8 +7,9 @@ from promptls.cli.terminal import harmless
 from promptls.cli.writers import json_text
 from promptls.language.messages import content_with_calls
 from promptls.language.protocols.openai import encoded_settings, request_body
+from promptls.runner.costs.estimate import estimate_of
+from promptls.runner.costs.tokens import characters_in, rough_tokens
 from promptls.runner.experiment import Experiment, Workload
-from promptls.runner.reports.ranking import rough_tokens
 
 
 def show_requests(path: Path, experiment: Experiment, workloads: Sequence[Workload], as_json: bool) -> None:
@@ -19,7 +20,7 @@ def show_requests(path: Path, experiment: Experiment, workloads: Sequence[Worklo
             messages, config = request.messages, encoded_settings(request)
             texts = list(map(content_with_calls, messages))
             count += 1
-            characters += sum(map(len, texts)) + len(json_text(config["tools"]) if "tools" in config else "")
+            characters += characters_in(request)
             if as_json:
                 bodies.append(request_body(request, name))
                 continue
@@ -33,6 +34,7 @@ def show_requests(path: Path, experiment: Experiment, workloads: Sequence[Worklo
         sum(each.to_send for each in workloads) if shown else 0,
         sum(each.to_judge for each in workloads),
     )
+    estimate = estimate_of(experiment)
     if as_json:
         print(
             json_text(
@@ -41,6 +43,7 @@ def show_requests(path: Path, experiment: Experiment, workloads: Sequence[Worklo
                     "requests": requests,
                     "judge_requests": to_judge,
                     "tokens": total_tokens,
+                    "cost": estimate.dollars,
                     "bodies": bodies,
                 }
             )
@@ -48,5 +51,7 @@ def show_requests(path: Path, experiment: Experiment, workloads: Sequence[Worklo
         return
     if shown < requests:
         print(f"These {shown:,} are the search's next round. The later ones depend on their replies.")
+    if str(estimate):
+        print(harmless(str(estimate)))
     judged = f" The judge would get up to {to_judge:,} more." if to_judge else ""
     print(f"{requests:,} requests, with about {total_tokens:,} tokens of input. Nothing was sent.{judged}")

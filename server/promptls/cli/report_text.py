@@ -24,6 +24,8 @@ def report_lines(comparison: Comparison) -> Iterator[str]:
     decision = comparison.decision
     if decision:
         yield from map(harmless, _decided(decision))
+    if comparison.cheapest:
+        yield from map(harmless, [*comparison.cheapest.sentences(), ""])
     if len(comparison.reports) > 1:
         yield from map(harmless, _of_models(comparison))
     for report in comparison.ranked:
@@ -148,18 +150,21 @@ def _effects(report: Report) -> Iterator[str]:
 
 def _wordings(report: Report) -> Iterator[str]:
     if len(report.wordings) < 2:
+        yield from [report.costs.note, ""] if report.overall.total else []
         return
     shown, space = report.wordings[:_MOST_WORDINGS], report.space
     shown += [each for each in report.wordings[_MOST_WORDINGS:] if not each.rate.total][:_MOST_WORDINGS]
-    rows = [["Wordings", "rate", "passed", "95% interval", ""]]
+    rows = [["Wordings", "rate", "passed", "95% interval", "cost", "latency", ""]]
     for wording in shown:
         share, count, interval = wording.rate.cells
         name = f"  {space.id_of(wording.number)[:SHORT_ID]}"
-        rows.append([name, share.rjust(4), count.rjust(6), interval, harmless(report.label_of(wording))])
+        rows.append([name, share.rjust(4), count.rjust(6), interval])
+        rows[-1] += *report.costs.of(wording.index).cells, harmless(report.label_of(wording))
     yield from aligned(rows)
     yield from (
         [f"  and {len(report.wordings) - len(shown):,} more"] if len(shown) < len(report.wordings) else []
     )
+    yield f"  {report.costs.note}"
     if grid := grid_of(report, _MOST_WORDINGS, _MOST_CASES):
         yield from ["", "Cases, the hardest first: █ passed, ▒ sometimes, · failed."]
         for wording, shares in grid.rows:

@@ -1,5 +1,6 @@
 """`promptls.run`."""
 
+import math
 import os
 import warnings
 from collections.abc import Mapping, Sequence
@@ -9,6 +10,7 @@ from typing import Any
 from promptls.analysis.file import Analysis
 from promptls.language.data import from_json
 from promptls.language.diagnostic import PromptError
+from promptls.runner.costs.spending import Spending
 from promptls.runner.experiment import Experiment, Listener, Options
 from promptls.runner.gates.baseline import Baseline
 from promptls.runner.models.choosing import ModelFlags
@@ -35,6 +37,7 @@ def run(
     guided: bool | None = None,
     concurrency: int | None = None,
     budget: int | None = None,
+    max_cost: float | None = None,
     cases: int | None = None,
     sample: int | None = None,
     seed: int = 0,
@@ -61,6 +64,8 @@ def run(
             raise ValueError(f"{name} must be a whole number, 1 or more, not {count!r}")
     if isinstance(models, str) or not all(models) or (model and models):
         raise ValueError("give one name as `model`, or a list of names as `models`")
+    if max_cost is not None and not (type(max_cost) in (int, float) and 0 <= max_cost < math.inf):
+        raise ValueError(f"max_cost must be a number of dollars, 0 or more, not {max_cost!r}")
     if not isinstance(seed, int) or seed < 0:
         raise ValueError(f"seed must be a whole number, 0 or more, not {seed!r}")
     if max_broken is not None and not (baseline and isinstance(max_broken, int) and max_broken >= 0):
@@ -87,6 +92,7 @@ def run(
         trust=trust is True,
     )
     experiment = Experiment(file, options)
+    experiment.spend_from(Spending(max_cost))
     for each in experiment.warnings:
         warnings.warn(f"{path}: {each}", stacklevel=2)
     if earlier:

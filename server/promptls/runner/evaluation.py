@@ -172,6 +172,7 @@ class Evaluation:
             self._space, run.name, verdicts, dict.fromkeys(notes), searched, is_guided, way.unsent
         )
         report.judge_name = judge.name if judge else None
+        report.costs.listing = run.listing
         report.doubt = doubt_of(report, record, run, verdicts, self._choices.only)
         return report
 

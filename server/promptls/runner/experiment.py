@@ -9,6 +9,8 @@ from typing import NamedTuple
 from promptls.language.config.settings import Settings
 from promptls.language.expansion.variants import VariantsOfCases, some_cases
 from promptls.language.requests import Request
+from promptls.runner.costs.prices import listing_of_model
+from promptls.runner.costs.spending import Spending
 from promptls.runner.evaluation import Choices, Evaluation
 from promptls.runner.models.choosing import ModelFlags, choose_judge, choose_model
 from promptls.runner.models.model import RunError
@@ -152,6 +154,12 @@ class Experiment:
     def model_names(self) -> list[str]:
         return [run.model.name for run in self._runs]
 
+    def spend_from(self, spending: Spending) -> None:
+        """Its models and judges then keep to that limit. Raises RunError if one has no price."""
+        for run in self._runs:
+            spending.admit(filter(None, [run.model, run.judge]))
+            run.spending = spending
+
     def workloads(self) -> Iterator[Workload]:
         for run in self._runs:
             if search := self._searches.get(run):
@@ -165,6 +173,10 @@ class Experiment:
 
     def requests(self, run: Run) -> Iterator[Request]:
         """What would be sent now. Of a search, that is the next round."""
+        return map(run.request, self.upcoming(run))
+
+    def upcoming(self, run: Run) -> list[RequestName]:
+        """The names of those `requests`."""
         upcoming: list[RequestName] = run.missing(self._names.get(run, ()))
 
         def stop_at_the_first(names: Sequence[RequestName], *_: object) -> None:
@@ -175,7 +187,7 @@ class Experiment:
         if run in self._searches:
             with suppress(_FirstRound):
                 self._searches[run].go(stop_at_the_first)
-        return map(run.request, upcoming)
+        return upcoming
 
     def send(self, listener: Listener) -> None:
         """After a RunError or an interruption too, it leaves a record, and `comparison` has what came."""
@@ -235,6 +247,7 @@ class Experiment:
                 run.setup,
                 Judge(run.judge.name, digest(run.judge.identity)) if run.judge else None,
                 is_search=run in self._searches,
+                listing=listing_of_model(run.model),
                 ignored_settings=[
                     name for name in self._sent_by(run).config if name in run.model.ignored_settings
                 ],

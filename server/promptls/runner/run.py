@@ -10,6 +10,7 @@ from promptls.language.expansion.variants import Variant, config_number, typed_m
 from promptls.language.protocols.openai import encoded_messages, encoded_settings
 from promptls.language.reply import Reply
 from promptls.language.requests import Request
+from promptls.runner.costs.spending import Spending
 from promptls.runner.models.model import Model, RunError
 from promptls.runner.models.sending import for_each_at_once
 from promptls.runner.planning.prompt_file import PromptFile
@@ -51,6 +52,7 @@ class Run:
         self._requests = dict(zip(self._setup_of_config, requests, strict=True))
         self.setups = list(self._requests)
         self.setup = self.setups[0]  # which the run goes by
+        self.spending = Spending()
         self._lock = threading.Lock()
         self._errors_in_a_row: Counter[Model] = Counter()
         self._loaded: list[Model] = []
@@ -109,6 +111,11 @@ class Run:
             for place in self._file.senders_of(name)
             if self._setup_of_config[self._file.config_number(place)] == name.key.setup
         ]
+
+    def stored_replies(self) -> list[Reply]:
+        """Of this model with these settings, whatever the prompt was then."""
+        own = (each for each in self._store.results.values() if each.name.key.setup in self._requests)
+        return [each.reply for each in own if each.reply.status != "error" and not each.is_verdict]
 
     def last_search(self) -> tuple[str, Mapping[RequestName, str]]:
         """The id of the search that got its last reply, and the winner's outcomes if that has ended."""
@@ -198,11 +205,14 @@ class Run:
         """A thread stores its replies, and passes them to `then`, before it asks for more."""
 
         def ask(batch: Sequence[RequestName]) -> None:
-            for index, reply in model.ask(list(map(request, batch))):
-                is_known_to_fail = self._reply_to(batch[index].key) is not None
-                keep(batch[index], reply)
-                if stops_at_old_failures or not is_known_to_fail:
-                    self._stop_if_hopeless(model, reply)
+            requests = list(map(request, batch))
+            with self.spending.on(model, requests) as charge:
+                for index, reply in model.ask(requests):
+                    charge(index, reply)
+                    is_known_to_fail = self._reply_to(batch[index].key) is not None
+                    keep(batch[index], reply)
+                    if stops_at_old_failures or not is_known_to_fail:
+                        self._stop_if_hopeless(model, reply)
             if then:
                 then(batch)
 

@@ -22,6 +22,8 @@ from promptls.cli.selection import GUIDED_HELP, positive_number, whole_number
 from promptls.cli.streams import tell
 from promptls.cli.terminal import harmless
 from promptls.extras import needing_extra
+from promptls.runner.costs.estimate import Estimate, estimate_of
+from promptls.runner.costs.spending import Spending
 from promptls.runner.experiment import Experiment, Listener, Options
 from promptls.runner.models import choosing
 from promptls.runner.models.model import RunError
@@ -39,8 +41,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="N",
         help="search for the best wording, in at most N requests a file",
     )
+    add("--max-cost", type=non_negative, metavar="DOLLARS", help="stop before spending more, judge included")
     add("--cases", type=positive_number, metavar="N", help="run every wording on the same N cases")
-    add("--dry-run", action="store_true", help="print the requests and a rough token count, and send nothing")
+    add("--dry-run", action="store_true", help="print the requests and a rough cost, and send nothing")
     add("--sample", type=positive_number, metavar="N", help="run only N variants, drawn at random")
     add("--seed", type=whole_number, metavar="S", help="which variants or cases to draw (default: 0)")
     add("--repeat", type=positive_number, default=1, metavar="N", help="ask N times for each variant")
@@ -70,11 +73,12 @@ def run(arguments: Namespace, status: ExitStatus) -> None:
         status.cannot("promptls run", complaint)
         return
     presenter, count = Presenter(arguments, status), 0
+    spending = Spending(arguments.max_cost)
     with telling_failures(arguments.path, status):
         for file in read_prompt_files(arguments, status):
             count += 1
             with telling_failures(str(file.path) if is_folder(arguments.path) else arguments.path, status):
-                _run_file(file, arguments, presenter, status)
+                _run_file(file, arguments, presenter, status, spending)
     if not count and not status.exit_code:
         status.cannot(arguments.path, "there is no prompt to run")
     if not arguments.dry_run:
@@ -114,9 +118,12 @@ def _options(arguments: Namespace) -> Options:
     return Options(flags, **{name: given[name] for name in Options._fields if name in given})
 
 
-def _run_file(file: PromptFile, arguments: Namespace, presenter: Presenter, status: ExitStatus) -> None:
+def _run_file(
+    file: PromptFile, arguments: Namespace, presenter: Presenter, status: ExitStatus, spending: Spending
+) -> None:
     presenter.prepare(file)
     experiment = Experiment(file, _options(arguments))
+    experiment.spend_from(spending)
     presenter.check_models(experiment.model_names)
     for warning in experiment.warnings:
         tell(harmless(f"{file.path}: warning: {warning}"))
@@ -130,8 +137,8 @@ def _run_file(file: PromptFile, arguments: Namespace, presenter: Presenter, stat
         show_requests(file.path, experiment, workloads, as_json=arguments.format == "json")
         return
     to_send = sum(each.to_send + each.to_judge for each in workloads)
-    if to_send > MAX_UNCONFIRMED and not (arguments.yes or arguments.budget):
-        _confirm(to_send)
+    if to_send > MAX_UNCONFIRMED and not (arguments.yes or arguments.budget) and arguments.max_cost is None:
+        _confirm(to_send, estimate_of(experiment))
     try:
         with telling_failures(str(file.path), status), closing(_Progress(to_send)) as progress:
             experiment.send(progress)
@@ -171,10 +178,12 @@ def _json_object(text: str) -> dict[str, Any]:
     raise ArgumentTypeError(f"expected a JSON object, not {text!r}")
 
 
-def _confirm(count: int) -> None:
+def _confirm(count: int, estimate: Estimate) -> None:
+    tell(harmless(str(estimate)))
     if not (sys.stdin and sys.stdin.isatty()):
         raise RunError(
-            f"{count:,} requests are more than {MAX_UNCONFIRMED:,}: pass --yes, --budget N or --cases N"
+            f"{count:,} requests are more than {MAX_UNCONFIRMED:,}: pass --yes, --budget N, --cases N "
+            "or --max-cost DOLLARS"
         )
     print(f"Send {count:,} requests? [y/N] ", end="", file=sys.stderr, flush=True)
     if sys.stdin.readline().strip().lower() not in ("y", "yes"):

@@ -75,6 +75,7 @@ class Endpoint:
         if key and not (key.isascii() and key.isprintable()):
             raise RunError("the key holds a character that is not printable ASCII")
         self.name, self.concurrency = name, connection.concurrency
+        self.sent_name = name
         self._connection, self._parts = connection, parts
         self.ignored_settings: Collection[str] = ()
         self._droppable = [each for each in SAMPLING_KEYS if is_extra(each)]
@@ -88,6 +89,11 @@ class Endpoint:
         parts, extra = self._parts, self._connection.extra_body
         place = parts.scheme, self.place, parts.path.rstrip("/"), parts.query
         return json.dumps([*place, self.name, *([extra] if extra else [])], sort_keys=True)
+
+    @property
+    def url(self) -> str:
+        """Without the credentials and the query, which may hold a key."""
+        return f"{self._parts.scheme}://{self.place}{self._parts.path}"
 
     def as_judge(self) -> "Endpoint":
         """Reasoning models refuse a judge's temperature, and some servers the format of its verdict."""

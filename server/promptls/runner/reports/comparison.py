@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from promptls.runner.gates.drop import Drop
 from promptls.runner.reports.breakdown import Breakdown, Column
+from promptls.runner.reports.cheapest import Cheapest, cheapest_of
 from promptls.runner.reports.decision import Decision, warnings_on
 from promptls.runner.reports.report import Report
 from promptls.runner.reports.standings import Standing, standings_of
@@ -54,6 +55,11 @@ class Comparison:
         has_choice = leader.space.count > 1 or len(self.reports) > 1
         return Decision(self.standings, self.results) if leader.best and has_choice else None
 
+    @cached_property
+    def cheapest(self) -> Cheapest | None:
+        """Of the wordings and models that cannot be told from the best. None without prices."""
+        return cheapest_of(self.decision, self.ranked) if self.decision else None
+
     @property
     def warnings(self) -> list[str]:
         """Of a model that failed, and of judges that differ."""
@@ -85,8 +91,9 @@ class Comparison:
             for each in self.reports
         ]
         decision = self.decision and {**self.decision.as_json(), "warnings": self.warnings}
+        choices = {"decision": decision, "cheapest": self.cheapest and self.cheapest.as_json()}
         if len(models) == 1:
-            return {**models[0], "decision": decision}
+            return {**models[0], **choices}
         shared = [
             {
                 "title": table.title,
@@ -96,4 +103,4 @@ class Comparison:
             }
             for table, row, effects in self.shared_effects
         ]
-        return {**models[0], "decision": decision, "models": models, "shared_effects": shared}
+        return {**models[0], **choices, "models": models, "shared_effects": shared}

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from promptls.runner.costs.tokens import rough_tokens
 from promptls.runner.planning.space import Space
 from promptls.runner.reports.cells import Cells
 from promptls.runner.reports.labels import without_image_data
@@ -14,8 +15,6 @@ from promptls.runner.scoring.scorer import Verdict
 from promptls.runner.statistics.paired import Floats, mean_difference, pass_holm
 from promptls.runner.statistics.pooling import MAX_POOLED_WORDINGS, Pooled
 from promptls.runner.statistics.rates import Rate
-
-_CHARACTERS_IN_A_TOKEN = 4
 
 
 class Searched(NamedTuple):
@@ -31,10 +30,6 @@ class Ranked:
     number: int  # in the Space
     index: int  # in the Cells
     rate: Rate
-
-
-def rough_tokens(characters: float) -> int:
-    return round(characters / _CHARACTERS_IN_A_TOKEN)
 
 
 def ranked_wordings(

@@ -13,6 +13,7 @@ from promptls.runner.planning.space import Level, Space
 from promptls.runner.reports.cells import Cells
 from promptls.runner.reports.confusion import classification_of
 from promptls.runner.reports.copies import without_copies
+from promptls.runner.reports.costs import Costs
 from promptls.runner.reports.effects import Effects
 from promptls.runner.reports.gain import Gain, gain_as_json, gain_of
 from promptls.runner.reports.one_label import OneLabelWarning, one_label_warning
@@ -58,6 +59,7 @@ class Report:
         self.best = next(scored, None) if self.file.settings.can_fail else None
         self.classification = classification_of(self.file.settings, self.verdicts, cells)
         self.label_warning = self._label_warning()
+        self.costs = Costs(self.file, model, self.verdicts, cells)
         self.checks = list(self._check_rates())
         self.notes = [
             *notes,
@@ -261,6 +263,7 @@ class Report:
         space, number = self.space, wording.number
         choices = list(map(choice_as_json, space.choices(number)))
         named = {"wording": space.id_of(number), "prompt": space.in_its_prompt(number)[0] + 1}
+        named |= self.costs.of(wording.index).as_json()
         unknown = {} if rate.total else {"rate": None}
         labels = self.classification.of_wording(wording.index).as_json() if self.classification else {}
         return {
@@ -288,6 +291,7 @@ class Report:
             "outcomes": dict(self.outcomes),
             **(self.classification.overall.as_json() if self.classification else {}),
             "doubt": self.doubt or self.doubt_of_the_labels,
+            "price_source": self.costs.price and self.costs.price.source,
             "best": best,
             "wordings": [self.wording_as_json(each, each.rate) for each in self.wordings],
             "tables": [each.as_json() for each in self.tables],

@@ -30,6 +30,13 @@ class Judge(NamedTuple):
     identity: str  # the digest that the names of its requests hold
 
 
+class Listing(NamedTuple):
+    """Where a model's public price is found."""
+
+    provider: str  # its id in genai-prices
+    model: str  # the name that was sent
+
+
 class RecordedSearch(NamedTuple):
     winner: int  # its number among the file's wordings then
     held_back: Mapping[RequestName, str]  # the outcomes that measure it
@@ -63,6 +70,7 @@ class ModelRun(NamedTuple):
     outcomes: Mapping[int, str] = {}
     winner: int | None = None  # the search's, by its place in the record
     other_setups: Sequence[Setup] = ()  # those after the first, where `config` has lists
+    listing: Listing | None = None  # if a public provider ran it
 
     @property
     def has_unknown_outcomes(self) -> bool:
@@ -124,13 +132,14 @@ def _run_as_json(run: ModelRun) -> dict[str, Any]:
         "other_setups": list(map(list, run.other_setups)),
         "judge": run.judge and run.judge._asdict(),
         "search": search,
+        "listing": run.listing and run.listing._asdict(),
         "ignored_settings": list(run.ignored_settings),
         "outcomes": {str(wording): text for wording, text in run.outcomes.items()},
     }
 
 
 def _run_from_json(row: Mapping[str, Any]) -> ModelRun:
-    judge, search = row["judge"], row["search"]
+    judge, search, listing = row["judge"], row["search"], row.get("listing")
     if row["ended"] not in get_args(Ending):
         raise ValueError
     return ModelRun(
@@ -148,4 +157,5 @@ def _run_from_json(row: Mapping[str, Any]) -> ModelRun:
         {int(wording): str(text) for wording, text in row["outcomes"].items()},
         row["winner"],
         other_setups=[Setup(*map(str, each)) for each in row.get("other_setups", ())],
+        listing=listing and Listing(str(listing["provider"]), str(listing["model"])),
     )

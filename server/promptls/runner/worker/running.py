@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import count
 
+from promptls.runner.costs.estimate import estimate_of
 from promptls.runner.experiment import Experiment, Listener, Options
 from promptls.runner.models.choosing import user_settings_path
 from promptls.runner.models.local import LocalModel
@@ -106,7 +107,9 @@ class EditorRun:
             if (total := _request_count(whole)) <= MAX_UNCONFIRMED:
                 return whole
             places = ", ".join(dict.fromkeys(each.place for each in self._models))
-            question = f"Send {total:,} requests to {', '.join(self._names)} on {places}?"
+            question = (
+                f"Send {total:,} requests to {', '.join(self._names)} on {places}? {estimate_of(whole)}"
+            )
             if can_search:
                 choice = self._channel.ask(f"{question} {_ABOUT_BUDGETS}", [_SEND, *_BUDGETS])
             else:
