@@ -35,6 +35,32 @@ def report(cli, sums, endpoint):
         ("lacks: I can't go", "I can go", "I can’t\u00a0go"),
         ("regex: '^a{1,{{n}}}$'", "aa", "aaa"),
         ("fields: {a: [{n: 1}]}", '{"a": [{"n": 1, "m": 2}]}', '{"a": [{"m": 2}]}'),
+        ("contains_any: [x, straße]", "STRASSE", "<think>x</think> no"),
+        ("contains_any: '{{words}}'", "B", "c"),
+        ("equals_any: [Oslo, '{{words}}']", "**B.**", "It is Oslo"),
+        ("equals_any: [3, '{{n}}']\nexpect: int", "So it is 2.", "So it is 4."),
+        ("equals_any: [[1], [1, '{{n}}']]\nexpect: list[int]", "[1, 2]", "[2, 1]"),
+        ("equals_any: [{a: 1}, {a: '{{n}}'}]\nexpect: json", '{"a": 2.0}', '{"a": 2, "b": 1}'),
+        ("includes: {a: [x, y], b: 1}", '{"a": ["y", "z", "x"], "b": 1}', '{"a": ["x", "z"], "b": 1}'),
+        ("includes: {a: [x, x]}", '{"a": ["x", "y", "x"]}', '{"a": ["x", "y"]}'),
+        (
+            "includes: {a: [{n: 1}, {m: 2}]}",
+            '{"a": [{"n": 1, "m": 2}, {"n": 1}]}',
+            '{"a": [{"n": 1, "m": 2}]}',
+        ),
+        ("includes: {a: [x]}", '{"a": ["x"]}', '{"a": "x"}'),
+        ("fields: {a: [1, 2]}", '{"a": [1, 2]}', '{"a": [2, 1]}'),
+        (
+            "fields: {a: [1, {n: 2}]}\nordered: false",
+            '{"a": [{"n": 2, "m": 0}, 1]}',
+            '{"a": [{"n": 2}, 1, 1]}',
+        ),
+        ("lacks: z\nanswer: [[1, 2], 3, 3]\nordered: false", "[3, [2, 1], 3]", "[3, [2, 1], [1, 2]]"),
+        (
+            "lacks: z\nfunctions: {f: '(x: list) -> word'}\nexpect: call\nanswer: f([1, 2])\nordered: false",
+            "f([2, 1])",
+            "f([2, 2])",
+        ),
         ("fields: {a: 1}", '{"a": 1.0}', "No JSON"),
     ],
 )
@@ -61,10 +87,20 @@ def test_checks_hold_beside_the_answer(report):
     assert report("expect: int\nanswer: 7\nchecks: [{max_words: 1}]", "It is 7")["outcomes"] == {"wrong": 1}
 
 
-def test_a_check_that_cannot_work_costs_nothing(cli, sums, endpoint):
-    sums("Go", "checks: [{regex: '('}]")
+@pytest.mark.parametrize(
+    ("header", "cause"),
+    [
+        ("checks: [{regex: '('}]", "no pattern"),
+        ("expect: int\nchecks: [{equals_any: [1, many]}]", "'many' is no `int`"),
+        ("checks: [{equals_any: [[1], [2]]}]", "only with an `expect`"),
+        ("checks: [{from: '{{nothing}}'}]", "`nothing` is none"),
+        ("scores: {judge: How kind}", "Did you mean `score`"),
+    ],
+)
+def test_a_check_that_cannot_work_costs_nothing(cli, sums, endpoint, header, cause):
+    sums("Go", header)
     code, _, errors = cli("run a.prompt")
-    assert code == 2 and "no pattern" in errors and not endpoint.requests
+    assert code == 2 and cause in errors and not endpoint.requests
 
 
 def judge_says(endpoint, verdict, reply="Cats purr."):

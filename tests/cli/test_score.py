@@ -1,7 +1,10 @@
 """`score`, as a judge grades it."""
 
+import json
+
 import pytest
 
+import promptls
 from promptls.language.reply import Reply
 from promptls.runner.scoring.grades import grade_in
 from promptls.runner.scoring.scorer import Scorer
@@ -98,7 +101,7 @@ def test_a_number_under_score_is_another_tools_note(cli, sums):
     ],
 )
 def test_a_grade_is_read(said, number):
-    assert grade_in(Reply(said)).number == number
+    assert grade_in(Reply("ok", said)).number == number
 
 
 @pytest.mark.parametrize(
@@ -111,4 +114,35 @@ def test_a_grade_is_read(said, number):
 )
 def test_what_is_no_grade(said):
     with pytest.raises(ValueError, match="no grade"):
-        grade_in(Reply(said))
+        grade_in(Reply("ok", said))
+
+
+def test_the_file_names_its_judge_and_the_flag_wins(cli, sums, endpoint):
+    sums("a", f"{GRADED}\njudge_model: big")
+    judge_gives(endpoint, {"a": "3"})
+    assert "The judge is other" in cli("run a.prompt --judge-model other")[1]
+    assert "The judge is other" in cli("report a.prompt")[1]
+    cli("run a.prompt")
+    assert [each["model"] for each in endpoint.requests] == ["stand-in", "other", "big"]
+    cli("run a.prompt --judge-model other")
+    assert "The judge is big" in cli("report a.prompt")[1]
+
+
+def test_a_budget_counts_the_grades(cli, sums, write, endpoint):
+    write("t.csv", "n\n" + "\n".join(map(str, range(30))))
+    sums("<a|b> {{n}}", f"cases: t.csv\n{GRADED}")
+    endpoint.respond = lambda text: completion("4")
+    assert cli("run a.prompt --budget 20")[0] == 0 and 10 < len(endpoint.requests) <= 20
+
+
+def test_pin_keeps_the_keys_and_load_and_the_export_leave_them_out(cli, sums, write):
+    write("t.jsonl", '{"q": "x", "c": [{"lacks": "z"}], "aim": "kind"}\n{"q": "y", "aim": "short"}\n')
+    keys = "checks: [{from: '{{c}}'}]\nscore: {judge: 'How {{aim}}'}\nordered: false\njudge_model: big"
+    sums("<Say|Tell> {{q}}", f"cases: t.jsonl\n{keys}")
+    wording = json.loads(cli("expand a.prompt --format jsonl")[1].splitlines()[0])["wording"]
+    code, pinned, _ = cli(f"pin a.prompt --wording {wording}")
+    assert code == 0 and keys in pinned
+    write("b.prompt", pinned)
+    assert promptls.load("b.prompt").request(q="hi")["messages"] == [{"role": "user", "content": "Say hi"}]
+    code, exported, warnings = cli(f"pin a.prompt --wording {wording} --format dotprompt")
+    assert code == 0 and "judge" not in exported and "`score`, `ordered`, `judge_model`" in warnings

@@ -8,7 +8,7 @@ from promptls.ide.hover import hover
 from promptls.ide.names import Name
 from promptls.ide.quick_fixes import quick_fixes
 from promptls.ide.rename import rename
-from promptls.language.config.checks import CHECK_KINDS
+from promptls.language.config.checks import CHECK_KINDS, SCORE_KINDS
 from promptls.syntax.text import apply_edits
 from tests.cursors import MARK, with_cursor, with_selection
 from tests.features import run_every_feature
@@ -25,6 +25,13 @@ def source(checks):
         ("checks:\n- lacks: a\n- con‸", set(CHECK_KINDS)),
         ("checks: [{lacks: a}, {‸}]", set(CHECK_KINDS)),
         ("checks:\n  - judge: Is it ‸", set()),
+        ("checks: [{judge: a}]\nscore: {‸}", set(SCORE_KINDS)),
+        ("score:\n  ju‸", set(SCORE_KINDS)),
+        ("score: ‸", set(SCORE_KINDS)),
+        ("score: {judge: Is it, ‸}", set()),
+        ('score: {judge: "Is it {{‸"}', {"word"}),
+        ('checks:\n- from: "{{‸"', {"word"}),
+        ("ordered: ‸", {"true", "false"}),
         ("checks:\n  - contains:\n    - ‸", set()),
         ('checks:\n- contains: "{{‸"', {"word"}),
     ],
@@ -33,13 +40,34 @@ def test_completion(checks, expected):
     assert {each.label for each in complete(*with_cursor(source(checks)))} == expected
 
 
-def test_hover():
-    assert "at most" in hover(*with_cursor(source("checks:\n  - max‸_words: 5"))).page.text(False)
+@pytest.mark.parametrize(
+    ("checks", "told"),
+    [
+        ("checks:\n  - max‸_words: 5", "at most"),
+        ("checks:\n  - fr‸om: '{{word}}'", "the case lists"),
+        ("score: {ju‸dge: How kind}", "from 1 to 5"),
+        ("ordered: fa‸lse", "any order"),
+        ("judge_model: b‸ig", "judges and grades"),
+    ],
+)
+def test_hover(checks, told):
+    assert told in hover(*with_cursor(source(checks))).page.text(False)
+
+
+def test_another_tools_order_is_left_alone():
+    assert promptls.check(source("order: 3")) == []
 
 
 @pytest.mark.parametrize(
     ("checks", "cause"),
     [
+        ("score: {judge: '{{wort}}?'}", "Did you mean `word`"),
+        ("score: How kind", "one entry"),
+        ("judge_model: [a, b]", "one model's name"),
+        ("checks: [{includes: [a]}]", "a mapping"),
+        ("checks: [{from: word}]", "one variable"),
+        ("checks: [{from: '{{word}}'}]", "must be a list"),
+        ("expect: {one_of: [a, c]}\nchecks: [{equals_any: [c, '{{word}}']}]", "`b` is none of the labels"),
         ("checks: see the wiki", "is ignored"),
         ("checks: [{lacks: {a: b}}]", "a text or a list"),
         ("checks: [{regex: '{{word}}('}]", "no pattern"),
@@ -57,6 +85,9 @@ def test_a_mistake_is_a_warning(checks, cause):
     [
         ("checks:\n  - con‸tain: a", "checks:\n  - contains: a"),
         ("checks:\n  - contains: ‸{{word}}", "checks:\n  - contains: '{{word}}'"),
+        ("score: {jug‸de: a}", "score: {judge: a}"),
+        ("score:\n  judge: ‸{{word}}", "score:\n  judge: '{{word}}'"),
+        ("ordered: n‸o", "ordered: false"),
         ("answer: ‸B", "answer: B\nexpect: {one_of: [A, B, C, D]}"),
     ],
 )
@@ -66,8 +97,9 @@ def test_the_first_mend(before, after):
     assert promptls.check(source(after)) == []
 
 
-def test_a_variable_of_a_check_is_renamed_and_is_part_of_the_case():
-    text = source("checks:\n- contains: '{{word}}'")
+@pytest.mark.parametrize("checks", ["checks:\n- contains: '{{word}}'", "score: {judge: 'Is it {{word}}'}"])
+def test_a_variable_of_a_check_is_renamed_and_is_part_of_the_case(checks):
+    text = source(checks)
     analysis, _ = with_cursor(MARK + text)
     assert apply_edits(text, rename(analysis, Name("variable", "word"), "term")) == text.replace(
         "word", "term"

@@ -16,6 +16,8 @@ from promptls.language.spelling import did_you_mean, nearest, renamings
 from promptls.language.types.phrases import json_text
 from promptls.replies import registry
 from promptls.replies.check_filling import filled
+from promptls.replies.checks import EqualsAny, parts_of
+from promptls.replies.examining import Check
 from promptls.syntax.problem import Problem, quote, replace_with
 
 _CHARACTERS_TO_EVALUATE = 200_000  # a very long template is tried with fewer values
@@ -50,7 +52,7 @@ def check_problems(
 ) -> Iterator[Problem]:
     for evaluator in _fillings(check.value, criteria, settings):
         try:
-            filled(check, criteria, evaluator)
+            _require_right_answers(filled(check, criteria, evaluator), settings.expect)
         except Unfillable:
             continue  # reported with the call
         except ValueError as reason:
@@ -58,6 +60,14 @@ def check_problems(
                 "front-matter", f"{reason}{_row_of(evaluator)}", place.start, place.end, (), "warning"
             )
             return
+
+
+def _require_right_answers(check: Check, expect: Expect | None) -> None:
+    """Raises ValueError if `equals_any` has one that no reply could give."""
+    answers = (text for part in parts_of([check]) if isinstance(part, EqualsAny) for text in part.texts)
+    for text in answers:
+        if expect and (complaint := _of_value(text, expect)):
+            raise ValueError(f"In `equals_any`, {quote(text)} {complaint}")
 
 
 def answer_problems(answer: Data, criteria: Criteria, settings: Settings, place: Data) -> Iterator[Problem]:

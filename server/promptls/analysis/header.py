@@ -7,7 +7,7 @@ from promptls.analysis.blocks import check_block
 from promptls.analysis.codes import CODES, severity_of
 from promptls.analysis.criteria import answer_problems, check_problems
 from promptls.analysis.sent_schemas import schema_problems
-from promptls.language.config.checks import scalars_in
+from promptls.language.config.checks import FROM, lone_variable, scalars_in
 from promptls.language.config.front_matter import FrontMatter
 from promptls.language.config.misreads import unfilled_variables, values_of_checks
 from promptls.language.config.sampling import TOOL_CHOICE, TOOL_MODES
@@ -89,11 +89,14 @@ def _criteria_problems(
     own = {mapping.get("answer"), *values_of_checks(mapping)} if mapping else set()
     check_of = {each.value: each for each in settings.checks_and_score}
     for data in settings.criteria:
-        is_sound = True
+        is_sound, allowed = True, {"undeclared-fragment"}
+        column = lone_variable(data) if data in check_of and check_of[data].kind == FROM else None
+        if column and settings.knows(column):
+            allowed.add("undefined-variable")  # a row may list no checks
         for scalar in scalars_in(data):
             template = criteria.templates.get(scalar)
             found = check_block(template, settings, budget).problems if template else ()
-            for problem in (each for each in found if each.code != "undeclared-fragment"):
+            for problem in (each for each in found if each.code not in allowed):
                 is_error = severity_of(problem) == "error"
                 is_sound &= not is_error
                 if template and data in own:

@@ -66,7 +66,7 @@ def add_report_arguments(parser: ArgumentParser) -> None:
         "--by", metavar="COLUMN", help="add the rates and the best wording for each of its values"
     )
     group.add_argument(
-        "--judge-model", metavar="NAME", help="for `judge` checks (default: the model under test)"
+        "--judge-model", metavar="NAME", help="judges and grades (default: `judge_model`, or the tested one)"
     )
     group.add_argument(
         "--tolerance",

@@ -128,6 +128,11 @@ def complete_setting(analysis: Analysis, position: Position) -> list[Completion]
         if first_item and not before.startswith(first_item[1]):
             return []  # inside a check
         return offer(r"(?:^[ \t]*-[ \t]+\{?|^checks:[ \t]+\[\{?|\},[ \t]*\{)(\w*)", kinds, "key")
+    if section == "score":
+        kinds = {name: key.description for name, key in known.inner_keys.items()}
+        is_first_line = lines[position.line - 1].rstrip() == "score:"
+        keys = offer(r"^[ \t]+(\w*)" if is_first_line else r"^score:[ \t]+\{[ \t]*(\w*)", kinds, "key")
+        return keys or list(map(_as_mapping, offer(r"^score:[ \t]+(\w*)", kinds)))
     if section == "inputs" and analysis.settings.cases is None:
         undeclared = analysis.used_variables() - {*analysis.settings.variables, *analysis.settings.inputs}
         return offer(

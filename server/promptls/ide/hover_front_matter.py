@@ -42,7 +42,7 @@ def _pages(key: Data, value: Data, offset: int, settings: Settings) -> Iterator[
     yield key, explained(section, known.description)
     if section == "expect" and value.text in reply_types():
         yield value, explained(value.text, reply_types()[value.text])
-    elif section in ("split", "model", "guided"):
+    elif section in ("split", "model", "guided", "ordered", "judge_model"):
         yield from _pages_of_models(value, settings) if section == "model" else ()
         yield value, explained(section, known.description)
     elif section == "ignore":

@@ -8,6 +8,7 @@ from promptls.language.protocols.openai import reply_in_message
 from promptls.language.reply import brief, finished_reply
 from promptls.replies.base import ReplyError
 from promptls.replies.calls import CallReader
+from promptls.replies.equality import Equality
 from promptls.replies.reasoning import without_reasoning
 from promptls.replies.right_calls import fault_of
 from promptls.replies.verifiers import verifier_for
@@ -34,6 +35,6 @@ class ReplyParser:
         if self._calls is None:
             return self._verifier(text) if self._verifier else without_reasoning(text).strip()
         calls = self._calls.in_reply(text, received.tool_calls)
-        if fault := fault_of(calls, None, self._calls, lambda one, other: one == other):
+        if fault := fault_of(calls, None, self._calls, Equality()):
             raise ReplyError(fault)
         return [each.as_json() for each in calls]

@@ -11,7 +11,7 @@ from promptls.language.types.phrases import json_text, path_text
 from promptls.language.types.shapes import Step
 from promptls.replies.base import composed
 from promptls.replies.equality import Equality, unmatched, with_composed_keys
-from promptls.replies.examining import Attempt, Finding
+from promptls.replies.examining import Attempt, Check, Finding, finding_of, of_all
 from promptls.syntax.problem import quote
 
 MAX_REGEX_SECONDS = 3
@@ -165,6 +165,26 @@ class Judged:
 
     def examine(self, attempt: Attempt) -> Finding:
         return attempt.judged(self.question, self.is_graded)
+
+
+@dataclass(frozen=True)
+class AllOf:
+    """The checks that one case lists, each with its label."""
+
+    labelled: Sequence[tuple[str, Check]]
+
+    @property
+    def asks_nothing(self) -> bool:
+        return all(check.asks_nothing for _, check in self.labelled)
+
+    def examine(self, attempt: Attempt) -> Finding:
+        return of_all([(label, finding_of(check, attempt)) for label, check in self.labelled])
+
+
+def parts_of(checks: Sequence[Check]) -> Iterator[Check]:
+    """With the checks that a case lists in place of their `from`."""
+    for check in checks:
+        yield from (part for _, part in check.labelled) if isinstance(check, AllOf) else [check]
 
 
 def _folded(text: str) -> str:

@@ -59,12 +59,20 @@ def with_composed_keys(members: dict[str, Any]) -> dict[str, Any]:
 def unmatched(found: Sequence[Any], wanted: Sequence[Any], fits: IsEqual) -> list[Any]:
     """The wanted items that are left over, when as many as possible have a found item of their own."""
     options = [[place for place, item in enumerate(found) if fits(item, each)] for each in wanted]
+    matched = set(matching(options).values())
+    return [item for number, item in enumerate(wanted) if number not in matched]
+
+
+def matching(options: Sequence[Sequence[int]]) -> dict[int, int]:
+    """Gives as many as possible one of their options. From each option that is taken to its owner."""
     owners: dict[int, int] = {}
-    return [item for number, item in enumerate(wanted) if not _claim(number, options, owners)]
+    for claimant in range(len(options)):
+        _claim(claimant, options, owners)
+    return owners
 
 
-def _claim(claimant: int, options: list[list[int]], owners: dict[int, int]) -> bool:
-    """Gives it one of its options. One item may fit several, so earlier owners may have to move on."""
+def _claim(claimant: int, options: Sequence[Sequence[int]], owners: dict[int, int]) -> None:
+    """Taking the first that fits could spend an item that another needs, so earlier owners may move on."""
     reached_from: dict[int, int | None] = dict.fromkeys(options[claimant])
     pending = list(reached_from)
     for place in pending:
@@ -72,10 +80,9 @@ def _claim(claimant: int, options: list[list[int]], owners: dict[int, int]) -> b
             while (earlier := reached_from[place]) is not None:
                 owners[place], place = owners[earlier], earlier
             owners[place] = claimant
-            return True
+            return
         if len(reached_from) > len(owners):
             continue  # a free one is among those already reached
         others = [each for each in options[owners[place]] if each not in reached_from]
         reached_from |= dict.fromkeys(others, place)
         pending += others
-    return False

@@ -1,10 +1,12 @@
 """The one form of every check and of a `score`, whoever decides it: this package, a judge or Python."""
 
+from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 from promptls.language.config.python_functions import PythonFunction
 from promptls.language.variables import Json
 from promptls.replies.equality import Equality
+from promptls.syntax.problem import quote
 
 
 class Check(Protocol):
@@ -55,3 +57,21 @@ class Attempt(Protocol):
 
     def computed(self, function: PythonFunction, case: dict[str, Json], is_graded: bool) -> Finding:
         """What a function of the project returned."""
+
+
+def finding_of(check: Check, attempt: Attempt) -> Finding:
+    """Every reply holds to a check that asks nothing."""
+    return Finding() if check.asks_nothing else check.examine(attempt)
+
+
+def of_all(labelled: Sequence[tuple[str, Finding]]) -> Finding:
+    """Unknown if one of them is. Else it holds if all do, and its reason names those that do not."""
+    if unknown := [finding for _, finding in labelled if finding.holds is None]:
+        return unknown[0]
+    faults = [
+        f"failed {quote(label, 60)}" + (f": {finding.reason}" if finding.reason else "")
+        for label, finding in labelled
+        if not finding.holds
+    ]
+    remarks = [finding.reason for _, finding in labelled if finding.reason]
+    return Finding(not faults, "; ".join(faults or remarks))

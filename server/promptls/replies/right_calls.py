@@ -10,9 +10,9 @@ from promptls.language.spelling import did_you_mean, nearest
 from promptls.language.types.fitting import misfit_of, narrowed
 from promptls.language.types.phrases import json_text, path_text, wanted_text
 from promptls.language.types.shapes import Kind, Step, Type
-from promptls.replies.base import IsEqual
 from promptls.replies.call_code import type_of
 from promptls.replies.calls import CallReader, FoundCall
+from promptls.replies.equality import Equality, matching, unmatched
 from promptls.syntax.problem import quote
 from promptls.syntax.tree import Call
 
@@ -40,7 +40,7 @@ def right_calls(criteria: Criteria, evaluator: Evaluator, reader: CallReader) ->
 
 
 def fault_of(
-    found: Sequence[FoundCall], right: Sequence[FoundCall] | None, reader: CallReader, is_equal: IsEqual
+    found: Sequence[FoundCall], right: Sequence[FoundCall] | None, reader: CallReader, equality: Equality
 ) -> str:
     """Empty if they are right. Without `right`, any valid calls are."""
     if nameless := [each for each in found if each.flaw and not each.name]:
@@ -55,14 +55,14 @@ def fault_of(
     def differences(made: FoundCall, wanted: FoundCall) -> list[str]:
         function = reader.functions[made.name]
         return _differences(
-            dict(made.arguments), dict(wanted.arguments), function.arguments_type, (), is_equal
+            dict(made.arguments), dict(wanted.arguments), function.arguments_type, (), equality
         )
 
     table = [
         {index: differences(made, wanted) for index, made in enumerate(found) if made.name == wanted.name}
         for wanted in right or ()
     ]
-    partner_of = _matching([[index for index, each in row.items() if not each] for row in table])
+    partner_of = matching([[index for index, each in row.items() if not each] for row in table])
     for number, row in enumerate(table):
         if right and number not in partner_of.values():
             closest = min((each for index, each in row.items() if index not in partner_of), key=len)
@@ -78,26 +78,8 @@ def _listing(calls: Sequence[FoundCall]) -> str:
     )
 
 
-def _matching(options: Sequence[Sequence[int]]) -> dict[int, int]:
-    """Pairs as many as can be. Taking the first that fits could spend a call on a placeholder."""
-    partner_of: dict[int, int] = {}
-
-    def place(number: int, tried: set[int]) -> bool:
-        for option in options[number]:
-            if option not in tried:
-                tried.add(option)
-                if option not in partner_of or place(partner_of[option], tried):
-                    partner_of[option] = number
-                    return True
-        return False
-
-    for number in range(len(options)):
-        place(number, set())
-    return partner_of
-
-
 def _differences(
-    made: Any, wanted: Any, declared: Type, path: tuple[Step, ...], is_equal: IsEqual
+    made: Any, wanted: Any, declared: Type, path: tuple[Step, ...], equality: Equality
 ) -> list[str]:
     made, wanted = (
         declared.defaults[0] if each is _ABSENT and declared.defaults else each for each in (made, wanted)
@@ -110,12 +92,19 @@ def _differences(
             if not (made.get(key) is None and wanted.get(key) is None and _is_null_absent(key, declared))
         ]
     elif isinstance(made, list) and isinstance(wanted, list) and len(made) == len(wanted):
+        if not equality.is_ordered:
+
+            def fits(item: Any, wanted_item: Any) -> bool:
+                return not _differences(item, wanted_item, declared.inner(0), path, equality)
+
+            missing = unmatched(made, wanted, fits)
+            return [f"{quote(path_text(path), 80)} lacks the item {_shown(each)}" for each in missing]
         pairs = list(zip(range(len(made)), made, wanted, strict=True))
     else:
         is_same = (
             made is not _ABSENT and not misfit_of(made, wanted)
             if isinstance(wanted, Type)
-            else is_equal(made, wanted)
+            else equality.is_equal(made, wanted)
         )
         return (
             []
@@ -125,7 +114,7 @@ def _differences(
     return [
         each
         for step, one, other in pairs
-        for each in _differences(one, other, declared.inner(step), (*path, step), is_equal)
+        for each in _differences(one, other, declared.inner(step), (*path, step), equality)
     ]
 
 

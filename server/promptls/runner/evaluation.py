@@ -123,13 +123,14 @@ class Evaluation:
         ]
 
     def _judge_of(self, run: ModelRun) -> Judge | None:
-        """The model's last. One that gave no verdict hides no earlier one."""
+        """The file's, or else the model's last. One that gave no verdict hides no other."""
         if not self._file.settings.judge_count:
             return None
         if named := self._current.judge_named(self._choices.judge):
             return named
         runs = (each for record in reversed(self._records) for each in record.models)
         judges = list(dict.fromkeys(each.judge for each in runs if each.judge and each.setup == run.setup))
+        judges.sort(key=lambda judge: judge.name != self._file.settings.judge_model)
         answering = (
             judge for judge in judges if any(map(is_readable, self._current.opinions_of(judge).values()))
         )

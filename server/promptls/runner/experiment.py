@@ -120,7 +120,9 @@ class Experiment:
         listed = listed and self._file.as_listed(listed)
         requests = checked_requests(settings, flags.guided, listed)
         model = choose_model(flags, settings.sent_to(listed), self._file.path.parent)
-        judge = choose_judge(self._options.judge_model, model, flags, self._file.settings)
+        judge = choose_judge(
+            self._options.judge_model, model, flags, self._file.settings, self._file.path.parent
+        )
         return Run(self._file, model, judge, scorer, self._store, requests)
 
     def _sent_by(self, run: Run) -> Settings:
@@ -133,7 +135,9 @@ class Experiment:
         if options.budget and (options.sample or options.repeat > 1):
             raise RunError("a budget chooses its own requests, so it goes with no sample and no repeats")
         if options.budget and not self._file.settings.can_fail:
-            raise RunError("a budget needs `expect`, `answer` or `checks`, to tell which wording is better")
+            raise RunError(
+                "a budget needs `expect`, `answer` or `checks`, or `score`, to tell which wording is better"
+            )
         without_budget = min(options.sample or variant_count, variant_count) * options.repeat
         if (options.budget or without_budget) > MAX_REQUESTS:
             raise RunError(

@@ -181,9 +181,9 @@ class Run:
             own = [name for name in unjudged if name.key not in asked]
             asked.update(name.key for name in own)
 
-        def request(name: RequestName) -> Request:
+        def question(name: RequestName) -> Question:
             judged, number = unjudged[name]
-            return self._questions(judged)[number].request
+            return self._questions(judged)[number]
 
         def keep(name: RequestName, reply: Reply) -> None:
             details = {"judged": str(unjudged[name][0]), "time": now()}
@@ -191,7 +191,10 @@ class Run:
                 self._store.append(Result(name, judge.name, reply, is_verdict=True), details)
                 on_reply()
 
-        self._ask(judge, own, request, keep)
+        # A local judge holds a whole batch to one form, so rulings and grades are asked for apart.
+        graded = {name for name in own if question(name).is_graded}
+        for alike in [name for name in own if name not in graded], [name for name in own if name in graded]:
+            self._ask(judge, alike, lambda name: question(name).request, keep)
 
     def _ask(
         self,

@@ -7,16 +7,14 @@ from promptls.language.config.python_functions import PYTHON, SHAPE, PythonFunct
 from promptls.language.data import Data
 from promptls.language.files import File
 from promptls.language.spelling import did_you_mean, nearest
+from promptls.syntax import grammar
+from promptls.syntax.literals import variable_from
 from promptls.syntax.problem import quote
+from promptls.syntax.tree import Variable
 
-CONTAINS, LACKS, REGEX, MAX_WORDS, FIELDS, JUDGE = (
-    "contains",
-    "lacks",
-    "regex",
-    "max_words",
-    "fields",
-    "judge",
-)
+CONTAINS, CONTAINS_ANY, LACKS, EQUALS_ANY = "contains", "contains_any", "lacks", "equals_any"
+REGEX, MAX_WORDS, FIELDS, INCLUDES = "regex", "max_words", "fields", "includes"
+JUDGE, FROM = "judge", "from"
 
 
 class CheckKind(NamedTuple):
@@ -33,10 +31,24 @@ def _is_texts(data: Data) -> bool:
     return all(map(_is_text, data.items or [data]))
 
 
+def _is_answers(data: Data) -> bool:
+    return _is_text(data) if data.items is None else bool(data.items)
+
+
+def lone_variable(data: Data) -> Variable | None:
+    """None if the text is anything but one `{{name}}`."""
+    match = grammar.regex("VARIABLE").fullmatch(data.text.strip())
+    return variable_from(match) if match else None
+
+
 _TEXTS = "a text or a list of texts"
 CHECK_KINDS = {
     CONTAINS: CheckKind("The reply has this text, or all of a list, in any letter case.", _TEXTS, _is_texts),
+    CONTAINS_ANY: CheckKind("The reply has one of these texts, in any letter case.", _TEXTS, _is_texts),
     LACKS: CheckKind("The reply lacks this text, or all of a list, in any letter case.", _TEXTS, _is_texts),
+    EQUALS_ANY: CheckKind(
+        "The reply's value is one of these, as `answer` compares.", "a list of answers", _is_answers
+    ),
     REGEX: CheckKind(
         "This pattern is found in the reply. A variable's value is escaped.", "a pattern", _is_text
     ),
@@ -45,6 +57,16 @@ CHECK_KINDS = {
         "The reply's JSON has these values, and any others.",
         'a mapping, such as `{label: "{{label}}"}`',
         lambda data: bool(data.entries),
+    ),
+    INCLUDES: CheckKind(
+        "As `fields`, but a list need only include these items, in any order.",
+        "a mapping, such as `{tags: [urgent]}`",
+        lambda data: bool(data.entries),
+    ),
+    FROM: CheckKind(
+        "Every check that the case lists in this column holds.",
+        'one variable, such as `"{{checks}}"`',
+        lambda data: lone_variable(data) is not None,
     ),
     JUDGE: CheckKind(
         "A model, shown the prompt, the reply and this question, says yes.", "a question", _is_text

@@ -8,9 +8,7 @@ from promptls.language.config.expect import SCHEMA, Expect
 from promptls.language.config.settings import Declaration
 from promptls.language.config.values_reader import ValuesReader
 from promptls.language.data import Data
-from promptls.language.spelling import renamings
 from promptls.language.types.shapes import ANY, Kind
-from promptls.language.variables import plain_json
 from promptls.syntax.quota import MAX_PROBLEMS
 
 if TYPE_CHECKING:
@@ -72,12 +70,8 @@ def clear_output(reader: ValuesReader) -> None:
 
 def read_guided(reader: ValuesReader, data: Data) -> None:
     """`true` or `false`."""
-    if isinstance(value := plain_json(data), bool):
+    if (value := reader.flag("guided", data)) is not None:
         reader.set(guided=value)
-    else:
-        meant = {"yes": ["true"], "on": ["true"], "no": ["false"], "off": ["false"]}.get(data.text, [])
-        message = "`guided` is ignored, since it must be `true` or `false`"
-        reader.report(data, message, *renamings(meant, data.start, data.end), severity="warning")
 
 
 def _read_input_schema(reader: ValuesReader, key: Data, value: Data) -> None:

@@ -23,7 +23,12 @@ from promptls.language.config.request_keys import (
     warn_of_overridden_lists,
 )
 from promptls.language.config.sampling import SAMPLING_KEYS, our_name_for
-from promptls.language.config.scoring_keys import read_score
+from promptls.language.config.scoring_keys import (
+    note_misnamed_score,
+    read_judge_model,
+    read_ordered,
+    read_score,
+)
 from promptls.language.config.settings import Settings
 from promptls.language.config.values_reader import ValuesReader
 from promptls.language.data import Data
@@ -183,6 +188,21 @@ KEYS = {
         inner_keys={name: InnerKey(each.description) for name, each in CHECK_KINDS.items()},
         is_checked_strictly=False,
     ),
+    "ordered": Key(
+        "With `false`, the lists in `answer` and `fields` compare in any order.",
+        "false",
+        read_ordered,
+        cleared={"is_ordered": True},
+        values={"false": "Lists compare in any order.", "true": "Lists compare item by item."},
+        is_checked_strictly=False,
+    ),
+    "judge_model": Key(
+        "The model that judges and grades replies. Unset, it is the model under test.",
+        "gpt-4o",
+        read_judge_model,
+        cleared={"judge_model": None},
+        is_checked_strictly=False,
+    ),
     "score": Key(
         "Grades each reply that passes, from 0 to 1. Wordings are then ranked by their mean score.",
         "{judge: How helpful is it}",
@@ -229,6 +249,7 @@ def read_settings(
         if key is None:
             _note_foreign_key(reader, name, absent)
             reader.note_misnamed_checks(name, value)
+            note_misnamed_score(reader, name, value)
             continue
         if name.text in seen:
             severity: Severity = "error" if key.is_checked_strictly else "warning"

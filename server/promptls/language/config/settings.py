@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from promptls.language import functions as built_ins
-from promptls.language.config.checks import JUDGE, CheckEntry
+from promptls.language.config.checks import FROM, JUDGE, CheckEntry, lone_variable
 from promptls.language.config.expect import Expect
 from promptls.language.config.python_functions import PythonFunction
 from promptls.language.data import Data, from_json
@@ -54,6 +54,7 @@ class Settings:
     score: CheckEntry | None = None
     score_fault: str = ""  # as `checks_fault`
     is_ordered: bool = True
+    judge_model: str | None = None
     models: tuple[str, ...] = ()
     config: Mapping[str, Json] = field(default_factory=dict)  # of a list, the first. See `sent_to`
     config_lists: Mapping[str, tuple[Json, ...]] = field(default_factory=dict)  # each of several values
@@ -193,7 +194,13 @@ class Settings:
     @cached_property
     def judge_count(self) -> int:
         """The most questions that a judge is asked of one reply."""
-        return sum(each.kind == JUDGE for each in self.checks_and_score)
+        from promptls.language.config.cell_checks import most_judges_in  # only a run needs it
+
+        count = sum(each.kind == JUDGE for each in self.checks_and_score)
+        for column in filter(None, (lone_variable(each.value) for each in self.checks if each.kind == FROM)):
+            if axis := self.axis_of(column):
+                count += most_judges_in(axis.values, column.fields)
+        return count
 
     @property
     def can_fail(self) -> bool:

@@ -69,6 +69,8 @@ def _function(key: Data, value: Data) -> Function:
 
 
 def near_miss(key: str, known: Collection[str]) -> list[str]:
+    if key == "order":  # other tools sort by it
+        return []
     return nearest("vars" if key == "variables" else key, known, cutoff=0.8)[:1]
 
 
@@ -105,6 +107,15 @@ class ValuesReader:
     def ignore_key(self, name: str, data: Data, shape: str) -> None:
         """Other tools use these keys for their own ends, so another shape is no error."""
         self.report(data, f"`{name}` is ignored, since it must be {shape}", severity="warning")
+
+    def flag(self, name: str, data: Data) -> bool | None:
+        """None, with a warning, if it is neither `true` nor `false`."""
+        if isinstance(value := plain_json(data), bool):
+            return value
+        meant = {"yes": ["true"], "on": ["true"], "no": ["false"], "off": ["false"]}.get(data.text, [])
+        message = f"`{name}` is ignored, since it must be `true` or `false`"
+        self.report(data, message, *renamings(meant, data.start, data.end), severity="warning")
+        return None
 
     def vars(self, data: Data) -> None:
         variables = dict(self.settings.variables)

@@ -102,10 +102,15 @@ def choose_model(flags: ModelFlags, settings: Settings, folder: Path) -> Model:
     return Endpoint(name, connection)
 
 
-def choose_judge(name: str | None, tested: Model, flags: ModelFlags, settings: Settings) -> Model | None:
-    """None if no check needs one."""
+def choose_judge(
+    name: str | None, tested: Model, flags: ModelFlags, settings: Settings, folder: Path
+) -> Model | None:
+    """None if no check needs one. `name` wins over the file's `judge_model`, which may be in its `folder`."""
     if not settings.judge_count:
         return None
+    if name is None and settings.judge_model:
+        beside = folder / os.path.expanduser(settings.judge_model)
+        name = str(beside) if os.path.isdir(beside) else settings.judge_model
     if name is None or name == tested.name:
         return tested.as_judge()
     # `--local` is about the model under test, and a name without an owner is no local model's.

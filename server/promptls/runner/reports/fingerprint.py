@@ -33,6 +33,8 @@ def fingerprint_of(space: Space) -> str:
         settings.answer and settings.answer.as_typed(),
         [check.label for check in settings.checks],
         *([{"score": settings.score.label}] if settings.score else []),
+        *([] if settings.is_ordered else ["in any order"]),
+        *([{"judge": settings.judge_model}] if settings.judge_model else []),
         *(source_digest(source_of(each, settings).content) for each in settings.python_functions),
     ]
     parts += [settings.model_configs] if settings.model_configs else []

@@ -10,9 +10,9 @@ from promptls.language.reply import Reply
 from promptls.language.variables import Json
 from promptls.replies.base import Extracted, ReplyError, trimmed_span
 from promptls.replies.calls import CallReader, span_of
-from promptls.replies.checks import Judged, SlowPattern
+from promptls.replies.checks import EqualsAny, Judged, SlowPattern, parts_of
 from promptls.replies.equality import Equality, loosely
-from promptls.replies.examining import Check, Finding
+from promptls.replies.examining import Check, Finding, finding_of, of_all
 from promptls.replies.reasoning import without_reasoning
 from promptls.replies.registry import BUILT_IN_TYPES
 from promptls.replies.right_calls import fault_of
@@ -23,7 +23,6 @@ from promptls.runner.python.functions import PythonFunctions
 from promptls.runner.results.names import RequestName
 from promptls.runner.scoring.gaps import Labelling, require_sound_checks
 from promptls.runner.scoring.judging import Opinion, Question
-from promptls.syntax.problem import quote
 
 _MOST_ANSWERS_KEPT = 10_000
 Outcome = Literal[
@@ -84,7 +83,9 @@ class Scorer:
         """Raises RunError if no reply could pass, so that no request is wasted."""
         if self.is_unlabelled(place):
             return
-        self._checks_and_score(place)
+        for check in self._checks_and_score(place):
+            for text in check.texts if isinstance(check, EqualsAny) else ():
+                self._wanted(text)
         if self._calls:
             self._file.right_calls(place, self._calls)
         elif (answer := self._file.answer(place)) is not None:
@@ -130,31 +131,26 @@ class Scorer:
 
     def _checks_and_score(self, place: Place) -> list[Check]:
         score = self._file.score(place)
-        return [*self._file.checks(place), *([score] if score else [])]
+        return [*parts_of(self._file.checks(place)), *([score] if score else [])]
 
     def _decided(self, attempt: "_Attempt") -> Verdict:
         """Here alone, findings become an outcome and a grade. Only a reply that passes is graded."""
         verdict = attempt.verdict
-        findings = [
-            Finding() if each.asks_nothing else each.examine(attempt)
-            for each in self._file.checks(verdict.name)
-        ]
-        holds = tuple(bool(finding.holds) for finding in findings)
-        has_passed = verdict.has_passed and all(holds)
-        score = self._file.score(verdict.name) if has_passed else None
+        findings = [finding_of(check, attempt) for check in self._file.checks(verdict.name)]
+        labels = (entry.label for entry in self._file.settings.checks)
+        checked = of_all(list(zip(labels, findings, strict=True)))
+        score = self._file.score(verdict.name) if verdict.has_passed and checked.holds else None
         graded = score.examine(attempt) if score else Finding()
-        if unknown := [finding for finding in (*findings, graded) if finding.holds is None]:
-            return verdict._replace(outcome="error", reason=unknown[0].reason)
-        if has_passed:
-            reason = _joined([finding.reason for finding in (*findings, graded)])
-            return verdict._replace(reason=reason, checks=holds, grade=graded.grade)
-        faults = [
-            f"failed {quote(entry.label, 60)}" + (f": {finding.reason}" if finding.reason else "")
-            for entry, finding in zip(self._file.settings.checks, findings, strict=True)
-            if not finding.holds
-        ]
-        outcome = "wrong" if verdict.has_passed else verdict.outcome
-        return verdict._replace(outcome=outcome, reason=_joined([verdict.reason, *faults]), checks=holds)
+        if checked.holds is None or graded.holds is None:
+            return verdict._replace(outcome="error", reason=graded.reason or checked.reason)
+        # Beside a wrong answer, the judge's reasons for a yes would mislead.
+        is_relevant = verdict.has_passed or not checked.holds
+        return verdict._replace(
+            outcome="wrong" if verdict.has_passed and not checked.holds else verdict.outcome,
+            reason=_joined([verdict.reason, checked.reason if is_relevant else "", graded.reason]),
+            checks=tuple(bool(finding.holds) for finding in findings),
+            grade=graded.grade,
+        )
 
     def _of_value(self, passed: Verdict) -> Verdict:
         try:
@@ -176,7 +172,7 @@ class Scorer:
         found = Extracted(
             [each.as_json() for each in calls], span_of(calls), "native" if reply.tool_calls else "written"
         )
-        fault = fault_of(calls, right, reader, self.equality.is_equal)
+        fault = fault_of(calls, right, reader, self.equality)
         return passed._replace(outcome="wrong" if fault else "passed", found=found, reason=fault)
 
     def _extract(self, text: str) -> Extracted:
