@@ -163,7 +163,8 @@ def test_a_search_resumes_on_the_same_path(cli, endpoint):
     endpoint.requests, endpoint.script = [], [*[None] * 50, (401, {}, {})]
     assert cli("run a.prompt --budget 90 --concurrency 1")[0] == 2
     del endpoint.requests[-1]
-    assert report(cli, "--budget 90")["best"] == best and sorted(endpoint.texts) == whole
+    resumed = report(cli, "--budget 90")["best"]
+    assert resumed == best | {"latency": resumed["latency"]} and sorted(endpoint.texts) == whole
 
 
 def test_stored_replies_are_free_to_a_search(cli, endpoint):
