@@ -41,9 +41,14 @@ ROWS = {
     "batches": generating.batches,
     "report": reporting.reports,
     "winners": winners.winners,
+    "scores": winners.scores,
     "search": simulated.search,
 }
-_OWN_TABLES = {"masks": ["masks"], "runs": ["batches", "report"], "statistics": ["winners", "search"]}
+_OWN_TABLES = {
+    "masks": ["masks"],
+    "runs": ["batches", "report"],
+    "statistics": ["winners", "scores", "search"],
+}
 TABLES = {
     "speed": [name for name in ROWS if all(name not in each for each in _OWN_TABLES.values())],
     **_OWN_TABLES,
@@ -55,6 +60,9 @@ HEADLINES = {
     "`report`, page",
     "False winners",
     "95% intervals that miss",
+    "False winners, with scores",
+    "95% intervals that miss, with scores",
+    "A mean score's intervals that miss",
     "True winners missed",
     "True winners missed, beside the simple rule",
     "Regret, additive world",

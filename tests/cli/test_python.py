@@ -198,6 +198,7 @@ def test_a_score_grades_each_reply(cli, sums, write):
     assert outcomes(cli, "run a.prompt --trust") == {"passed": 2} and "dull" in page()
     [report] = stored_reports(_checked_file(Path("a.prompt"), {}), None, [None])
     assert {each.reply.text: each.score for each in report.verdicts} == {"3 + 4 = 7": 0.25, "It is 8.": 0.75}
+    assert "pirate" in cli("pin a.prompt")[1]
 
 
 @pytest.mark.parametrize("value", ["1.5", "-1", "float('nan')", "'0.5'"])

@@ -45,8 +45,10 @@ def breakdown_lines(report: Report, breakdown: Breakdown | None) -> Iterator[str
     if breakdown is None:
         return
     has_choice = report.best is not None and len(report.wordings) > 1
-    headings = ["best wording", "rate", "passed", "lead over the best in all", ""] if has_choice else []
-    rows = [[harmless(f"By {breakdown.header}"), "rate", "passed", "95% interval", *headings]]
+    headings = (
+        ["best wording", report.measure, "passed", "lead over the best in all", ""] if has_choice else []
+    )
+    rows = [[harmless(f"By {breakdown.header}"), report.measure, "passed", "95% interval", *headings]]
     for part in breakdown.parts[:_MOST_VALUES]:
         share, count, interval = part.report.overall.cells
         of_best = [""] * len(headings)

@@ -65,7 +65,9 @@ def _decided(decision: Decision) -> Iterator[str]:
 
 
 def _of_models(comparison: Comparison) -> Iterator[str]:
-    rows = [["Models", "rate", "passed", "errors", "gap", "95% interval", "best wording"]]
+    rows = [
+        ["Models", comparison.reports[0].measure, "passed", "errors", "gap", "95% interval", "best wording"]
+    ]
     for standing in comparison.standings:
         report, (share, count, _) = standing.report, standing.rate.cells
         label = report.label_of(report.best) if report.best else "failed" if standing.has_failed else ""
@@ -121,7 +123,7 @@ def _shown_rows(table: Table) -> list[Row]:
     """Of very many, the best and the worst."""
     if len(table.rows) <= _MOST_ROWS:
         return table.rows
-    ranked = sorted(table.rows, key=lambda each: -each.rate.share)
+    ranked = sorted(table.rows, key=lambda each: -each.rate.score)
     return ranked[: _MOST_ROWS // 2] + ranked[-_MOST_ROWS // 2 :]
 
 
@@ -129,7 +131,7 @@ def _effects(report: Report) -> Iterator[str]:
     rows, below = [], {}
     for table in report.tables:
         headings = ["", "", ""] if table.is_of_cases else ["effect", "", "95% interval"]
-        rows.append([harmless(cut(table.title, LONGEST_LABEL)), "rate", "passed", *headings, ""])
+        rows.append([harmless(cut(table.title, LONGEST_LABEL)), report.measure, "passed", *headings, ""])
         for row in _shown_rows(table):
             (share, count, _), (effect, interval) = row.rate.cells, row.effect_cells
             cells = (
@@ -154,7 +156,7 @@ def _wordings(report: Report) -> Iterator[str]:
         return
     shown, space = report.wordings[:_MOST_WORDINGS], report.space
     shown += [each for each in report.wordings[_MOST_WORDINGS:] if not each.rate.total][:_MOST_WORDINGS]
-    rows = [["Wordings", "rate", "passed", "95% interval", "cost", "latency", ""]]
+    rows = [["Wordings", report.measure, "passed", "95% interval", "cost", "latency", ""]]
     for wording in shown:
         share, count, interval = wording.rate.cells
         name = f"  {space.id_of(wording.number)[:SHORT_ID]}"
@@ -166,7 +168,8 @@ def _wordings(report: Report) -> Iterator[str]:
     )
     yield f"  {report.costs.note}"
     if grid := grid_of(report, _MOST_WORDINGS, _MOST_CASES):
-        yield from ["", "Cases, the hardest first: █ passed, ▒ sometimes, · failed."]
+        key = "█ full score, ▒ part, · none" if report.cells.is_graded else "█ passed, ▒ sometimes, · failed"
+        yield from ["", f"Cases, the hardest first: {key}."]
         for wording, shares in grid.rows:
             marks = (" " if each is None else "█" if each == 1 else "▒" if each else "·" for each in shares)
             yield f"  {space.id_of(wording.number)[:SHORT_ID]}  {''.join(marks)}".rstrip()

@@ -27,7 +27,7 @@ class Effect(NamedTuple):
     points: str  # empty if it could not be compared
     interval: str  # empty with one case
     is_clear: bool  # it has an interval, which does not hold 0
-    rate: str
+    rate: str  # such as "passes 50% (1/2, …)"
 
 
 # By the group's line within its prompt, its column, and the alternative's index. One for each model.
@@ -128,5 +128,5 @@ def _describe(page: Page, effects: Sequence[Effect]) -> Page:
             interval = f"95% interval {each.interval}" if each.interval else "too few cases for an interval"
             caution = "" if each.is_clear else ", which may be chance"
             effect = (f"{each.points} points against ", Verbatim(each.reference), f" ({interval}){caution}")
-        page.paragraph("On ", Verbatim(each.model), ": ", *effect, f". It passes {each.rate}.")
+        page.paragraph("On ", Verbatim(each.model), ": ", *effect, f". It {each.rate}.")
     return page

@@ -133,5 +133,5 @@ def did_you_mean(names: list[str]) -> str:
     return ". Did you mean " + " or ".join(f"`{name}`" for name in names) + "?" if names else ""
 
 
-def renamings(names: list[str], start: int, end: int) -> tuple[Fix, ...]:
+def renamings(names: Collection[str], start: int, end: int) -> tuple[Fix, ...]:
     return tuple(replace_with(f"Change to `{name}`", start, end, name) for name in names)

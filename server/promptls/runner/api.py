@@ -37,7 +37,6 @@ def run(
     guided: bool | None = None,
     concurrency: int | None = None,
     budget: int | None = None,
-    max_cost: float | None = None,
     cases: int | None = None,
     sample: int | None = None,
     seed: int = 0,
@@ -46,9 +45,10 @@ def run(
     values: Mapping[str, object] | None = None,
     results: AnyPath | None = None,
     html: AnyPath | None = None,
-    by: str | None = None,
     baseline: AnyPath | None = None,
     max_broken: int | None = None,
+    max_cost: float | None = None,
+    by: str | None = None,
     trust: bool = False,
 ) -> dict[str, Any]:
     """Runs a prompt file, and returns its JSON report. Raises OSError, ValueError or RuntimeError."""

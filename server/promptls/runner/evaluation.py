@@ -217,7 +217,7 @@ def _searched(
     """None unless the file still has the search's winner, and scores it alike."""
     then = {name.key: outcome for name, outcome in search.held_back.items()}
     alike = [verdict for verdict in verdicts if verdict.name.key in then]
-    now = {(verdict.name.key, verdict.outcome) for verdict in alike}
+    now = {(verdict.name.key, verdict.mark) for verdict in alike}
     if any((verdict.name.key, then[verdict.name.key]) not in now for verdict in alike):
         return None
     if not alike and (then or not is_same_matrix):

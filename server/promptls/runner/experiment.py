@@ -238,7 +238,7 @@ class Experiment:
         searched = self._searches[run].result if run in self._searches else None
         if searched is None:
             return None
-        held_back = {verdict.name: verdict.outcome for verdict in searched.held_back}
+        held_back = {verdict.name: verdict.mark for verdict in searched.held_back}
         return RecordedSearch(searched.wording, held_back)
 
     @cached_property

@@ -13,6 +13,7 @@ from promptls.runner.results.names import digest
 from promptls.runner.results.record import (
     FAILED,
     PASSED,
+    SCORE_SIGN,
     UNKNOWN,
     UNLABELLED,
     ModelRun,
@@ -79,6 +80,11 @@ def _run_with_outcomes(
     places = zip(cells.wording_of_verdict.tolist(), cells.case_of_verdict.tolist(), strict=True)
     for (wording, case), verdict in zip(places, report.verdicts, strict=True):
         letters[wording_places[wording]][case_places[case]] += _letter_of(verdict)
+    means = zip(cells.wording.tolist(), cells.case.tolist(), cells.share.tolist(), strict=True)
+    for wording, case, mean in means if cells.is_graded else ():
+        letters[wording_places[wording]][case_places[case]] += f"{SCORE_SIGN}{mean:.4f}".rstrip("0").rstrip(
+            "."
+        )
     outcomes = {
         wording: " ".join(f"{case}{repeats}" for case, repeats in by_case.items())
         for wording, by_case in letters.items()

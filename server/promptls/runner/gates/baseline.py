@@ -105,11 +105,13 @@ def _cases_compared(report: Report) -> int:
 def _broken(cases: Collection[int], report: Report) -> Iterator[Broken]:
     cells, settings = report.cells, report.file.settings
     winner = report.best.index if report.is_search and report.best else None
-    failures: dict[int, Verdict] = {}
+    worst: dict[int, Verdict] = {}
     places = zip(cells.wording_of_verdict.tolist(), cells.case_of_verdict.tolist(), strict=True)
     for (wording, case), verdict in zip(places, report.verdicts, strict=True) if cases else ():
-        if verdict.is_scored and not verdict.has_passed and winner in (None, wording):
-            failures.setdefault(case, verdict)
+        if verdict.is_scored and winner in (None, wording):
+            worst[case] = min(
+                worst.get(case, verdict), verdict, key=lambda each: (each.score, each.has_passed)
+            )
     telling = _telling_names([texts_in(case, settings) for case in cells.cases]) if cases else []
     for case in cases:
         values = report.space.values_in(cells.cases[case])
@@ -119,7 +121,7 @@ def _broken(cases: Collection[int], report: Report) -> Iterator[Broken]:
             if name
             else row_label({each: values[each] for each in telling if each in values} or values)
         )
-        yield Broken(cut(name, _LONGEST_NAME), cut(_why(failures[case]), _LONGEST_REASON), values)
+        yield Broken(cut(name, _LONGEST_NAME), cut(_why(worst[case]), _LONGEST_REASON), values)
 
 
 def _telling_names(cases: list[dict[str, str]]) -> list[str]:
@@ -135,6 +137,8 @@ def _telling_names(cases: list[dict[str, str]]) -> list[str]:
 
 
 def _why(failure: Verdict) -> str:
+    if failure.has_passed:
+        return f"scores {failure.score:.2g}"
     if failure.reason or failure.found is None:
         return " ".join(": ".join(filter(None, [failure.outcome, failure.reason])).split())
     found, wanted = (

@@ -16,6 +16,7 @@ class Pairs(NamedTuple):
 
     over: str  # which wordings, for people to read
     rates: Mapping[int, tuple[float, float]]
+    are_scores: bool = False
 
     @property
     def change(self) -> Difference:
@@ -37,7 +38,7 @@ class Pairs(NamedTuple):
 
     @property
     def broken(self) -> dict[int, float]:
-        """The cases that pass less often, each with its change."""
+        """The cases that pass less often or score less, each with its change."""
         return {case: now - then for case, (then, now) in self.rates.items() if now < then - _MARGIN}
 
 
@@ -60,9 +61,10 @@ class Drop(NamedTuple):
     def failures(self) -> list[str]:
         """Why the gate fails. Empty if it holds."""
         is_past_the_limit = self.max_broken is not None and len(self.broken) > self.max_broken
+        measured = "The mean score" if self.pairs[0].are_scores else "The passing cases"
         reasons = {
             "That is a significant drop.": any(pairs.is_significant_drop for pairs in self.pairs),
-            "The passing cases fell by half or more.": any(pairs.has_halved for pairs in self.pairs),
+            f"{measured} fell by half or more.": any(pairs.has_halved for pairs in self.pairs),
             f"More cases broke than the {self.max_broken} that --max-broken allows.": is_past_the_limit,
         }
         return [reason for reason, holds in reasons.items() if holds]
@@ -88,6 +90,7 @@ class Drop(NamedTuple):
             "comparisons": [{"over": pairs.over, **_change_as_json(pairs)} for pairs in self.pairs],
             "unpaired": self.unpaired,
             "has_record": self.has_record,
+            "by_score": self.pairs[0].are_scores,
             "broken": [case.values for case in self.broken],
             "broken_cases": [{"name": case.name, "reason": case.reason} for case in self.broken],
         }

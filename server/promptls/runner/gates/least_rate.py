@@ -6,6 +6,7 @@ from promptls.runner.models.model import RunError
 from promptls.runner.reports.report import Report
 
 LEAST_HELD_BACK = 10
+_ROUNDING = 1e-9
 
 
 def shortfall_of(report: Report, least: Fraction) -> str | None:
@@ -18,8 +19,8 @@ def shortfall_of(report: Report, least: Fraction) -> str | None:
         )
     if not rate.total:
         raise RunError(f"--fail-under has no rate to judge, since no reply was scored for {report.model}")
-    return (
-        f"The pass rate, {rate.share:.2%}, is under {float(least):.2%}"
-        if rate.passed < least * rate.total
-        else None
-    )
+    if rate.grades:
+        is_under = rate.score < least - _ROUNDING
+        return f"The mean score, {rate.score:.2%}, is under {float(least):.2%}" if is_under else None
+    is_under = rate.passed < least * rate.total
+    return f"The pass rate, {rate.share:.2%}, is under {float(least):.2%}" if is_under else None

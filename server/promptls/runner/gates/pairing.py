@@ -8,7 +8,7 @@ from promptls.runner.gates.drop import Pairs
 from promptls.runner.results.record import FAILED, PASSED, ModelRun, Record, RecordedCase
 
 _Key = Callable[[RecordedCase], Hashable]
-_Shares = dict[int, float]  # how often one case passed, by the wording's place
+_Shares = dict[int, float]  # how often one case passed, or its mean score, by the wording's place
 
 
 def pairs_of(old: Record, old_run: ModelRun, new: Record, new_run: ModelRun) -> list[Pairs]:
@@ -17,7 +17,8 @@ def pairs_of(old: Record, old_run: ModelRun, new: Record, new_run: ModelRun) -> 
     The first shows an edit of a wording. The second shows a loss that a better set of wordings would hide.
     """
     key = _best_key(old.cases, new.cases)
-    old_shares, new_shares = _shares(old_run), _shares(new_run)
+    by_score = old_run.is_graded and new_run.is_graded  # a score cannot be held against a pass rate
+    old_shares, new_shares = _shares(old_run, by_score), _shares(new_run, by_score)
     old_all, new_all = _gated_wordings(old_run), _gated_wordings(new_run)
 
     def paired(over: str, old_wordings: set[int], new_wordings: set[int], are_alike: bool) -> Pairs:
@@ -33,7 +34,7 @@ def pairs_of(old: Record, old_run: ModelRun, new: Record, new_run: ModelRun) -> 
                 sides = [_common(old, then, new, now) if are_alike else (then, now) for then in earlier]
                 then_rate, now_rate = (fmean(fmean(each[side].values()) for each in sides) for side in (0, 1))
                 rates[case] = then_rate, now_rate
-        return Pairs(over, rates)
+        return Pairs(over, rates, by_score)
 
     old_shared, new_shared = _shared(old, old_all, new, new_all), _shared(new, new_all, old, old_all)
     over, is_unedited = "the whole file", old.matrix == new.matrix
@@ -89,13 +90,13 @@ def _among(shares: _Shares, wordings: set[int]) -> _Shares:
     return {wording: share for wording, share in shares.items() if wording in wordings}
 
 
-def _shares(run: ModelRun) -> dict[int, _Shares]:
+def _shares(run: ModelRun, by_score: bool) -> dict[int, _Shares]:
     """Of each case that has a scored reply."""
     cases: dict[int, _Shares] = defaultdict(dict)
-    for wording, case, letters in run.cells():
+    for wording, case, letters, score in run.cells():
         passed, failed = letters.count(PASSED), letters.count(FAILED)
         if passed + failed:
-            cases[case][wording] = passed / (passed + failed)
+            cases[case][wording] = score if by_score and score is not None else passed / (passed + failed)
     return cases
 
 

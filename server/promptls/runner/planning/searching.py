@@ -88,7 +88,7 @@ class Search:
         is_in_place = (name.prompt, name.variant) in self._space.file.senders_of(name)
         is_in_space = name.prompt - 1 in self._space.prompt_numbers
         verdict = self._run.verdict(name) if is_in_place and is_in_space else None
-        return verdict is not None and verdict.has_passed == (outcome == "passed")
+        return verdict is not None and verdict.grade is None and verdict.has_passed == (outcome == "passed")
 
     def _stored(self, but_of_search: str | None = None) -> dict[Trial, RequestName]:
         space, names = self._space, {}
@@ -108,7 +108,7 @@ class Search:
 
     def _outcomes(self, names: dict[Trial, RequestName]) -> Outcomes:
         verdicts = ((trial, self._run.verdict(name)) for trial, name in names.items())
-        return {trial: float(each.outcome == "passed") for trial, each in verdicts if each and each.is_scored}
+        return {trial: each.score for trial, each in verdicts if each and each.is_scored}
 
 
 class _Field:

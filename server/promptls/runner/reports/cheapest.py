@@ -116,7 +116,7 @@ def _near(best: Candidate, reports: Sequence[Report]) -> Iterator[Candidate]:
     fewest = max(min(_FEWEST_SHARED, len(of_best)), 2)
     for report in reports:
         for wording in report.wordings:
-            if wording is best.wording or not wording.rate.passed:
+            if wording is best.wording or not wording.rate.score_sum:
                 continue
             own = _by_case(report, wording, with_errors=True)
             pairs = [(verdicts, of_best[case]) for case, verdicts in own.items() if case in of_best]

@@ -101,7 +101,7 @@ class Decision:
     def _status(self) -> Status:
         if self.doubt:
             return "doubtful"
-        if not self.wording.rate.passed:
+        if not self.wording.rate.score_sum:
             return "failing"
         others = sum(bool(each.rate.total) for each in self.report.wordings) - 1 + len(self._rivals)
         beaten = count_beaten(self.wording, self.report.cells) + sum(each.is_beaten for each in self._rivals)

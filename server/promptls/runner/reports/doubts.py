@@ -71,7 +71,7 @@ def _could_change_the_best(report: Report, unanswered: Iterable[Place] = ()) -> 
     unknown.update(cells.wordings[cells.wording_of_verdict[index]] for index in errors)
     if not unknown:
         return False
-    known = {wording.number: (wording.rate.passed, wording.rate.total) for wording in report.wordings}
+    known = {wording.number: (wording.rate.score_sum, wording.rate.total) for wording in report.wordings}
 
     def bounds(wording: int) -> tuple[float, float]:
         passed, total = known.get(wording, (0, 0))

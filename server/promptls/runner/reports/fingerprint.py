@@ -20,7 +20,7 @@ def fingerprint_of(space: Space) -> str:
     file, settings = space.file, space.file.settings
     prompts = [file.prompts[number] for number in space.prompt_numbers]
     axes = {axis.name: axis for prompt in prompts for axis in prompt.axes}.values()
-    parts = [
+    parts: list[object] = [
         list(map(source_text, prompts)),
         [[prompt.wording_count, prompt.case_count] for prompt in prompts],
         [

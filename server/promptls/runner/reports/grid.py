@@ -31,10 +31,11 @@ def grid_of(report: Report, most_wordings: int, most_cases: int) -> Grid | None:
     if cells.case_count < 2:
         return None
     passed, total = (np.bincount(cells.case, each, len(cells.cases)) for each in (cells.passed, cells.total))
+    scores = np.bincount(cells.case, cells.score_sum, len(cells.cases))
     tried = np.flatnonzero(total)
     # A case that one of many wordings got says little of how hard it is.
     is_shared = np.bincount(cells.case)[tried] >= min(len(cells.wordings), 2)
-    cases = tried[np.lexsort((-total[tried], passed[tried] / total[tried], ~is_shared))][:most_cases].tolist()
+    cases = tried[np.lexsort((-total[tried], scores[tried] / total[tried], ~is_shared))][:most_cases].tolist()
     rows = []
     for wording in report.wordings[:most_wordings]:
         is_own = cells.wording == wording.index

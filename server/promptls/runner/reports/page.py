@@ -146,6 +146,8 @@ def _reply(verdict: Verdict, has_value: bool) -> list[object]:
         facts.append(f"found {cut(value_label(found.value), _LONGEST_FACT)} ({found.rule})")
     if verdict.answer is not None and verdict.outcome != "passed":
         facts.append(f"wanted {cut(verdict.answer, _LONGEST_FACT)}")
+    if verdict.has_passed and verdict.grade is not None:
+        facts.append(f"score {verdict.score:.2g}")
     if verdict.reason:
         facts.append(verdict.reason)
     for name, arguments in verdict.reply.tool_calls:

@@ -61,8 +61,8 @@ def ranked_wordings(
 def _scores(space: Space, cells: Cells, rates: Sequence[Rate]) -> Floats:
     """With gaps in the grid, a rate also tells how easy its cases were, and how few."""
     if cells.is_full_grid:
-        return np.array([each.share for each in rates])
-    scores = np.array([each.interval[0] - 2 for each in rates])
+        return np.array([each.score for each in rates])
+    scores = np.array([each.score_interval[0] - 2 for each in rates])
     pooled = np.sort(np.argsort(-scores, kind="stable")[:MAX_POOLED_WORDINGS])
     kept = np.isin(cells.wording, pooled)
     features = [space.levels(cells.wordings[each]) for each in pooled]

@@ -127,6 +127,11 @@ class Report:
         return measured._replace(left_out=[*self._unsent, *measured.left_out])
 
     @property
+    def measure(self) -> str:
+        """What its figures are called."""
+        return "score" if self.cells.is_graded else "rate"
+
+    @property
     def is_search(self) -> bool:
         return self._searched is not None
 
@@ -145,9 +150,7 @@ class Report:
         if not (self._searched and self.is_held_back):
             return self.best.rate if self.best else Rate("")
         names = {each.name for each in self._searched.held_back}
-        return self.cells.rate_of(
-            [each.name in names for each in self.verdicts], self.cells.is_passed.tolist()
-        )
+        return self.cells.rate_among([each.name in names for each in self.verdicts])
 
     @cached_property
     def gain(self) -> Gain | None:
@@ -168,10 +171,8 @@ class Report:
     def sureness(self) -> list[str]:
         """Sentences on the best wording."""
         rate, others = self.best_rate, sum(bool(each.rate.total) for each in self.wordings) - 1
-        share, count, interval = rate.cells
         where = " on cases that did not choose it" if self.is_held_back else ""
-        sentences = [f"It passes {share}{where} ({count}, 95% interval {interval})."]
-        sentences += self._of_listed_settings()
+        sentences = [f"It {rate.described(where)}.", *self._of_listed_settings()]
         if self.gain and self.space.count > 1:
             sentences.append(str(self.gain))
         if others and self.cells.case_count < 2:
@@ -184,7 +185,7 @@ class Report:
                 f"Of the others that were tried, {others - self._beaten:,} of {others:,} could be as good."
             )
         if self._beaten < others and not self.is_held_back and self.cells.case_count > 1:
-            sentences.append("It was chosen on these cases, so its rate may be too high.")
+            sentences.append(f"It was chosen on these cases, so its {self.measure} may be too high.")
         tokens = self.best_tokens
         about = "about " if tokens["estimated"] else ""
         return [
@@ -205,6 +206,7 @@ class Report:
     def summary(self) -> str:
         share, count, interval = self.overall.cells
         others = [f"{number} {name}" for name, number in self.outcomes.most_common() if name != "passed"]
+        share = f"mean score {share}" if self.cells.is_graded else share
         passed = (
             f"{count} passed, {share} (95% interval {interval})" if self.overall.total else "Nothing scored"
         )

@@ -10,7 +10,7 @@ from promptls.runner.reports.report import Report
 from promptls.runner.reports.tables import points, signed
 from promptls.runner.scoring.scorer import Verdict
 from promptls.runner.statistics.paired import Difference, mean_difference, pass_holm
-from promptls.runner.statistics.rates import Rate
+from promptls.runner.statistics.rates import Grades, Rate
 
 _ByCase = dict[Hashable, list[Verdict]]
 
@@ -50,6 +50,7 @@ class Standing:
             "wording": report.best and report.space.id_of(report.best.number),
             "passed": self.rate.passed,
             "total": self.rate.total,
+            **({"score": self.rate.score} if self.rate.grades else {}),
             "errors": self.errors,
             "failed": self.has_failed,
             "judge": report.judge_name,
@@ -67,9 +68,11 @@ def standings_of(reports: Sequence[Report]) -> list[Standing]:
     standings = []
     for report in reports:
         own = verdicts.get(report, {})
-        passes = [verdict.has_passed for case in shared or own for verdict in own.get(case, ())]
-        standings.append(Standing(report, Rate(report.model, sum(passes), len(passes))))
-    standings.sort(key=lambda each: (each.has_failed, -each.rate.share))
+        counted = [verdict for case in shared or own for verdict in own.get(case, ())]
+        grades = Grades(sum(verdict.score for verdict in counted)) if report.cells.is_graded else None
+        passed = sum(verdict.has_passed for verdict in counted)
+        standings.append(Standing(report, Rate(report.model, passed, len(counted), grades=grades)))
+    standings.sort(key=lambda each: (each.has_failed, -each.rate.score))
     if shared:
         by_case = {report: [own[case] for case in shared] for report, own in verdicts.items()}
         _compare(standings[0], [each for each in standings[1:] if not each.has_failed], by_case)
@@ -91,12 +94,12 @@ def _compare(
 ) -> None:
     """Fills in the rivals. The leader had as many chances to be lucky as it has wordings."""
     chances = sum(bool(each.rate.total) for each in leader.report.wordings)
-    of_leader = _shares(by_case[leader.report], {"passed"})
+    of_leader = _scores(by_case[leader.report], of_an_error=0)
     p_values = []
     for rival in rivals:
         report = rival.report
-        rival.gap = _gap(_shares(by_case[report], {"passed"}), of_leader)
-        at_best = _gap(_shares(by_case[report], {"passed", "error"}), of_leader)
+        rival.gap = _gap(_scores(by_case[report], of_an_error=0), of_leader)
+        at_best = _gap(_scores(by_case[report], of_an_error=1), of_leader)
         rival.could_lead = at_best.value > max(rival.gap.value, 0)
         is_comparable = report.judge_name == leader.report.judge_name and not report.doubt
         p_values.append(at_best.p_value * chances if is_comparable and at_best.value < 0 else 1)
@@ -104,8 +107,10 @@ def _compare(
         rival.is_beaten = is_beaten
 
 
-def _shares(cases: Sequence[Sequence[Verdict]], passing: set[str]) -> list[float]:
-    return [fmean([verdict.outcome in passing for verdict in case]) for case in cases]
+def _scores(cases: Sequence[Sequence[Verdict]], of_an_error: float) -> list[float]:
+    return [
+        fmean([verdict.score if verdict.is_scored else of_an_error for verdict in case]) for case in cases
+    ]
 
 
 def _gap(shares: Sequence[float], of_leader: Sequence[float]) -> Difference:

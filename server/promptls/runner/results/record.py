@@ -11,6 +11,7 @@ from promptls.runner.results.names import RequestName, Setup
 # A run that is killed leaves the record that it began with.
 Ending: TypeAlias = Literal["started", "stopped", "finished"]
 PASSED, FAILED, UNKNOWN, UNLABELLED = "pfeu"
+SCORE_SIGN = "="
 
 
 class Asked(NamedTuple):
@@ -57,7 +58,7 @@ class ModelRun(NamedTuple):
     """One model's part of a run.
 
     `outcomes` has a text for each wording's place in the record: the place of each case, and a letter for
-    each of its repeats, as in `0pp 1pf`.
+    each of its repeats, as in `0pp 1pf`. With a `score`, each case's mean follows, as in `0pp=0.75`.
     """
 
     name: str
@@ -76,12 +77,17 @@ class ModelRun(NamedTuple):
     def has_unknown_outcomes(self) -> bool:
         return any(UNKNOWN in text for text in self.outcomes.values())
 
-    def cells(self) -> Iterator[tuple[int, int, str]]:
-        """Each wording's and case's place, with its letters."""
+    @property
+    def is_graded(self) -> bool:
+        return any(SCORE_SIGN in text for text in self.outcomes.values())
+
+    def cells(self) -> Iterator[tuple[int, int, str, float | None]]:
+        """Each wording's and case's place, with its letters and any mean score."""
         for wording, text in self.outcomes.items():
             for cell in text.split():
-                case = cell.rstrip(PASSED + FAILED + UNKNOWN + UNLABELLED)
-                yield wording, int(case), cell[len(case) :]
+                outcomes, _, score = cell.partition(SCORE_SIGN)
+                case = outcomes.rstrip(PASSED + FAILED + UNKNOWN + UNLABELLED)
+                yield wording, int(case), outcomes[len(case) :], float(score) if score else None
 
 
 class Record(NamedTuple):

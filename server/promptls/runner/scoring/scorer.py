@@ -56,6 +56,11 @@ class Verdict(NamedTuple):
             return 0.0
         return 1.0 if self.grade is None else self.grade
 
+    @property
+    def mark(self) -> str:
+        """The outcome and any grade, by which a later report tells that it is still scored alike."""
+        return self.outcome if self.grade is None else f"{self.outcome} {self.score:.4g}"
+
 
 class Scorer:
     def __init__(self, file: PromptFile, python: PythonFunctions, tolerance: float | None = None) -> None:

@@ -130,5 +130,5 @@ def _effects_in(table: Table, report: Report, line: int, column: int) -> Iterato
             "points": points,
             "interval": interval,
             "is_clear": bool(row.effect and row.effect.p_value < LEVEL),
-            "rate": "{} ({}, 95% interval {})".format(*row.rate.cells),
+            "rate": row.rate.described(),
         }
