@@ -47,9 +47,9 @@ def run(
     html: AnyPath | None = None,
     baseline: AnyPath | None = None,
     max_broken: int | None = None,
-    max_cost: float | None = None,
     by: str | None = None,
     trust: bool = False,
+    max_cost: float | None = None,
 ) -> dict[str, Any]:
     """Runs a prompt file, and returns its JSON report. Raises OSError, ValueError or RuntimeError."""
     counts = {
