@@ -34,6 +34,16 @@ def endpoint(user_settings):
 
 
 @pytest.fixture
+def other_endpoint():
+    """A second stand-in, which nothing names yet."""
+    with StandIn() as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield server
+        server.released.set()
+        server.shutdown()
+
+
+@pytest.fixture
 def project(tmp_path):
     """Writes files, given by name, into a folder of their own."""
     return lambda files: Project(tmp_path / "project", files)

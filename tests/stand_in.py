@@ -13,6 +13,13 @@ def completion(content, reason="stop", **message):
     return {"object": "chat.completion", "model": "stand-in", "choices": [choice]}
 
 
+def anthropic_message(*blocks, reason="end_turn", **fields):
+    content = [{"type": "text", "text": block} if isinstance(block, str) else block for block in blocks]
+    about = {"id": "msg_1", "type": "message", "role": "assistant", "model": "claude-x-20260101"}
+    usage = {"input_tokens": 10, "output_tokens": 2}
+    return {**about, "content": content, "stop_reason": reason, "usage": usage, **fields}
+
+
 def by_wording(text):
     """Right only for a teacher, and silent for a sloth."""
     if "sloth" in text:
@@ -27,6 +34,7 @@ class _Handler(BaseHTTPRequestHandler):
             about = {"key": self.headers["Authorization"], "at": time.monotonic(), "path": self.path}
             about |= {"azure_key": self.headers["api-key"]} if "api-key" in self.headers else {}
             server.requests.append({**body, **about})
+            server.headers.append({name.lower(): value for name, value in self.headers.items()})
             action = server.script.pop(0) if server.script else None
             server.changed.notify_all()
         action = action or server.respond(body["messages"][0]["content"])
@@ -60,6 +68,7 @@ class StandIn(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.requests, self.script, self.respond = [], [], by_wording
+        self.headers = []  # of each request
         self.changed, self.released = threading.Condition(), threading.Event()
 
     @property

@@ -10,6 +10,7 @@ from promptls.language.protocols.openai import encoded_settings, request_body
 from promptls.runner.costs.estimate import estimate_of
 from promptls.runner.costs.tokens import characters_in, rough_tokens
 from promptls.runner.experiment import Experiment, Workload
+from promptls.runner.models.endpoint import Endpoint
 
 
 def show_requests(path: Path, experiment: Experiment, workloads: Sequence[Workload], as_json: bool) -> None:
@@ -22,7 +23,10 @@ def show_requests(path: Path, experiment: Experiment, workloads: Sequence[Worklo
             count += 1
             characters += characters_in(request)
             if as_json:
-                bodies.append(request_body(request, name))
+                model = workload.run.model
+                bodies.append(
+                    model.body_of(request) if isinstance(model, Endpoint) else request_body(request, name)
+                )
                 continue
             print(harmless(f"--- {name} {json_text(config) if config else ''}".rstrip()))
             for message, text in zip(messages, texts, strict=True):

@@ -25,6 +25,8 @@ class Reply(NamedTuple):
     left_out: Sequence[str] = ()  # the settings that the server refused
     renamed: Mapping[str, str] = NO_SETTINGS  # the settings that it got under another name
     extra_body: Mapping[str, Any] = NO_SETTINGS  # the user's fields. Only a known setting keeps its value
+    sent_model: str = ""  # the name that was sent, if the user settings give the model another
+    ignored_guidance: bool = False  # whether the server did not hold it to the request's guidance
 
     def unwrapped(self, guidance: Guidance | None) -> "Reply":
         """With the value alone as its text, if it was asked for inside an object."""

@@ -43,6 +43,16 @@ def _request(settings: Settings, messages: list[Message]) -> dict[str, Any]:
     return as_arguments(request_body(request_for(settings, messages), settings.model))
 
 
+def _request_in(protocol: str, settings: Settings, messages: list[Message]) -> dict[str, Any]:
+    if protocol == "openai":
+        return _request(settings, messages)
+    if protocol != "anthropic":
+        raise ValueError(f'the protocol must be "openai" or "anthropic", and not {protocol!r}')
+    from promptls.language.protocols import anthropic  # most applications never need it
+
+    return anthropic.as_arguments(anthropic.request_body(request_for(settings, messages), settings.model))
+
+
 class Prompt:
     """Only `variants` reads the `cases` file, so an application can ship without it."""
 
@@ -72,10 +82,14 @@ class Prompt:
         """The arguments of the `openai` client's `chat.completions.create`."""
         return _request(self._only_settings, self._only_template.messages(values))
 
+    def request_for(self, protocol: str, /, **values: object) -> dict[str, Any]:
+        """For "anthropic", the arguments of that client's `messages.create`. For "openai", as `request`."""
+        return _request_in(protocol, self._only_settings, self._only_template.messages(values))
+
     def parse(self, reply: Any) -> Any:
         """The value that `expect` asks for, or else the reply without its reasoning. Raises ValueError.
 
-        `reply` is its text, or the whole message, which has the native calls and any refusal.
+        `reply` is its text, or the whole message of either protocol, which has the calls and any refusal.
         """
         return self._parser.parse(reply)
 
@@ -170,6 +184,9 @@ class Wording:
     def _settings(self) -> Settings:
         settings = self._prompt.settings
         return settings.sent_to(settings.model, self._wording.config_number)
+
+    def request_for(self, protocol: str, /, **values: object) -> dict[str, Any]:
+        return _request_in(protocol, self._settings, self._template.messages(values))
 
     @cached_property
     def _template(self) -> Fillable:

@@ -4,6 +4,7 @@ from typing import Any
 
 from promptls.language.config.settings import Settings
 from promptls.language.guidance import can_guide, guidance_for
+from promptls.language.protocols import anthropic
 from promptls.language.protocols.openai import reply_in_message
 from promptls.language.reply import brief, finished_reply
 from promptls.replies.base import ReplyError
@@ -27,10 +28,14 @@ class ReplyParser:
         """Raises ValueError."""
         if isinstance(reply, str | None):  # a message that only calls tools has None as its content
             received = finished_reply(reply or "", is_truncated=False)
+        elif anthropic.is_message(reply):
+            received = anthropic.reply_in_message(reply)
         else:
             received = reply_in_message(reply)
         if received.status == "refused":
-            raise ReplyError(f"the model refused: {brief(received.text)}")
+            raise ReplyError(f"the model refused: {brief(received.text or received.detail)}")
+        if received.status not in ("ok", "empty"):
+            raise ReplyError(received.detail or "the reply was cut off at the limit of its tokens")
         text = received.unwrapped(self._guidance).text
         if self._calls is None:
             return self._verifier(text) if self._verifier else without_reasoning(text).strip()

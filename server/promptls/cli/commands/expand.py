@@ -102,6 +102,7 @@ def _write_batch(selection: Selection, arguments: Namespace, status: ExitStatus)
             raise model.RunError("a batch is for one model, and the file has several: pass --model")
         if not (name := arguments.model or settings.model or choosing.read_user_settings().get("model")):
             raise model.RunError("a batch needs a model: pass --model, or set `model` in the front matter")
+        sent_name = choosing.sent_name_of(name)
         requests = checked_requests(settings, arguments.guided, name)
         for caution in cautions.before_sending(analysis.prompts()):
             tell(harmless(f"warning: {caution}"))
@@ -112,7 +113,9 @@ def _write_batch(selection: Selection, arguments: Namespace, status: ExitStatus)
     if selection.count * repeats > batch.MAX_BATCH_REQUESTS:
         tell(f"warning: OpenAI takes {batch.MAX_BATCH_REQUESTS:,} requests in one file at most; see --shard")
     size = 0
-    for row in batch.input_rows(selection.map(lambda _, variant: variant), requests, name, repeats):
+    for row in batch.input_rows(
+        selection.map(lambda _, variant: variant), requests, name, sent_name, repeats
+    ):
         print(line := json_text(row))
         size += len(line.encode(errors="replace")) + 1
     if size > batch.MAX_BATCH_BYTES:

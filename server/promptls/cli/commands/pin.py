@@ -17,6 +17,7 @@ from promptls.rewriting.outcomes import Unwritable
 from promptls.rewriting.pinning import pinned_source
 from promptls.runner.evaluation import Choices, Evaluation
 from promptls.runner.models.model import RunError
+from promptls.runner.planning.cautions import of_sent_names
 from promptls.runner.planning.prompt_file import MAX_REQUESTS, PromptFile
 from promptls.runner.planning.space import Space
 from promptls.runner.python.trust import TRUST_HELP, keeper
@@ -105,6 +106,8 @@ def _measured(report: Report | None) -> Measured | None:
     measured = report.measured
     for name in measured.left_out:
         tell(harmless(f"`config.{name}` is left out, since {report.model_name} was measured without it."))
+    for caution in of_sent_names(report.model_name, (each.reply for each in report.verdicts)):
+        tell(harmless(f"warning: {caution}"))
     for name in measured.unwritable_fields:
         tell(harmless(f"warning: the run added `{name}` by --extra-body, which your application must do too"))
     return measured

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 
 from promptls.language.config.settings import Settings
 from promptls.language.guidance import is_guided
+from promptls.runner.models.anthropic_endpoint import ANTHROPIC_URL, AnthropicEndpoint
 from promptls.runner.models.endpoint import OPENAI_URL, Connection, Endpoint
-from promptls.runner.models.entries import ModelEntry, checked_entries
+from promptls.runner.models.entries import ANTHROPIC, ModelEntry, checked_entries, heading_of
 from promptls.runner.models.local import DEFAULT_MODEL, LocalModel
 from promptls.runner.models.model import Model, RunError
 
@@ -68,16 +69,34 @@ def model_entries(user: Mapping[str, Any]) -> dict[str, ModelEntry]:
         raise RunError(f"{user_settings_path()}: {error}") from None
 
 
+def sent_name_of(name: str) -> str:
+    """What a server is asked for, where a prompt or a flag has this name. Raises RunError."""
+    entry = model_entries(read_user_settings()).get(name)
+    return entry.name if entry else name
+
+
 def choose_model(flags: ModelFlags, settings: Settings, folder: Path) -> Model:
     """`folder` is the prompt file's, where a model folder that it names is looked for."""
     user = read_user_settings()
     name = flags.model or (settings.models[flags.listed] if settings.models else None) or user.get("model")
     url = flags.base_url or os.environ.get("OPENAI_BASE_URL") or user.get("base_url")
+    entry = model_entries(user).get(name or "")
+    concurrency = flags.concurrency or user.get("concurrency", DEFAULT_CONCURRENCY)
+    sent_name = entry.name if entry else name
+    connection = Connection(
+        url or OPENAI_URL, None, concurrency, flags.timeout, flags.retries, flags.extra_body or {}, sent_name
+    )
+    if name and entry and entry.has_server and not (flags.base_url or flags.local):
+        return _on_its_own_server(name, entry, connection)
     model_folder = name and os.path.join("" if flags.model else folder, os.path.expanduser(name))
     is_folder = bool(model_folder and os.path.isdir(model_folder))
-    if flags.local or (not url and (not name or is_folder or "/" in name)):
+    if flags.local or (not url and (not name or is_folder or "/" in f"{sent_name}")):
         if flags.extra_body:
             raise RunError("--extra-body is for an endpoint, and this model is local")
+        if name and sent_name != name:
+            raise RunError(
+                f"{heading_of(name)} names a model for a server. To run it here, ask for {sent_name}"
+            )
         name = model_folder if is_folder else name
         return LocalModel(name or DEFAULT_MODEL, settings if is_guided(settings, flags.guided) else None)
     if not name:
@@ -95,11 +114,7 @@ def choose_model(flags: ModelFlags, settings: Settings, folder: Path) -> Model:
             f"another endpoint (or api_key and base_url in {user_settings_path()}). "
             "A local model's name is owner/name"
         )
-    concurrency = flags.concurrency or user.get("concurrency", DEFAULT_CONCURRENCY)
-    connection = Connection(
-        url or OPENAI_URL, key, concurrency, flags.timeout, flags.retries, flags.extra_body or {}
-    )
-    return Endpoint(name, connection)
+    return Endpoint(name, connection._replace(key=key))
 
 
 def choose_judge(
@@ -114,6 +129,28 @@ def choose_judge(
     if name is None or name == tested.name:
         return tested.as_judge()
     # `--local` is about the model under test, and a name without an owner is no local model's.
-    is_local = flags.local and ("/" in name or os.path.isdir(name))
+    entry = model_entries(read_user_settings()).get(name)
+    is_local = flags.local and ("/" in name or os.path.isdir(name)) and not (entry and entry.has_server)
     own_flags = flags._replace(model=name, local=is_local, guided=False, extra_body=None)
     return choose_model(own_flags, settings, Path()).as_judge()
+
+
+def _on_its_own_server(name: str, entry: ModelEntry, usual: Connection) -> Endpoint:
+    """`usual` leads where other models go. Neither its URL nor its key is used."""
+    place = f"{heading_of(name)} in {user_settings_path()}"
+    key = os.environ.get(entry.api_key_env, "").strip() if entry.api_key_env else None
+    if key == "":
+        raise RunError(f"{entry.api_key_env} is not set, and {place} takes its key from there")
+    if not (entry.base_url or key or entry.headers):
+        raise RunError(f"{place} needs `api_key_env`, the name of the variable with its key, or `base_url`")
+    is_anthropic = entry.protocol == ANTHROPIC
+    if not (entry.base_url or is_anthropic) and usual.url.rstrip("/") != OPENAI_URL:
+        raise RunError(
+            f"{place} needs `base_url`, since its key may be for OpenAI or for your usual endpoint"
+        )
+    url = entry.base_url or (ANTHROPIC_URL if is_anthropic else OPENAI_URL)
+    connection = usual._replace(url=url, key=key, own_headers=entry.headers)
+    try:
+        return AnthropicEndpoint(name, connection) if is_anthropic else Endpoint(name, connection)
+    except RunError as error:
+        raise RunError(f"{place}: {error}") from None

@@ -9,6 +9,7 @@ import re
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import partial
+from types import ModuleType
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl, urlsplit
 
@@ -23,7 +24,10 @@ from promptls.language.protocols.openai import (
 )
 from promptls.language.reply import Reply, brief
 from promptls.language.requests import Request
+from promptls.runner.models.entries import heading_of
 from promptls.runner.models.model import RunError
+from promptls.runner.models.obeying import as_stored
+from promptls.runner.models.own_headers import only_own_headers, secrets_in
 from promptls.runner.models.retrying import LONGEST_WAIT_SECONDS, PassingFault, asked_wait, may_pass
 
 OPENAI_URL = "https://api.openai.com/v1"
@@ -34,9 +38,14 @@ _ENDS_THE_RUN = {
     403: "Check the key and its rights",
     404: "Check the model's name, and the URL, which most often ends in /v1",
 }
+_ENDS_THE_RUN_ON_ITS_OWN_SERVER = {
+    **_ENDS_THE_RUN,
+    401: "Check `api_key_env` under {heading} in the user settings, and the key that it names",
+    404: "Check `name`, `protocol` and `base_url` under {heading} in the user settings",
+}
 _SHORTEST_REAL_KEY = 8  # a shorter one, such as `none`, may be a word of a reply
 _CONNECT_SECONDS = 15
-_FORMAT = "response_format"
+FORMAT = "response_format"
 
 
 class Connection(NamedTuple):
@@ -46,6 +55,8 @@ class Connection(NamedTuple):
     timeout: float
     retries: int
     extra_body: Mapping[str, Any]
+    sent_name: str | None = None  # the model's, if the user knows it by another
+    own_headers: Mapping[str, str] | None = None  # None unless the server is this model's own
 
 
 def _complaint_in(error: object) -> str:
@@ -61,7 +72,13 @@ def _may_be_of_the_format(failure: Reply) -> bool:
 
 
 class Endpoint:
+    """It speaks OpenAI's chat completions. Another protocol overrides the spelling."""
+
     batch_size = 1
+    package = "openai"  # its client, and the extra that has it
+    _can_rename = True
+    _library: ModuleType
+    _post: Callable[[Mapping[str, Any]], Any]
 
     def __init__(self, name: str, connection: Connection) -> None:
         url, key = connection.url, connection.key
@@ -75,20 +92,24 @@ class Endpoint:
         if key and not (key.isascii() and key.isprintable()):
             raise RunError("the key holds a character that is not printable ASCII")
         self.name, self.concurrency = name, connection.concurrency
-        self.sent_name = name
+        self.sent_name = connection.sent_name or name
         self._connection, self._parts = connection, parts
         self.ignored_settings: Collection[str] = ()
         self._droppable = [each for each in SAMPLING_KEYS if is_extra(each)]
         self.place = parts.netloc.rpartition("@")[2]
         self._takes_newer_names = False  # until it refuses an older one, which is what the file ships
         query_keys = [value for name, value in parse_qsl(parts.query) if re.search("(?i)key|token|sig", name)]
-        self._secrets = [each for each in (key, parts.password, *query_keys) if each]
+        headers = connection.own_headers or {}
+        self._secrets = [each for each in (key, parts.password, *query_keys, *secrets_in(headers)) if each]
+        self._header_values = [value for value in headers.values() if value]
 
     @property
     def identity(self) -> str:
         parts, extra = self._parts, self._connection.extra_body
         place = parts.scheme, self.place, parts.path.rstrip("/"), parts.query
-        return json.dumps([*place, self.name, *([extra] if extra else [])], sort_keys=True)
+        # Two entries may send one name, and differ only in their headers.
+        names = dict.fromkeys([self.name, self.sent_name])
+        return json.dumps([*place, *names, *([extra] if extra else [])], sort_keys=True)
 
     @property
     def url(self) -> str:
@@ -98,44 +119,82 @@ class Endpoint:
     def as_judge(self) -> "Endpoint":
         """Reasoning models refuse a judge's temperature, and some servers the format of its verdict."""
         judge = copy.copy(self)
-        judge._droppable = ["temperature", _FORMAT]
+        judge._droppable = ["temperature", FORMAT]
         judge._connection = self._connection._replace(extra_body={})
         return judge
 
     def check(self, request: Request) -> None:
         """Only the server knows what it takes."""
 
+    def body_of(self, request: Request) -> dict[str, Any]:
+        """What is posted, apart from `--extra-body`."""
+        return self._encoded(request.without(self._left_out(request)), self._renamed(request))
+
     def load(self) -> None:
-        with needing_extra("openai", "An endpoint"):
+        with needing_extra(self.package, "An endpoint"):
             import openai
-        timeout, query = self._connection.timeout, dict(parse_qsl(self._parts.query, keep_blank_values=True))
+        key, own_headers = self._connection.key, self._connection.own_headers
+        options = self._client_options(openai)
+        query, headers = options["default_query"], {}
         make_client: Callable[..., openai.OpenAI] = openai.OpenAI
         # An Azure deployment takes its key in another header, unless it is an Entra token, which has dots.
         is_deployment = "/openai/deployments/" in self._parts.path and "api-version" in query
-        if is_deployment and "." not in (self._connection.key or ""):
+        has_azure_key = is_deployment and "." not in (key or "")
+        if own_headers is not None:
+            key_header = {"api-key": f"{key}"} if has_azure_key else {"Authorization": f"Bearer {key}"}
+            headers = only_own_headers(openai, key_header if key else {}, own_headers)
+        elif has_azure_key:
             make_client = partial(openai.AzureOpenAI, api_version=query["api-version"])
-        self._client = make_client(
-            base_url=self._parts._replace(query="", fragment="").geturl(),
-            default_query=query,
-            # The client insists on a key, though many servers want none.
-            api_key=self._connection.key or "none",
-            timeout=openai.Timeout(timeout, connect=min(timeout, _CONNECT_SECONDS)),
-            max_retries=0,
+        # The client insists on a key, though many servers want none.
+        create = make_client(api_key=key or "none", **options).chat.completions.with_raw_response.create
+        self._library = openai
+        self._post = lambda body: create(
+            model=self.sent_name, messages=[], extra_body=body, extra_headers=headers
         )
+
+    def _client_options(self, library: ModuleType) -> dict[str, Any]:
+        timeout = self._connection.timeout
+        return {
+            "base_url": self._parts._replace(query="", fragment="").geturl(),
+            "default_query": dict(parse_qsl(self._parts.query, keep_blank_values=True)),
+            "timeout": library.Timeout(timeout, connect=min(timeout, _CONNECT_SECONDS)),
+            "max_retries": 0,
+        }
 
     def ask(self, requests: Sequence[Request]) -> Iterator[tuple[int, Reply]]:
         for index, request in enumerate(requests):
-            has_optional_format = _FORMAT in self._droppable and _FORMAT not in self.ignored_settings
+            has_optional_format = FORMAT in self._droppable and FORMAT not in self.ignored_settings
             reply = self._with_tries(request)
             if has_optional_format and _may_be_of_the_format(reply):
                 reply = self._without_the_format(request, is_refused=reply.status == "error")
-            yield index, self._without_secrets(reply).unwrapped(request.guidance)
+            reply = as_stored(self._without_secrets(reply), request)
+            if request.guidance and reply.status != "error" and not self._sends_guidance(request):
+                reply = reply._replace(ignored_guidance=True)
+            yield index, reply._replace(sent_model="" if self.sent_name == self.name else self.sent_name)
+
+    def _left_out(self, request: Request) -> tuple[str, ...]:
+        return tuple(name for name in request.config if name in self.ignored_settings)
+
+    def _renamed(self, request: Request) -> dict[str, str]:
+        return renamable(request.config) if self._takes_newer_names else {}
+
+    def _encoded(self, request: Request, renamed: Mapping[str, str]) -> dict[str, Any]:
+        return request_body(request, self.sent_name, renamed)
+
+    def _sends_guidance(self, request: Request) -> bool:
+        return True
+
+    def _reply_in(self, answer: Mapping[str, Any]) -> Reply:
+        return reply_in(answer)
+
+    def _failure_in(self, body: object, status_code: int) -> Reply:
+        return failure_in(body, status_code)
 
     def _without_the_format(self, request: Request, is_refused: bool) -> Reply:
-        reply = self._with_tries(request.without([_FORMAT]))
+        reply = self._with_tries(request.without([FORMAT]))
         if is_refused and reply.status == "ok":
-            self.ignored_settings = {*self.ignored_settings, _FORMAT}
-        return reply._replace(left_out=(*reply.left_out, _FORMAT))
+            self.ignored_settings = {*self.ignored_settings, FORMAT}
+        return reply._replace(left_out=(*reply.left_out, FORMAT))
 
     def _with_tries(self, request: Request) -> Reply:
         tries = 0
@@ -152,38 +211,34 @@ class Endpoint:
 
     def _send(self, request: Request) -> Reply:
         """Raises PassingFault."""
-        import openai
-
-        left_out = tuple(name for name in request.config if name in self.ignored_settings)
-        renamed = renamable(request.config) if self._takes_newer_names else {}
-        body = request_body(request.without(left_out), self.name, renamed)
+        left_out, renamed = self._left_out(request), self._renamed(request)
+        body = self._encoded(request.without(left_out), renamed)
         started = time.monotonic()
         try:
-            response = self._client.chat.completions.with_raw_response.create(
-                model=self.name, messages=[], extra_body={**body, **self._connection.extra_body}
-            )
-        except openai.APIStatusError as error:
+            response = self._post({**body, **self._connection.extra_body})
+        except self._library.APIStatusError as error:
             is_complaint = (
                 error.status_code in (400, 422)
-                and failure_in(error.body, error.status_code).status == "error"
+                and self._failure_in(error.body, error.status_code).status == "error"
             )
             if is_complaint and self._learns_from(_complaint_in(error.body), body):
                 return self._send(request)
             return self._refusal(error.body, error.status_code, error.response.headers)
-        except openai.APIError as error:
+        except self._library.APIError as error:
             cause = error.__cause__ or error
             if type(cause).__name__ in ("ConnectError", "ConnectTimeout"):
                 raise PassingFault(f"cannot connect to {self.place}: {cause}", ends_the_run=True) from None
-            if isinstance(error, openai.APITimeoutError):  # the server may still be at work, and will charge
+            # The server may still be at work, and will charge.
+            if isinstance(error, self._library.APITimeoutError):
                 return Reply("error", "", f"no response within {self._connection.timeout:g} s; see --timeout")
             raise PassingFault(f"the connection broke: {cause}") from None
         try:
-            answer = json.loads(response.content)
+            answer = json.loads(response.http_response.content)
             # A gateway that has sent 200 already puts the status into the body.
             code = error_in(answer).get("code") if isinstance(answer, dict) and "error" in answer else None
             if isinstance(code, int) or code == "insufficient_quota":
                 return self._refusal(answer, code if isinstance(code, int) else 429, {})
-            reply = reply_in(answer)
+            reply = self._reply_in(answer)
         except (ValueError, RecursionError) as error:
             is_no_json = isinstance(error, json.JSONDecodeError)
             raise PassingFault("the response is not JSON" if is_no_json else str(error)) from None
@@ -201,18 +256,21 @@ class Endpoint:
             self.ignored_settings = {*self.ignored_settings, *refused}
             return True
         is_renamed = re.search(r"max_completion_tokens|(?i:unsupported|not supported|unknown)", complaint)
-        if "max_tokens" in body and "max_tokens" in complaint and is_renamed:
+        if self._can_rename and "max_tokens" in body and "max_tokens" in complaint and is_renamed:
             self._takes_newer_names = True
             return True
         return False
 
     def _refusal(self, body: object, status_code: int, headers: Mapping[str, str]) -> Reply:
         """Raises PassingFault or RunError, unless the fault is this request's own."""
-        reply, error = failure_in(body, status_code), error_in(body)
+        reply, error = self._failure_in(body, status_code), error_in(body)
         if reply.status != "error":
             return reply
         has_no_credit = "insufficient_quota" in (error.get("code"), error.get("type"))
-        if advice := _NO_CREDIT if has_no_credit else _ENDS_THE_RUN.get(status_code):
+        has_no_credit |= "credit balance is too low" in reply.detail  # Anthropic's, with a 400
+        endings = _ENDS_THE_RUN if self._connection.own_headers is None else _ENDS_THE_RUN_ON_ITS_OWN_SERVER
+        if advice := _NO_CREDIT if has_no_credit else endings.get(status_code):
+            advice = advice.format(heading=heading_of(self.name))
             raise self._stop(f"{self.place} answered {reply.detail.rstrip('.')}", f". {advice}")
         if not may_pass(status_code):
             return reply
@@ -233,6 +291,9 @@ class Endpoint:
                     text = text.replace(secret, "[key]")
                 elif is_detail:
                     text = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", "[key]", text)
+            for value in self._header_values if is_detail else ():
+                # A value such as `400` must leave the status readable.
+                text = re.sub(rf"(?<!\w)(?<!^HTTP ){re.escape(value)}(?!\w)", "[header]", text)
             return text
 
         return reply._replace(

@@ -84,7 +84,23 @@ def of_replies(asked: str, replies: Sequence[Reply]) -> list[str]:
     refused = [f"`config.{name}` does not apply to {asked}, so it was left out." for name in left_out]
     renamed = {older: newer for each in replies for older, newer in each.renamed.items()}
     respelled = [f"`config.{older}` was sent as `{newer}`." for older, newer in renamed.items()]
-    return [*refused, *respelled, *of_served_models(asked, replies)]
+    return [*refused, *respelled, *of_sent_names(asked, replies), *of_served_models(asked, replies)]
+
+
+def of_sent_names(asked: str, replies: Iterable[Reply]) -> list[str]:
+    """An application reads no user settings, so it must be given the name that was measured."""
+    return [
+        f"{asked} was sent as {name}, by the user settings. For `load`, write that name under `model`."
+        for name in dict.fromkeys(each.sent_model for each in replies if each.sent_model)
+    ]
+
+
+def of_ignored_guidance(count: int, total: int) -> list[str]:
+    """`count` of the `total` replies were not held to it."""
+    note = (
+        f"The server ignored the guidance in {count:,} of {total:,} replies, which are scored as they came."
+    )
+    return [note] if count else []
 
 
 def of_guidance(settings: Settings, was_guided: bool) -> list[str]:
@@ -100,12 +116,11 @@ def of_guidance(settings: Settings, was_guided: bool) -> list[str]:
 
 def of_served_models(asked: str, replies: Iterable[Reply]) -> list[str]:
     """A gateway may pass a request to another model. One of the same name, with a version, is none."""
-    same = re.compile(rf"(?:.*/)?{re.escape(asked.removesuffix('-latest'))}{_VERSION}", re.IGNORECASE)
-    served = Counter(each.served_model for each in replies if each.served_model)
+    served = Counter((each.served_model, each.sent_model or asked) for each in replies if each.served_model)
     return [
-        f"The server names {brief(name)}, and not {asked}, as the model of {count:,} of the replies."
-        for name, count in served.most_common(_MOST_OF_A_KIND)
-        if not same.fullmatch(name)
+        f"The server names {brief(name)}, and not {sent}, as the model of {count:,} of the replies."
+        for (name, sent), count in served.most_common(_MOST_OF_A_KIND)
+        if not re.fullmatch(rf"(?i)(?:.*/)?{re.escape(sent.removesuffix('-latest'))}{_VERSION}", name)
     ]
 
 

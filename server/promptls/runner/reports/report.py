@@ -8,7 +8,7 @@ from typing import Any
 from promptls.language.config.expect import CALL, ONE_OF, SCHEMA
 from promptls.language.expansion.naming import choice_as_json
 from promptls.rewriting.measured import Measured
-from promptls.runner.planning.cautions import of_guidance
+from promptls.runner.planning.cautions import of_guidance, of_ignored_guidance
 from promptls.runner.planning.space import Level, Space
 from promptls.runner.reports.cells import Cells
 from promptls.runner.reports.confusion import classification_of
@@ -42,11 +42,13 @@ class Report:
         """`unsent` names the file's settings that the requests did not have."""
         self.space, self.file, self._searched = space, space.file, searched
         self.model_name, self.is_guided, self._unsent = model, is_guided, unsent
-        self.model = f"{model}, guided" if is_guided else model  # as it is shown
         self.covered = len({(each.name.prompt, each.name.variant) for each in verdicts})  # variants
         self.verdicts_with_copies = verdicts
         distinct, copies = without_copies(verdicts, self.file)
         self.verdicts = sorted(distinct, key=lambda v: (v.name.prompt, v.name.variant, v.name.key.repeat))
+        self.ignored_guidance = sum(each.reply.ignored_guidance for each in self.verdicts)  # replies
+        self._was_held = is_guided and not self.ignored_guidance
+        self.model = f"{model}, guided" if self._was_held else model  # as it is shown
         self.outcomes = Counter(each.outcome for each in self.verdicts)
         self.cells = cells = Cells(space, self.verdicts)
         self.overall = cells.rates_by(0 * cells.wording, 1)[0]
@@ -63,6 +65,7 @@ class Report:
         self.checks = list(self._check_rates())
         self.notes = [
             *notes,
+            *of_ignored_guidance(self.ignored_guidance, len(self.verdicts) - self.outcomes["error"]),
             *of_guidance(self.file.settings.sent_to(self.file.as_listed(model)), is_guided),
             *self._of_coverage(),
             *([f"Cases that repeat an earlier one count once. Left out: {copies:,}."] if copies else []),
@@ -288,7 +291,8 @@ class Report:
         }
         return {
             "model": self.model,
-            "guided": self.is_guided,
+            "guided": self._was_held,
+            "ignored_guidance": self.ignored_guidance,
             **self.overall.as_json(),
             "outcomes": dict(self.outcomes),
             **(self.classification.overall.as_json() if self.classification else {}),

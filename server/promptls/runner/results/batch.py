@@ -13,6 +13,7 @@ from promptls.language.protocols.openai import (
 )
 from promptls.language.reply import Reply, brief
 from promptls.language.requests import Request
+from promptls.runner.models.obeying import as_stored
 from promptls.runner.results.names import (
     Key,
     RequestName,
@@ -31,7 +32,7 @@ def model_digest(model: str) -> str:
 
 
 def input_rows(
-    variants: Iterable[Variant], requests: Sequence[Request], model: str, repeats: int
+    variants: Iterable[Variant], requests: Sequence[Request], model: str, sent_name: str, repeats: int
 ) -> Iterator[dict[str, object]]:
     """Of `checked_requests`. A batch cannot learn from a refusal, so it has the newer names."""
     setups = [Setup(model_digest(model), settings_digest(request)) for request in requests]
@@ -39,7 +40,7 @@ def input_rows(
         request, setup = requests[config_number(variant)], setups[config_number(variant)]
         filled = request._replace(messages=typed_messages(variant))
         for repeat in range(1, repeats + 1):
-            body = request_body(for_repeat(filled, repeat), model, NEWER_NAMES)
+            body = request_body(for_repeat(filled, repeat), sent_name, NEWER_NAMES)
             key = Key(messages_digest(filled.messages), setup, repeat)
             yield {
                 "custom_id": str(RequestName(key, variant.prompt, variant.variant)),
@@ -67,4 +68,4 @@ def read_output_row(row: dict[str, Any]) -> tuple[str, Reply]:
 
 def as_a_run_stores_it(reply: Reply, request: Request) -> Reply:
     """A batch's output does not say how it was asked for."""
-    return reply.unwrapped(request.guidance)._replace(renamed=renamable(request.config))
+    return as_stored(reply, request)._replace(renamed=renamable(request.config))

@@ -112,6 +112,10 @@ def _content_of(row: Any) -> Result | SearchEnd | Record | None:
             left_out = tuple(map(str, row["left_out"])) if isinstance(row.get("left_out"), list) else ()
             changes = _mapping_in(row, "renamed"), _mapping_in(row, "extra_body")
             reply = Reply(row["status"], text, detail, _tool_calls_in(row), *measures, left_out, *changes)
+            reply = reply._replace(
+                sent_model=str(row.get("sent_model") or ""),
+                ignored_guidance=bool(row.get("ignored_guidance")),
+            )
             purpose = row.get("kind") == _VERDICT, str(row.get("search", ""))
             name, judged = _name_in(row.get("request"), row), str(row.get("judged", ""))
             result = Result(name, model, blamed(reply), *purpose, judged=judged)
@@ -182,6 +186,8 @@ class ResultsWriter:
             "usage": reply.usage,
             "latency": reply.latency,
             "served_model": reply.served_model or None,
+            "sent_model": reply.sent_model or None,
+            "ignored_guidance": reply.ignored_guidance or None,
             "left_out": list(reply.left_out) or None,
             "renamed": dict(reply.renamed) or None,
             "extra_body": dict(reply.extra_body) or None,

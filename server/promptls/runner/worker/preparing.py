@@ -5,7 +5,8 @@ from importlib.util import find_spec
 
 from promptls.extras import MissingExtra, needing_extra
 from promptls.runner.models.choosing import ModelFlags, choose_model, read_user_settings, user_settings_path
-from promptls.runner.models.local import DEFAULT_MODEL, LocalModel
+from promptls.runner.models.endpoint import Endpoint
+from promptls.runner.models.local import DEFAULT_MODEL
 from promptls.runner.models.model import Model
 from promptls.runner.planning.prompt_file import PromptFile
 
@@ -35,8 +36,9 @@ def models_to_run(file: PromptFile) -> list[Model]:
 
 def require_packages(models: Sequence[Model]) -> None:
     """So that the user is asked to install them before any other question."""
-    has_endpoint = not all(isinstance(each, LocalModel) for each in models)
-    with needing_extra("openai" if has_endpoint else "local", "A run"):
-        for package in *(["openai"] if has_endpoint else []), "filelock", "numpy":
+    clients = list(dict.fromkeys(each.package for each in models if isinstance(each, Endpoint)))
+    for package in *clients, "filelock", "numpy":
+        extra = package if package in clients else next(iter(clients), "local")
+        with needing_extra(extra, "A run"):
             if not find_spec(package):
                 raise ModuleNotFoundError(name=package)
