@@ -60,7 +60,7 @@ class _TemplateLine(NamedTuple):
 
 
 def _template_lines(analysis: Analysis) -> dict[int, _TemplateLine]:
-    """The columns that `answer` and `checks` take on each line, even while the YAML is half typed."""
+    """The columns that `answer`, `checks` and `score` take on each line, even in half-typed YAML."""
     text, mapping = analysis.front_matter.text, analysis.front_matter.mapping
     found = {}
     for key, pattern in _SECTIONS.items() if mapping else ():
@@ -112,7 +112,7 @@ def _in_body(analysis: Analysis, position: Position) -> Cursor:
 
 
 def cursor_at(analysis: Analysis, position: Position) -> Cursor | None:
-    """None outside the prompts, `answer` and `checks`."""
+    """None outside the prompts, `answer`, `checks` and `score`."""
     kind = analysis.document.kinds[position.line]
     if kind <= Kind.BLANK:
         return _in_body(analysis, position)

@@ -80,7 +80,9 @@ def _wording(space: Space, arguments: Namespace) -> tuple[int, Report | None]:
     if len(space.file.settings.models) > 1 and not arguments.model:
         raise RunError("the file has several models, and each has its best wording: pass --model")
     if not space.file.settings.can_fail:
-        raise RunError("without `expect`, `answer` or `checks`, no wording is the best: pass --wording ID")
+        raise RunError(
+            "without `expect`, `answer`, `checks` or `score`, no wording is the best: pass --wording ID"
+        )
     comparison = _comparison(space, arguments)
     report = comparison.ranked[0]
     unscored = [each for each in report.verdicts if each.outcome == "error" and each.reply.status == "ok"]

@@ -120,7 +120,7 @@ class BadEntry(ValueError):
 
     def __init__(self, fault: str, place: Data, meant: Sequence[str] = ()) -> None:
         super().__init__(fault)
-        self.place, self.meant = place, meant
+        self.place, self.meant = place, list(meant)
 
 
 def entries_from(data: Data, kinds: Mapping[str, CheckKind]) -> list[CheckEntry]:

@@ -32,7 +32,7 @@ from promptls.runner.models.local_sampling import sampling_steps
 from promptls.runner.models.local_template import ChatTemplate, TemplateRefusal
 from promptls.runner.models.local_weights import Weights
 from promptls.runner.models.model import RunError
-from promptls.runner.scoring.judging import verdict_schema
+from promptls.runner.scoring.judging import asks_for_grade, verdict_schema
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 _LONGEST_REASON = 300  # in characters, so that a judge has tokens left for its verdict
@@ -80,8 +80,13 @@ class LocalModel:
         try:
             self._new_processor = self._guidance(self._guided_by) if self._guided_by else None
             if self._is_judge:
-                guide = SchemaGuide(verdict_schema(_LONGEST_REASON), self._tokenizer, self._ends)
-                self._new_processor = guide.processor
+                schemas = {
+                    is_graded: verdict_schema(_LONGEST_REASON, is_graded) for is_graded in (False, True)
+                }
+                self._verdict_guides = {
+                    is_graded: SchemaGuide(schema, self._tokenizer, self._ends)
+                    for is_graded, schema in schemas.items()
+                }
         except (GrammarError, TypeError, ValueError) as error:
             raise RunError(f"cannot guide {self.name}: {brief(str(error))}. See --no-guided") from None
 
@@ -96,6 +101,8 @@ class LocalModel:
 
     def ask(self, requests: Sequence[Request]) -> Iterator[tuple[int, Reply]]:
         """Their configs differ only in `seed`."""
+        if self._is_judge and requests:
+            self._new_processor = self._verdict_guides[asks_for_grade(requests[0])].processor
         rows = []
         for number, request in enumerate(requests):
             tokens = self._encoded(request)

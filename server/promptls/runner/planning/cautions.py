@@ -45,12 +45,11 @@ def of_text(prompts: Sequence[Prompt]) -> list[str]:
     unfilled: dict[str, str] = {}
     for prompt in prompts:
         settings = prompt.settings
+        keys = "`answer`, `checks` or `score`" if settings.score else "`answer` or `checks`"
         for name in sorted(prompt.answer_names):
             _require_value(name, settings)
             if name not in settings.variables:
-                unfilled[name] = (
-                    f"`{{{{{name}}}}}` in `answer` or `checks` has no value, and stays as it is written"
-                )
+                unfilled[name] = f"`{{{{{name}}}}}` in {keys} has no value, and stays as it is written"
         for variable, part in prompt.variables():
             if settings.is_spliced_history(variable):
                 continue

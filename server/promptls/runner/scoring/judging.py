@@ -81,6 +81,11 @@ def is_readable(verdict: Reply | None) -> bool:
     return any(_finding_in(verdict, is_graded).holds is not None for is_graded in (False, True))
 
 
+def asks_for_grade(request: Request) -> bool:
+    """Of a request to a judge, which else asks for yes or no."""
+    return request.config == Question("", is_graded=True).request.config
+
+
 def verdict_schema(longest_reason: int | None = None, is_graded: bool = False) -> dict[str, Any]:
     """The reason comes first, so that the verdict can follow from it."""
     reason = {"type": "string", **({"maxLength": longest_reason} if longest_reason else {})}
