@@ -98,6 +98,7 @@ def test_the_pinned_request_is_the_one_that_was_sent(
 @pytest.mark.parametrize("expect", ["int", OBJECT])
 def test_a_run_a_dry_run_a_batch_and_load_ask_alike(cli, sums, endpoint, expect, key):
     sums("Hi", f"model: m\nexpect: {expect}\n{key}")
+    endpoint.script = [completion(json.dumps({"answer": 7} if expect == "int" else {"n": 7}))]
     [dry] = json.loads(cli("run a.prompt --dry-run --format json")[1])["bodies"]
     batched = json.loads(cli("expand a.prompt --format openai-batch")[1])["body"]
     assert promptls.run("a.prompt")["guided"] == ("response_format" in dry)
