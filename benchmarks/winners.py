@@ -32,7 +32,7 @@ from promptls.runner.statistics.rates import Rate
 
 Random = np.random.Generator
 Draw = Callable[[Random, Floats], Floats]  # a score for each term
-_KEY, _REPLY = Key("", Setup("", ""), 1), Reply("ok")
+_SETUP, _REPLY = Setup("", ""), Reply("ok")
 _FEW_CASES, _POPULATION = 30, 4000
 
 
@@ -52,7 +52,7 @@ def report_of(
     space = _space(groups, passes.shape[1], is_graded)
     verdicts = (
         Verdict(
-            RequestName(_KEY, 1, case * len(passes) + wording + 1),
+            RequestName(Key(f"{wording} {case}", _SETUP, 1), 1, case * len(passes) + wording + 1),
             _REPLY,
             "passed" if passes[wording, case] else "wrong",
             None,
