@@ -114,11 +114,27 @@ def _best_key(old: Sequence[RecordedCase], new: Sequence[RecordedCase]) -> _Key:
     def by_values_alone(case: RecordedCase) -> Hashable:
         return tuple(sorted(case.values.values()))
 
+    def by_kept_values(case: RecordedCase) -> Hashable:
+        return tuple(map(case.values.get, sorted(kept)))
+
     def count(key: _Key) -> int:
         known = set(map(key, old))
         return sum(key(case) in known for case in new)
 
     if all(case.id is not None for case in (*old, *new)) and 2 * count(by_id) >= len(new):
         return by_id
+    # A Python check makes every column part of a case, so adding or dropping one changes the columns.
+    if kept and _differ_by_added_columns(old, new) and _tells_apart(by_kept_values, old, new):
+        return by_kept_values
     # If names were swapped among the columns, few cases pair by them.
     return by_values if 2 * count(by_values) >= len(new) else max(by_values, by_values_alone, key=count)
+
+
+def _differ_by_added_columns(old: Sequence[RecordedCase], new: Sequence[RecordedCase]) -> bool:
+    """Whether one has all the columns of the other, and more."""
+    old_names, new_names = ({name for case in cases for name in case.values} for cases in (old, new))
+    return old_names < new_names or new_names < old_names
+
+
+def _tells_apart(key: _Key, *records: Sequence[RecordedCase]) -> bool:
+    return all(len(set(map(key, cases))) == len(cases) for cases in records)
