@@ -88,7 +88,7 @@ def test_a_fault_is_an_error_of_that_reply_alone(cli, write, endpoint, monkeypat
     write("checks.py", code + "    print('{}')\n    return True")
     assert outcomes(cli, "run a.prompt --trust --concurrency 1") == {"passed": 1, "error": 1}
     status, output, _ = cli("report a.prompt")
-    assert status == 2 and reason in output
+    assert status == 2 and reason in output and "Replies that could not be scored count in no" in output
     write("checks.py", GOOD)
     assert outcomes(cli, "run a.prompt --trust") == {"passed": 1, "wrong": 1} and len(endpoint.requests) == 2
 
@@ -169,6 +169,20 @@ def test_an_edit_makes_results_stale(cli, sums, write, endpoint, code, edited):
     assert "teacher" in cli("pin a.prompt")[1] and len(endpoint.requests) == 2
 
 
+def test_an_edit_ends_the_winner_of_a_search(cli, sums, write):
+    sums("<teacher|pirate|cook|vet> <a|b|c> {{q}}", "cases: t.csv\nscore: {python: checks.py:grade}")
+    write("t.csv", "q\n" + "".join(f"q{row}\n" for row in range(60)))
+    write(
+        "checks.py", "from near import RIGHT\ndef grade(reply, case): return 0.9 if RIGHT in reply else 0.2"
+    )
+    write("near.py", "RIGHT = '7'")
+    cli("run a.prompt --trust --budget 150")
+    assert "teacher" in cli("pin a.prompt")[1]
+    write("near.py", "RIGHT = '8'")
+    status, _, errors = cli("pin a.prompt --trust")
+    assert status == 2 and "Run it again" in errors
+
+
 def test_it_gets_the_whole_row_and_no_reasoning(cli, sums, write, endpoint):
     endpoint.script = [{"choices": [{"finish_reason": "stop", "message": {"content": "<think>a</think>b"}}]}]
     sums("Go", f"cases: t.csv\n{CHECKED}")
@@ -185,10 +199,27 @@ def test_a_path_in_the_config_starts_there(cli, write):
     assert outcomes(cli, "run in/a.prompt --trust") == {"passed": 1, "wrong": 1}
 
 
-def test_a_cell_cannot_name_python(cli, sums, write):
+@pytest.mark.parametrize("cell", [[{"python": "checks.py:good"}], "python: checks.py:good"])
+def test_a_cell_cannot_name_python(cli, sums, write, endpoint, cell):
     sums("{{q}}", 'cases: t.jsonl\nchecks: [{from: "{{listed}}"}]')
-    write("t.jsonl", '{"q": "a", "listed": [{"python": "checks.py:good"}]}')
-    assert cli("run a.prompt --trust")[0] == 2 and not imports()
+    write("t.jsonl", json.dumps({"q": "a", "listed": cell}))
+    status, _, errors = cli("run a.prompt --trust")
+    assert status == 2 and "a cell cannot name Python" in errors.splitlines()[-1]
+    assert not imports() and not endpoint.requests
+    write("t.jsonl", json.dumps({"q": "a", "listed": [{"contains": "8"}]}))
+    assert outcomes(cli, "run a.prompt") == {"passed": 1}
+
+
+@pytest.mark.parametrize("checks", [(CHECKED, "checks: [contains: 7]"), ("checks: [contains: 7]", CHECKED)])
+@pytest.mark.parametrize(("distinct", "status"), [(12, 1), (6, 2)])
+def test_a_baseline_pairs_rows_when_python_comes_or_goes(cli, sums, write, checks, distinct, status):
+    """Only the function reads `note`. Where `q` does not tell the rows apart, they cannot be paired."""
+    write("t.csv", "q,note\n" + "".join(f"q{row % distinct},n{row}\n" for row in range(12)))
+    sums("teacher {{q}}", f"cases: t.csv\n{checks[0]}")
+    cli("run a.prompt --trust --results old.jsonl")
+    sums("pirate {{q}}", f"cases: t.csv\n{checks[1]}")
+    found, output, _ = cli("run a.prompt --trust --baseline old.jsonl")
+    assert found == status and ("−100 points on 12 shared cases" in output) == (status == 1)
 
 
 def test_a_score_grades_each_reply(cli, sums, write):

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.lsp.raw_client import at
 from tests.lsp.test_running import hints, message, start_editor, terminal  # noqa: F401
 
 HEADER = "---\nchecks:\n- python: checks.py:good\n---\n"
@@ -39,3 +40,15 @@ def test_hints_go_by_stored_results(start_editor, terminal, user_settings, tmp_p
     while hints(client):
         client.message("workspace/inlayHint/refresh")
     assert not mark.exists()
+
+
+def test_hints_after_a_run_go_by_scores_and_show_settings(start_editor, tmp_path):  # noqa: F811
+    (tmp_path / "checks.py").write_text("def grade(reply, case): return 0.75 if '7' in reply else 0.5")
+    client = start_editor()
+    client.choice = {"title": "Trust and run"}
+    header = "---\nscore: {python: checks.py:grade}\nconfig: {temperature: [0, 0.7]}\n---\n"
+    client.run("<teacher|pirate>", header=header)
+    assert "4/4 passed, mean score 62%" in message(client)
+    assert hints(client) == [(2, 24, "ref"), (2, 29, "0? pts"), (4, 8, "ref"), (4, 15, "−25? pts")]
+    assert "It scores 62%" in client.about("hover", position=at(2, 27))["contents"]["value"]
+    assert "It scores 50%" in client.about("hover", position=at(4, 12))["contents"]["value"]

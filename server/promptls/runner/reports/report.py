@@ -237,7 +237,9 @@ class Report:
     def _cautions(self) -> Iterator[str]:
         settings = self.file.settings
         if error := next((each for each in self.verdicts if each.outcome == "error"), None):
-            yield f"Requests that failed count in no rate. The first: {error.reason}"
+            has_arrived = settings.python_functions and error.reply.status == "ok"
+            lost = "Replies that could not be scored" if has_arrived else "Requests that failed"
+            yield f"{lost} count in no rate. The first: {error.reason}"
             if self.is_guided and "response_format" in error.reason:
                 yield "If the server cannot guide a reply, pass --no-guided, or set `guided: false`."
         if unlabelled := self.outcomes["unlabelled"]:
