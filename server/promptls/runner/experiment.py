@@ -281,4 +281,10 @@ class Experiment:
 
     def comparison(self) -> Comparison | None:
         """Of this run's requests alone, once it has ended. None if there is no reply."""
-        return Comparison(list(self._reports.values())) if self._reports else None
+        if not self._reports:
+            return None
+        comparison = Comparison(list(self._reports.values()))
+        comparison.unreached = [
+            name for place, name in enumerate(self.model_names) if place not in self._reports
+        ]
+        return comparison

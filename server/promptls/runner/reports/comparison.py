@@ -33,6 +33,7 @@ class Comparison:
         self.drops: dict[Report, Drop] = {}  # against a baseline, if there is one
         self.breakdowns: dict[Report, Breakdown] = {}  # by a column, if one was asked for
         self.results: Path | None = None  # where the replies are, unless that is beside the file
+        self.unreached: Sequence[str] = ()  # the models that the run stopped before
 
     def split_by(self, column: Column) -> None:
         """Adds the rates and the best wording for each of its values."""
@@ -53,7 +54,7 @@ class Comparison:
         """None if nothing was scored, or there is nothing to choose among."""
         leader = self.ranked[0]
         has_choice = leader.space.count > 1 or len(self.reports) > 1
-        return Decision(self.standings, self.results) if leader.best and has_choice else None
+        return Decision(self.standings, self.results, self.unreached) if leader.best and has_choice else None
 
     @cached_property
     def cheapest(self) -> Cheapest | None:

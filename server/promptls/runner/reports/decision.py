@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
+from promptls.runner.reports.doubts import is_unfinished
 from promptls.runner.reports.ranking import count_beaten
 from promptls.runner.reports.standings import Standing
 from promptls.runner.reports.tables import signed
@@ -24,9 +25,14 @@ _HEADLINES: dict[Status, str] = {
 class Decision:
     """Of the models' standings, the first of which must have a best wording."""
 
-    def __init__(self, standings: Sequence[Standing], results: Path | None = None) -> None:
-        """`results` is where the replies are, unless that is beside the file."""
-        self._standings, self._results = standings, results
+    def __init__(
+        self, standings: Sequence[Standing], results: Path | None = None, unreached: Sequence[str] = ()
+    ) -> None:
+        """`results` is where the replies are, unless that is beside the file.
+
+        `unreached` names the models that the run stopped before.
+        """
+        self._standings, self._results, self._unreached = standings, results, unreached
         self.report = report = standings[0].report
         assert report.best is not None
         self.wording = report.best
@@ -96,6 +102,9 @@ class Decision:
     def _doubt_of_the_model(self) -> str | None:
         if names := [each.report.model for each in self._rivals if each.could_lead]:
             return f"The requests to {' and '.join(names)} that failed could change which model is best."
+        unfinished = [each.report.model for each in self._rivals if is_unfinished(each.report)]
+        if listed := " and ".join([*unfinished, *self._unreached]):
+            return f"What was not sent to {listed} could change which model is best. Run it again."
         return None
 
     def _status(self) -> Status:

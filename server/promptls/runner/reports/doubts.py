@@ -14,6 +14,7 @@ NOT_RUN = (
     "The file has changed since its last run, in a way that could change the best wording. Run it again."
 )
 _STOPPED = "The run stopped, and what it did not send could change the best wording."
+_SEARCH_STOPPED = "The search stopped before it had a winner. The same command goes on with it."
 _MARGIN = 1e-9
 
 
@@ -31,7 +32,7 @@ def doubt_of(
     if record is None or report.covered == report.space.variant_count:
         return None
     if run.is_search and run.ended != "finished":
-        return "The search stopped before it had a winner. The same command goes on with it."
+        return _SEARCH_STOPPED
     if run.is_search:
         return None if report.is_search and record.matrix == matrix_digest(report.file) else NOT_RUN
     asked = record.asked if only is None else record.asked._replace(only=only)
@@ -39,6 +40,11 @@ def doubt_of(
     if unanswered is not None and not _could_change_the_best(report, unanswered):
         return None
     return NOT_RUN if run.ended == "finished" else _STOPPED
+
+
+def is_unfinished(report: Report) -> bool:
+    """Whether requests that were never sent could give its model another best wording."""
+    return report.doubt in (NOT_RUN, _STOPPED, _SEARCH_STOPPED)
 
 
 def lacks_replies(report: Report, record: Record, run: ModelRun, verdicts: Sequence[Verdict]) -> bool:
