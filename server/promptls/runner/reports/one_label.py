@@ -21,9 +21,12 @@ class OneLabelWarning(NamedTuple):
 
 
 def one_label_warning(
-    classification: Classification, cells: Cells, replies: Sequence[int]
+    classification: Classification, cells: Cells, replies: Sequence[int], is_whole: bool
 ) -> OneLabelWarning | None:
-    """`replies` are the indexes of the verdicts that measured the best wording."""
+    """`replies` are the indexes of the verdicts that measured the best wording.
+
+    `is_whole` says whether every variant of the file has a verdict that is no error.
+    """
     by_case: dict[int, list[LabelPair]] = defaultdict(list)
     for index in replies:
         if pair := classification.pairs[index]:
@@ -34,7 +37,11 @@ def one_label_warning(
     commonest, count = Counter(pairs[0].wanted for pairs in cases).most_common(1)[0]
     always = f"Always giving “{classification.names[commonest]}”"
     if count == len(cases):  # which may be meant, as in a table of requests that must all be refused
-        return OneLabelWarning(f"{always} would do as well, since every case has that answer.", False)
+        if all(pair.wanted == commonest for pair in classification.pairs if pair):
+            scope = "every case" if is_whole else "every case that was scored"
+        else:
+            scope = "every case that measured the best wording"
+        return OneLabelWarning(f"{always} would do as well, since {scope} has that answer.", False)
 
     shares = [fmean(pair.given == pair.wanted for pair in pairs) for pairs in cases]
     gaps = [share - (pairs[0].wanted == commonest) for share, pairs in zip(shares, cases, strict=True)]

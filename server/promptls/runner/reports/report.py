@@ -93,7 +93,8 @@ class Report:
         if self._searched and self.is_held_back:
             names = {each.name for each in self._searched.held_back}
             replies = [index for index in replies if self.verdicts[index].name in names]
-        return one_label_warning(self.classification, self.cells, replies)
+        is_whole = self.covered == self.space.variant_count and not self.outcomes["error"]
+        return one_label_warning(self.classification, self.cells, replies, is_whole)
 
     @property
     def doubt_of_the_labels(self) -> str | None:
@@ -225,6 +226,13 @@ class Report:
         """What the comparison cannot tell."""
         if self.label_warning:
             yield self.label_warning.text
+        settings = self.file.settings
+        own = settings.model_configs.get(self.file.as_listed(self.model_name), {})
+        for name in (name for name in settings.config_lists if name in own):
+            yield (
+                f"{self.model_name} has its own `{name}: {own[name]}`, so every row of `config.{name}` "
+                "was sent with that, whatever its label says."
+            )
         tables = (each for each in self.tables if any(row.is_first for row in each.rows))
         compared = [row for table in tables for row in table.rows if row.rate.total and not row.is_first]
         if compared and self.cells.case_count == 1:

@@ -70,7 +70,8 @@ class CurrentResults:
             )
             current = [each for each in narrowed if each.senders]
         if not current:
-            raise RunError("every result is for another prompt or `config` than the file has now")
+            whose = f" of {name}" if of_wanted and len(self._file.settings.models) > 1 else ""
+            raise RunError(f"every result{whose} is for another prompt or `config` than the file has now")
         notes = [f"{place} is cut off, and was left out." for place in self._stored.about.torn_lines]
         notes += [f"Results left out, as the prompt or its config has changed: {stale:,}."] if stale else []
         notes += [] if of_wanted else [f"There are no results of the file's model, {name}."]
