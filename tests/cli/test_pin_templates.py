@@ -16,6 +16,7 @@ from promptls.syntax.text import apply_edits
 from tests.cli.test_images import PIXEL
 from tests.cli.test_shipping import body_of, last_body
 from tests.stand_in import completion
+from tests.stored_rows import stored_rows
 
 DOCS = [{"title": "One", "tags": ["a", "b"]}, {"title": "Two\nlines", "tags": []}]
 CASES = [{"q": "Why?", "tier": "pro", "docs": DOCS}, {"q": "<How>", "tier": "", "docs": []}]
@@ -58,6 +59,8 @@ def templates(leaves, depth=2):
     if not depth:
         return st.sampled_from(leaves)
     inner, of_items = templates(leaves, depth - 1), templates(leaves + OF_ITEMS, depth - 1)
+    # In a loop within a loop, `../` leads to a document, which has no `q`.
+    of_items = of_items.filter(lambda text: not ("#each @root" in text and "../q" in text))
     on_a_line, gap = inner.filter(lambda text: "\n" not in text), st.sampled_from(["", "\n", " "])
     part = st.one_of(
         inner,
@@ -100,7 +103,7 @@ def test_a_pinned_template_sends_what_was_run(cli, endpoint, prompt_with, body, 
     endpoint.respond = lambda _: completion("Yes")
     seed = data.draw(st.integers(0, 99))
     assert cli(f"run {path} --sample 1 --seed {seed} --html /dev/null")[0] == 0
-    row = json.loads(path.with_name("a.results.jsonl").read_text().splitlines()[-1])
+    row = stored_rows(path.with_name("a.results.jsonl"))[-1]
     wording = next(each for each in wordings if each.id == row["wording"])
     prompt = pinned(cli, path, wording)
     assert body_of(prompt.request(**row["vars"])) == last_body(endpoint)

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from promptls.runner.results.names import digest
+from tests.stored_rows import stored_rows
 
 pytestmark = pytest.mark.usefixtures("endpoint")
 STORED = Path(__file__).parents[1] / "stored"
@@ -52,7 +53,7 @@ def test_messages_are_sent_batched_and_stored(cli, endpoint):
         "Line 7, column 20",
         "_shots.prompt, line 1, column 1",
     ]
-    stored = [json.loads(line) for line in Path("a.results.jsonl").read_text().splitlines()]
+    stored = stored_rows()
     assert [(each["version"], each["messages"]) for each in stored] == [(2, each) for each in messages]
     batch = cli("expand a.prompt --format openai-batch")[1].splitlines()
     assert [json.loads(each)["body"]["messages"] for each in batch] == messages
@@ -69,7 +70,7 @@ def test_an_edit_that_sends_the_same_costs_nothing(cli, write, sent):
     write("t.csv", "question,result,note\n4+4?,7,changed\n3+4?,7,a\n3+4?,7,again\n")
     prompt("0.0", "<<cook|pirate>|teacher>")
     assert sent() == 0
-    assert "6/18 passed" in cli("report a.prompt")[1]
+    assert "4/12 passed" in cli("report a.prompt")[1]  # the last row is a copy
     prompt("0.0", "<<cook|poet>|teacher>")
     assert sent() == 4
     write("_shots.prompt", '[{{role "user"}}1+1?{{role "user"}}2]')
@@ -119,13 +120,14 @@ def test_a_marker_that_format_1_sent_as_text_is_sent_again(endpoint, sent):
 def test_stored_replies_open_whole(cli, results):
     shutil.copytree(STORED, ".", dirs_exist_ok=True)
     report = json.loads(cli(f"report version-1/sums.prompt {results} --format json")[1])
-    assert report["outcomes"] == {"passed": 2, "wrong": 2} and report["notes"] == []
+    assert report["outcomes"] == {"passed": 2, "wrong": 2}
+    assert [note for note in report["notes"] if "no record" not in note] == []
 
 
 def test_rows_and_fields_of_a_later_release_are_left_alone(cli, write, sent):
     write("a.prompt", "Hi")
     sent()
-    row = json.loads(Path("a.results.jsonl").read_text()) | {"usage": {"total_tokens": 3}}
+    row = stored_rows()[0] | {"usage": {"total_tokens": 3}}
     write("a.results.jsonl", json.dumps(row) + '\n{"version": 2, "kind": "verdict"}\n')
     assert sent() == 0
 

@@ -295,6 +295,7 @@ def test_a_large_matrix_offers_a_budget(editor, endpoint, groups, titles):
     editor.run("<pirate|teacher>" + "<a|b>" * groups)
     offered = [each["title"] for each in editor.message("window/showMessageRequest")["actions"]]
     assert offered == [*titles, "Budget of 200", "Budget of 1,000", "Cancel"]
+    assert "cannot hold back enough" in message(editor)
     assert "passed" in message(editor) and 0 < len(endpoint.requests) <= 200
 
 
@@ -334,7 +335,7 @@ def test_a_missing_model_is_explained_without_flags(editor, endpoint, user_setti
 
 def test_requirements_come_from_the_metadata():
     names = {re.match(r"[\w-]+", each)[0] for each in requirements_of("openai")}
-    assert names == {"filelock", "jsonschema", "numpy", "openai", "regex", "tqdm"}
+    assert names == {"filelock", "genai-prices", "jsonschema", "numpy", "openai", "regex", "tqdm"}
 
 
 @pytest.fixture
