@@ -10,7 +10,7 @@ from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.weightstats import DescrStatsW
 
 from benchmarks.winners import report_of
-from promptls.runner.statistics.paired import pass_holm
+from promptls.runner.statistics.paired import PairedFit, pass_holm
 from promptls.runner.statistics.student import reach, two_sided_chance
 
 
@@ -71,3 +71,12 @@ def test_a_few_cases_that_agree_make_no_winner(cases, wins):
 def test_wordings_on_different_cases_are_not_compared():
     report = report_of((2,), passes(2, 20), [(case % 2, case) for case in range(20)])
     assert report.tables[0].rows[1].effect is None and "too few cases" in report.caveats[0]
+
+
+def test_with_gaps_the_intervals_of_scores_are_wider():
+    columns, outcomes = np.tile([[-0.5], [0.5]], (40, 1)), np.random.default_rng(0).random(80) * 5
+    fits = (
+        PairedFit(columns, outcomes, np.arange(80) // 2, False, are_scores) for are_scores in (False, True)
+    )
+    plain, of_scores = (fit.contrast(np.ones(1)) for fit in fits)
+    assert of_scores.value == plain.value and of_scores.error > 1.1 * plain.error

@@ -63,7 +63,7 @@ class Effects:
         self._columns = np.column_stack(
             [_column(table, row) for table in self._tables for row in _tried(table)[1:]]
         )
-        self._fit = PairedFit(self._columns, cells.share, cells.case, cells.is_full_grid)
+        self._fit = PairedFit(self._columns, cells.share, cells.case, cells.is_full_grid, cells.is_graded)
         leads = list(map(self._lead_in, self._tables))
         for lead, wins in zip(leads, pass_holm([each.p_value for each in leads]), strict=True):
             lead.best.wins = wins
@@ -109,7 +109,11 @@ class Effects:
         pairs, cells = list(product(_tried(one)[1:], _tried(other)[1:])), self._cells
         products = [self._columns[:, [self._column_of[row] for row in pair]].prod(axis=1) for pair in pairs]
         fit = PairedFit(
-            np.column_stack([*products, self._columns]), cells.share, cells.case, cells.is_full_grid
+            np.column_stack([*products, self._columns]),
+            cells.share,
+            cells.case,
+            cells.is_full_grid,
+            cells.is_graded,
         )
         for pair, weights in zip(pairs, np.eye(len(pairs), len(fit.coefficients)), strict=True):
             if size := fit.contrast(weights):

@@ -13,6 +13,9 @@ Floats: TypeAlias = NDArray[np.float64]
 Indexes: TypeAlias = NDArray[np.intp]
 LEVEL = 0.05
 _TINY = 1e-9
+# A search asks again for what scored well, which skews the effects. In simulation, the intervals of scores
+# need this much more variance to hold. Those of passes and failures need none.
+_FOR_SEARCHED_SCORES = 1.25
 
 
 class Difference(NamedTuple):
@@ -69,7 +72,9 @@ class PairedFit:
     On a full grid, a contrast and its error are those of the paired t test.
     """
 
-    def __init__(self, columns: Floats, outcomes: Floats, cases: Indexes, is_full_grid: bool) -> None:
+    def __init__(
+        self, columns: Floats, outcomes: Floats, cases: Indexes, is_full_grid: bool, are_scores: bool = False
+    ) -> None:
         self._cases = cases
         sizes = np.bincount(cases)
         table = np.column_stack([columns, outcomes])
@@ -84,6 +89,8 @@ class PairedFit:
         # With gaps in the grid, each column takes up a little of the others' noise.
         comparisons, rank = len(cases) - np.count_nonzero(sizes), round(np.trace(self._known))
         self._inflation = 1 if is_full_grid else comparisons / max(comparisons - rank + 1, 1)
+        if are_scores and not is_full_grid:
+            self._inflation *= _FOR_SEARCHED_SCORES
         self._has_spare_data = is_full_grid or comparisons > rank
 
     def contrast(self, weights: Floats) -> Difference | None:
