@@ -229,3 +229,9 @@ def test_each_value_gets_a_hint(cli, sums):
     effects = by_place([Effect(**each) for each in found["settings"]])
     hints = setting_hints(analysis, Range(Position(0, 0), analysis.source.end), effects)
     assert [each[:2] for each in hints] == [((1, 24), "ref"), ((1, 29), "+100 pts")]
+
+
+def test_the_page_names_only_the_settings_that_a_model_always_got(run):
+    run("model: [a, {name: b, config: {temperature: 1}}]\nconfig: {temperature: [0, 0.7], seed: 3}")
+    page = Path("a.report.html").read_text()
+    assert (page.count("· seed 3"), re.findall(r"· temperature (\S+)", page)) == (2, ["1"])

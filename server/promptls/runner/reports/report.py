@@ -197,6 +197,14 @@ class Report:
             f"Tokens: {about}{tokens['prompt']:,} in a request, and {tokens['reply']:,} in a reply.",
         ]
 
+    @property
+    def common_config(self) -> dict[str, object]:
+        """The settings that this model got with every wording."""
+        settings = self.file.settings
+        model = self.file.as_listed(self.model_name)
+        varying = settings.config_lists.keys() - settings.model_configs.get(model or "", {}).keys()
+        return {name: value for name, value in settings.sent_to(model).config.items() if name not in varying}
+
     def _of_listed_settings(self) -> Iterator[str]:
         """The best wording's text does not show them."""
         settings = self.file.settings
