@@ -1,13 +1,13 @@
 """A cursor's tree as it is bound: which tags are syntax, which blocks are open, and what each path reads."""
 
 import re
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from promptls.analysis.file import Analysis
 from promptls.analysis.situations import settings_at
-from promptls.ide.cursor import Cursor, cursor_at, trees
+from promptls.ide.cursor import Cursor, cursor_at
 from promptls.language.config.settings import Settings
 from promptls.language.template.binding import Binder
 from promptls.language.template.scope import ALL_INPUTS, TOP, Scope, is_local, reference_of
@@ -78,11 +78,6 @@ def bound_at(analysis: Analysis, position: Position) -> Bound | None:
     """None outside the prompts, `answer` and `checks`. The file need not be settled, only looked ahead in."""
     cursor = cursor_at(analysis, position)
     return bind(analysis, cursor) if cursor else None
-
-
-def bound_trees(analysis: Analysis, first: int = 0, last: int | None = None) -> Iterator[Bound]:
-    """As `trees`, for a settled file."""
-    return (bind(analysis, tree) for tree in trees(analysis, first, last))
 
 
 def bind(analysis: Analysis, written: Cursor) -> Bound:

@@ -5,7 +5,7 @@ of term is shrunk is not known, so it averages over several settings, by how wel
 """
 
 from collections.abc import Hashable, Sequence
-from itertools import product
+from itertools import chain, product
 
 import numpy as np
 
@@ -24,16 +24,12 @@ class Pooled:
     def __init__(
         self, features: Sequence[Features], wordings: Indexes, cases: Indexes, outcomes: Floats
     ) -> None:
-        self._columns = {
-            each: index for index, each in enumerate(dict.fromkeys(f for row in features for f in row))
-        }
-        self._most_features = max(1, *map(len, features))
-        self._tried = self._indicators(features)
+        tried, most_features = _indicators(features), max(1, *map(len, features))
         precision, evidence = _within_cases(len(features), wordings, cases, outcomes)
         # In the coordinates of this root, the noise is independent and of size 1.
         root = np.linalg.cholesky(precision + 1e-9 * np.eye(len(precision)))  # a wording may have no outcome
         whitened = np.linalg.solve(root, evidence)
-        shared = self._tried @ self._tried.T / self._most_features
+        shared = tried @ tried.T / most_features
         parts = [root.T @ each @ root for each in (shared, shared**2, np.eye(len(shared)))]
         fixed = np.eye(len(shared)) + _LEVEL_VARIANCE * np.outer(root.sum(0), root.sum(0))
         weights, fits = [], []
@@ -44,23 +40,17 @@ class Pooled:
             fits.append(-(np.linalg.slogdet(covariance)[1] + whitened @ solved) / 2)
         chances = np.exp(np.array(fits) - max(fits))
         # For each kind of term, the weight of each tried wording.
-        self._weights = (np.array(_VARIANCES).T * chances / chances.sum()) @ np.array(weights)
-        self.estimates: Floats = self._from_choices(self._tried) + self._weights[2]
+        single, paired, own = (np.array(_VARIANCES).T * chances / chances.sum()) @ np.array(weights)
+        self.estimates: Floats = shared @ single + shared**2 @ paired + own
 
-    def predictions(self, untried: Sequence[Features]) -> Floats:
-        """On the scale of `estimates`, on which only differences mean something."""
-        return self._from_choices(self._indicators(untried))
 
-    def _from_choices(self, indicators: Floats) -> Floats:
-        shared = indicators @ self._tried.T / self._most_features
-        found: Floats = shared @ self._weights[0] + shared**2 @ self._weights[1]
-        return found
-
-    def _indicators(self, features: Sequence[Features]) -> Floats:
-        table = np.zeros((len(features), len(self._columns)))
-        for row, own in zip(table, features, strict=True):
-            row[[self._columns[each] for each in own if each in self._columns]] = 1
-        return table
+def _indicators(features: Sequence[Features]) -> Floats:
+    """A row for each wording, with a 1 in the column of each of its choices."""
+    columns = {choice: index for index, choice in enumerate(dict.fromkeys(chain.from_iterable(features)))}
+    table = np.zeros((len(features), len(columns)))
+    for row, own in zip(table, features, strict=True):
+        row[[columns[choice] for choice in own]] = 1
+    return table
 
 
 def _within_cases(count: int, wordings: Indexes, cases: Indexes, outcomes: Floats) -> tuple[Floats, Floats]:
