@@ -96,15 +96,15 @@ class Experiment:
         self._finished: set[Run] = set()
         self._reports: dict[int, Report] = {}  # of each model with replies, by its place
         allowed = self._replies_allowed(options.budget) if options.budget else None
-        for run in self._runs:
-            if allowed is not None and allowed < self._space.count * self._space.case_count:
-                distinct = distinct_cases(file, self._space.prompt_numbers, cases)
-                self._searches[run] = Search(run, Space(file, options.only, distinct), allowed, options.seed)
-            else:
+        if allowed is not None and allowed < self._space.count * self._space.case_count:
+            distinct = Space(file, options.only, distinct_cases(file, self._space.prompt_numbers, cases))
+            self._searches = {run: Search(run, distinct, allowed, options.seed) for run in self._runs}
+            first = self._searches[self._runs[0]]  # they all have the same budget
+            self.warnings += first.warnings(cost=len(self._runs) * (1 + self._judged))
+        else:
+            for run in self._runs:
                 chosen = variants.sampled(options.sample, options.seed) if options.sample else variants
                 self._names[run] = run.names_for(chosen, options.repeat)
-        for search in list(self._searches.values())[:1]:  # they all have the same budget
-            self.warnings += search.warnings(cost=len(self._runs) * (1 + self._judged))
 
     def _flags_of_each_model(self) -> list[ModelFlags]:
         flags = self._options.flags
