@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from promptls.language.variables import Json
 from promptls.runner.reports.tables import points, signed
-from promptls.runner.statistics.paired import Difference, mean_difference
+from promptls.runner.statistics.paired import Difference, mean_gap
 
 _MOST_LISTED = 20
 _MARGIN = 1e-9
@@ -21,7 +21,7 @@ class Pairs(NamedTuple):
     @property
     def change(self) -> Difference:
         gaps = [now - then for then, now in self.rates.values()]
-        change = mean_difference(len(gaps), sum(gaps), sum(gap**2 for gap in gaps))
+        change = mean_gap(gaps)
         assert change is not None  # there is at least one pair
         return change
 

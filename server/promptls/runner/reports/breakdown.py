@@ -15,7 +15,7 @@ from promptls.runner.reports.ranking import Ranked
 from promptls.runner.reports.report import Report
 from promptls.runner.reports.tables import LONGEST_LABEL, points, signed
 from promptls.runner.scoring.scorer import Verdict
-from promptls.runner.statistics.paired import Difference, mean_difference, pass_holm
+from promptls.runner.statistics.paired import Difference, mean_gap, pass_holm
 
 MAX_VALUES = 200
 _MOST_NAMES_LISTED = 12
@@ -147,4 +147,4 @@ def _lead(wording: Ranked, other: Ranked, cells: Cells) -> Difference | None:
 
     own, others = shares_of(wording.index), shares_of(other.index)
     gaps = [share - others[case] for case, share in own.items() if case in others]
-    return mean_difference(len(gaps), sum(gaps), sum(gap**2 for gap in gaps))
+    return mean_gap(gaps)

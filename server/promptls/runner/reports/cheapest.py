@@ -11,7 +11,7 @@ from promptls.runner.reports.ranking import Ranked
 from promptls.runner.reports.report import Report
 from promptls.runner.reports.tables import points, signed
 from promptls.runner.scoring.scorer import Verdict
-from promptls.runner.statistics.paired import Difference, mean_difference
+from promptls.runner.statistics.paired import Difference, mean_gap
 from promptls.runner.statistics.rates import percent
 
 # A search leaves most wordings with a few cases, on which nothing can be told from anything.
@@ -121,7 +121,7 @@ def _near(best: Candidate, reports: Sequence[Report]) -> Iterator[Candidate]:
             own = _by_case(report, wording, with_errors=True)
             pairs = [(verdicts, of_best[case]) for case, verdicts in own.items() if case in of_best]
             gaps = [_mean_score(ours) - _mean_score(theirs) for ours, theirs in pairs]
-            gap = mean_difference(len(gaps), sum(gaps), sum(each**2 for each in gaps))
+            gap = mean_gap(gaps)
             if gap and gap.cases >= fewest and gap.interval and gap.interval[1] >= 0:
                 yield Candidate(report, wording, gap, _cost_ratio(report, best, pairs))
 

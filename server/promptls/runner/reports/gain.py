@@ -9,7 +9,7 @@ from promptls.runner.reports.cells import Cells
 from promptls.runner.reports.ranking import Searched
 from promptls.runner.reports.tables import points, signed
 from promptls.runner.scoring.scorer import Verdict
-from promptls.runner.statistics.paired import mean_difference
+from promptls.runner.statistics.paired import mean_gap
 from promptls.runner.statistics.race import FIRST_WORDING
 
 
@@ -38,8 +38,8 @@ def gain_of(searched: Searched, verdicts: Sequence[Verdict], cells: Cells) -> Ga
     winner, first = (_by_case(own, verdicts, cells) for own in (searched.held_back, searched.of_first))
     if searched.wording == FIRST_WORDING:
         return Gain(0, (0, 0), len(winner), is_first=True) if winner else None
-    gaps = np.array([share - first[case] for case, share in winner.items() if case in first])
-    difference = mean_difference(len(gaps), float(gaps.sum()), float(gaps @ gaps))
+    gaps = [share - first[case] for case, share in winner.items() if case in first]
+    difference = mean_gap(gaps)
     return difference and Gain(difference.value, difference.interval, len(gaps))
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from promptls.runner.reports.cells import Cells
 from promptls.runner.reports.confusion import Classification, LabelPair
-from promptls.runner.statistics.paired import LEVEL, mean_difference
+from promptls.runner.statistics.paired import LEVEL, mean_gap
 from promptls.runner.statistics.rates import percent
 
 _MARGIN = 1e-9
@@ -45,7 +45,7 @@ def one_label_warning(
 
     shares = [fmean(pair.given == pair.wanted for pair in pairs) for pairs in cases]
     gaps = [share - (pairs[0].wanted == commonest) for share, pairs in zip(shares, cases, strict=True)]
-    lead = mean_difference(len(gaps), sum(gaps), sum(gap**2 for gap in gaps))
+    lead = mean_gap(gaps)
     assert lead is not None
     own = fmean(shares)
     figures = (

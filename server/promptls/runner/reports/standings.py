@@ -9,7 +9,7 @@ from typing import Any
 from promptls.runner.reports.report import Report
 from promptls.runner.reports.tables import points, signed
 from promptls.runner.scoring.scorer import Verdict
-from promptls.runner.statistics.paired import Difference, mean_difference, pass_holm
+from promptls.runner.statistics.paired import Difference, mean_gap, pass_holm
 from promptls.runner.statistics.rates import Grades, Rate
 
 _ByCase = dict[Hashable, list[Verdict]]
@@ -115,6 +115,6 @@ def _scores(cases: Sequence[Sequence[Verdict]], of_an_error: float) -> list[floa
 
 def _gap(shares: Sequence[float], of_leader: Sequence[float]) -> Difference:
     gaps = [own - other for own, other in zip(shares, of_leader, strict=True)]
-    difference = mean_difference(len(gaps), sum(gaps), sum(each**2 for each in gaps))
+    difference = mean_gap(gaps)
     assert difference is not None
     return difference

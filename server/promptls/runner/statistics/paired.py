@@ -56,6 +56,11 @@ def mean_difference(count: int, total: float, squares: float) -> Difference | No
     return Difference.of(total / count, variance, count)
 
 
+def mean_gap(gaps: Sequence[float]) -> Difference | None:
+    """From the difference on each case. None if there is no case."""
+    return mean_difference(len(gaps), sum(gaps), sum(gap**2 for gap in gaps))
+
+
 def pass_holm(p_values: Sequence[float]) -> list[bool]:
     """Which are significant, with at most a 5% chance that any is so by luck."""
     passed = [False] * len(p_values)
