@@ -9,15 +9,15 @@ from promptls.language.messages import content_with_calls
 from promptls.language.protocols.openai import encoded_settings, request_body
 from promptls.runner.costs.estimate import estimate_of
 from promptls.runner.costs.tokens import characters_in, rough_tokens
-from promptls.runner.experiment import Experiment, Workload
 from promptls.runner.models.endpoint import Endpoint
+from promptls.runner.study import Study, Workload
 
 
-def show_requests(path: Path, experiment: Experiment, workloads: Sequence[Workload], as_json: bool) -> None:
+def show_requests(path: Path, study: Study, workloads: Sequence[Workload], as_json: bool) -> None:
     bodies, total_tokens, shown = [], 0, 0
     for workload in workloads:
         name, count, characters = workload.run.model.name, 0, 0
-        for request in experiment.requests(workload.run):
+        for request in study.requests(workload.run):
             messages, config = request.messages, encoded_settings(request)
             texts = list(map(content_with_calls, messages))
             count += 1
@@ -38,7 +38,7 @@ def show_requests(path: Path, experiment: Experiment, workloads: Sequence[Worklo
         sum(each.to_send for each in workloads) if shown else 0,
         sum(each.to_judge for each in workloads),
     )
-    estimate = estimate_of(experiment)
+    estimate = estimate_of(study)
     if as_json:
         print(
             json_text(

@@ -11,12 +11,13 @@ from promptls.analysis.file import Analysis
 from promptls.language.data import from_json
 from promptls.language.diagnostic import PromptError
 from promptls.runner.costs.spending import Spending
-from promptls.runner.experiment import Experiment, Listener, Options
+from promptls.runner.experiment import Experiment
 from promptls.runner.gates.baseline import Baseline
 from promptls.runner.models.choosing import ModelFlags
 from promptls.runner.planning.prompt_file import PromptFile
 from promptls.runner.reports import page
 from promptls.runner.reports.breakdown import column_of
+from promptls.runner.study import Listener, Options
 from promptls.workspace.disk import read_file
 from promptls.workspace.files import Files
 from promptls.workspace.project_files import surroundings_of

@@ -1,96 +1,41 @@
 """One experiment: plan, send, store, score and compare. The CLI, the editor and Python all run it."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import suppress
 from functools import cached_property, partial
-from pathlib import Path
-from typing import NamedTuple
 
-from promptls.language.config.settings import Settings
 from promptls.language.expansion.variants import VariantsOfCases, some_cases
-from promptls.language.requests import Request
 from promptls.runner.costs.prices import listing_of_model
-from promptls.runner.costs.spending import Spending
 from promptls.runner.evaluation import Choices, Evaluation
-from promptls.runner.models.choosing import ModelFlags, choose_judge, choose_model
 from promptls.runner.models.model import RunError
-from promptls.runner.planning import cautions
 from promptls.runner.planning.cases import distinct_cases
 from promptls.runner.planning.prompt_file import MAX_REQUESTS, PromptFile
 from promptls.runner.planning.searching import Search
 from promptls.runner.planning.space import Space
-from promptls.runner.python.functions import PythonFunctions
-from promptls.runner.python.trust import require_trust
 from promptls.runner.recording import matrix_digest, with_outcomes
 from promptls.runner.reports.comparison import Comparison
 from promptls.runner.reports.report import Report
 from promptls.runner.results import rows
-from promptls.runner.results.names import RequestName, checked_requests, digest
+from promptls.runner.results.names import RequestName, digest
 from promptls.runner.results.record import Asked, Judge, ModelRun, Record, RecordedSearch
-from promptls.runner.results.store import Store
 from promptls.runner.run import Run
-from promptls.runner.scoring.scorer import Scorer
-
-
-class Options(NamedTuple):
-    flags: ModelFlags = ModelFlags()
-    models: Sequence[str] = ()
-    judge_model: str | None = None
-    sample: int | None = None
-    cases: int | None = None
-    budget: int | None = None
-    seed: int = 0  # fixed by default, or a rerun could not finish a sample
-    repeat: int = 1
-    tolerance: float | None = None
-    results: Path | None = None
-    only: int | None = None  # one prompt of the file, from 0
-    trust: bool = False  # the user has allowed the project's Python
-    dry_run: bool = False  # nothing will be sent, so no Python runs
-
-
-class Listener:
-    """Hears how the sending goes."""
-
-    def waiting(self) -> None:
-        """For another run on the same results."""
-
-    def replied(self) -> None:
-        """It is called from several threads, one at a time."""
-
-
-class Workload(NamedTuple):
-    run: Run
-    to_send: int  # with a budget, at most
-    stored: int
-    to_judge: int
+from promptls.runner.study import Listener, Options, Study, Workload
 
 
 class _FirstRound(Exception):
     pass
 
 
-class Experiment:
-    """Making one sends nothing. It raises RunError if the file or the options cannot be run."""
+class Experiment(Study):
+    """It compares wordings and models."""
 
     def __init__(self, file: PromptFile, options: Options) -> None:
-        self._file, self._options = file, options
-        self.results_path = options.results or file.beside(rows.SUFFIX)
         most_cases = max((each.case_count for each in file.prompts), default=0)
         cases = some_cases(most_cases, options.cases, options.seed) if options.cases else None
         self._space = Space(file, options.only, cases)
-        self._judged = file.settings.judge_count
         variants = VariantsOfCases(file.prompts, options.cases, options.seed, options.only)
-        self._check_options(variants.count)
-        self.warnings = cautions.before_sending([file.prompts[each] for each in self._space.prompt_numbers])
-        require_trust(file, options.trust or options.dry_run)
-        self._store = Store(self.results_path)
-        keep = None if options.dry_run else self._store.add_computed
-        self._python = PythonFunctions(file, self._store.about.computed, keep)
-        scorer = Scorer(file, self._python, options.tolerance)
-        self._runs = [self._run_of(flags, scorer) for flags in self._flags_of_each_model()]
-        self.warnings += [
-            each for run in self._runs for each in cautions.of_model(run.model, self._sent_by(run))
-        ]
+        _check_options(file, options, variants.count)
+        super().__init__(file, options)
         self._searches: dict[Run, Search] = {}
         self._names: dict[Run, list[RequestName]] = {}
         self._finished: set[Run] = set()
@@ -106,45 +51,6 @@ class Experiment:
                 chosen = variants.sampled(options.sample, options.seed) if options.sample else variants
                 self._names[run] = run.names_for(chosen, options.repeat)
 
-    def _flags_of_each_model(self) -> list[ModelFlags]:
-        flags = self._options.flags
-        if self._options.models:
-            return [flags._replace(model=each) for each in dict.fromkeys(self._options.models)]
-        if flags.model:
-            return [flags]
-        return [flags._replace(listed=index) for index in range(max(len(self._file.settings.models), 1))]
-
-    def _run_of(self, flags: ModelFlags, scorer: Scorer) -> Run:
-        settings = self._file.settings
-        listed = flags.model or (settings.models[flags.listed] if settings.models else None)
-        listed = listed and self._file.as_listed(listed)
-        requests = checked_requests(settings, flags.guided, listed)
-        model = choose_model(flags, settings.sent_to(listed), self._file.path.parent)
-        judge = choose_judge(
-            self._options.judge_model, model, flags, self._file.settings, self._file.path.parent
-        )
-        return Run(self._file, model, judge, scorer, self._store, requests)
-
-    def _sent_by(self, run: Run) -> Settings:
-        return self._file.settings.sent_to(self._file.as_listed(run.model.name))
-
-    def _check_options(self, variant_count: int) -> None:
-        options = self._options
-        if not variant_count:
-            raise RunError("there is no prompt to run")
-        if options.budget and (options.sample or options.repeat > 1):
-            raise RunError("a budget chooses its own requests, so it goes with no sample and no repeats")
-        if options.budget and not self._file.settings.can_fail:
-            raise RunError(
-                "a budget needs `expect`, `answer` or `checks`, or `score`, to tell which wording is better"
-            )
-        without_budget = min(options.sample or variant_count, variant_count) * options.repeat
-        if (options.budget or without_budget) > MAX_REQUESTS:
-            raise RunError(
-                f"this is more than the limit of {MAX_REQUESTS:,} requests. Use `promptls run` with "
-                "--budget N, --cases N or --sample N, or `promptls expand --format openai-batch`"
-            )
-
     def _replies_allowed(self, budget: int) -> int:
         """For each model. A judge's requests count too."""
         each = len(self._runs) * (1 + self._judged)
@@ -153,16 +59,6 @@ class Experiment:
                 f"a budget of {budget} is too small: one reply of each model takes {each} requests"
             )
         return budget // each
-
-    @property
-    def model_names(self) -> list[str]:
-        return [run.model.name for run in self._runs]
-
-    def spend_from(self, spending: Spending) -> None:
-        """Its models and judges then keep to that limit. Raises RunError if one has no price."""
-        for run in self._runs:
-            spending.admit(filter(None, [run.model, run.judge]))
-            run.spending = spending
 
     def workloads(self) -> Iterator[Workload]:
         for run in self._runs:
@@ -175,12 +71,7 @@ class Experiment:
                 stored = len({each.key for each in names}) - to_send
                 yield Workload(run, to_send, stored, len(run.unjudged(names)) + to_send * self._judged)
 
-    def requests(self, run: Run) -> Iterator[Request]:
-        """What would be sent now. Of a search, that is the next round."""
-        return map(run.request, self.upcoming(run))
-
     def upcoming(self, run: Run) -> list[RequestName]:
-        """The names of those `requests`."""
         upcoming: list[RequestName] = run.missing(self._names.get(run, ()))
 
         def stop_at_the_first(names: Sequence[RequestName], *_: object) -> None:
@@ -192,11 +83,6 @@ class Experiment:
             with suppress(_FirstRound):
                 self._searches[run].go(stop_at_the_first)
         return upcoming
-
-    def send(self, listener: Listener) -> None:
-        """After a RunError or an interruption too, it leaves a record, and `comparison` has what came."""
-        with closing(self._python):
-            self._send(listener)
 
     def _send(self, listener: Listener) -> None:
         if not self._searches and all(run.is_done(names) for run, names in self._names.items()):
@@ -288,3 +174,20 @@ class Experiment:
             name for place, name in enumerate(self.model_names) if place not in self._reports
         ]
         return comparison
+
+
+def _check_options(file: PromptFile, options: Options, variant_count: int) -> None:
+    if not variant_count:
+        raise RunError("there is no prompt to run")
+    if options.budget and (options.sample or options.repeat > 1):
+        raise RunError("a budget chooses its own requests, so it goes with no sample and no repeats")
+    if options.budget and not file.settings.can_fail:
+        raise RunError(
+            "a budget needs `expect`, `answer` or `checks`, or `score`, to tell which wording is better"
+        )
+    without_budget = min(options.sample or variant_count, variant_count) * options.repeat
+    if (options.budget or without_budget) > MAX_REQUESTS:
+        raise RunError(
+            f"this is more than the limit of {MAX_REQUESTS:,} requests. Use `promptls run` with "
+            "--budget N, --cases N or --sample N, or `promptls expand --format openai-batch`"
+        )

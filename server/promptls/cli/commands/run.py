@@ -24,12 +24,13 @@ from promptls.cli.terminal import harmless
 from promptls.extras import needing_extra
 from promptls.runner.costs.estimate import Estimate, estimate_of
 from promptls.runner.costs.spending import Spending
-from promptls.runner.experiment import Experiment, Listener, Options
+from promptls.runner.experiment import Experiment
 from promptls.runner.models import choosing
 from promptls.runner.models.model import RunError
 from promptls.runner.planning.prompt_file import PromptFile
 from promptls.runner.results import rows
 from promptls.runner.run import MAX_UNCONFIRMED
+from promptls.runner.study import Listener, Options
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from promptls.language.requests import Request
 from promptls.runner.costs.prices import dollars_text, price_of_model
 from promptls.runner.costs.tokens import Tokens, counted_tokens, rough_input, rough_output
-from promptls.runner.experiment import Experiment, Workload
 from promptls.runner.models.model import Model
+from promptls.runner.study import Study, Workload
 
 ASSUMED_REPLY = 200  # tokens
 _OF_A_JUDGE = Tokens(100, 50)  # its instructions and its question, and its verdict
@@ -37,7 +37,7 @@ class Estimate(NamedTuple):
         return f"It would cost about {dollars_text(self.known)}{assuming}.{without}"
 
 
-def estimate_of(experiment: Experiment) -> Estimate:
+def estimate_of(study: Study) -> Estimate:
     """Of what is not stored yet, with the judge's requests. A search is taken to spend its whole budget."""
     costs: list[float] = []
     unpriced: dict[str, None] = {}
@@ -49,8 +49,8 @@ def estimate_of(experiment: Experiment) -> Estimate:
         else:
             unpriced[model.name] = None
 
-    for workload in experiment.workloads():
-        run, upcoming = workload.run, experiment.upcoming(workload.run)
+    for workload in study.workloads():
+        run, upcoming = workload.run, study.upcoming(workload.run)
         names = upcoming or (run.stored_names() if workload.to_judge else [])
         requests = [run.request(name) for name in Random(0).sample(names, min(len(names), _MOST_SAMPLED))]
         if not requests:

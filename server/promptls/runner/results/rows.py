@@ -15,14 +15,16 @@ from promptls.runner.models.model import RunError
 from promptls.runner.results import batch
 from promptls.runner.results.computed import Computed
 from promptls.runner.results.format_1 import OldName, parse_old_name
-from promptls.runner.results.names import RequestName, Setup
+from promptls.runner.results.names import Key, RequestName, Setup
 from promptls.runner.results.record import Record
 from promptls.workspace.disk import naming_failures
 
 FORMAT_VERSION, SUFFIX = 2, ".results.jsonl"
 _STATUSES = get_args(Status)
 _REPLY, _VERDICT, _SEARCH_END, _IMAGE, _RECORD = "reply", "judgement", "search", "image", "record"
-_PYTHON = "python"
+_PYTHON, _COVERAGE = "python", "coverage"
+# What coverage asked for has kinds of its own, so that no report of any release takes it for a run's.
+_PROBE, _PROBE_VERDICT = "probe", "probe judgement"
 
 
 class Result(NamedTuple):
@@ -33,6 +35,7 @@ class Result(NamedTuple):
     search: str = ""  # the id of the search that asked for it
     source: Literal["run", "earlier release", "batch"] = "run"
     judged: str = ""  # of a judge's reply, the name of the request that it is about
+    is_probe: bool = False  # only coverage has asked for it
 
 
 class SearchEnd(NamedTuple):
@@ -54,6 +57,16 @@ class About:
     images: set[str] = field(default_factory=set)
     computed: dict[str, list[Computed]] = field(default_factory=dict)  # by their `call`, oldest first
     torn_lines: list[str] = field(default_factory=list)  # the places of those that were cut off
+    probes: dict[Hashable, Result] = field(default_factory=dict)  # by their keys
+    coverage_records: list[Mapping[str, Any]] = field(default_factory=list)  # which `coverage.outcome` reads
+
+    def probed(self, key: Key, results: Mapping[Hashable, Result]) -> Result | None:
+        """What coverage goes by: a run's reply among `results`, or else its own."""
+        of_a_run = results.get(key)
+        return of_a_run if of_a_run and of_a_run.reply.status != "error" else self.probes.get(key, of_a_run)
+
+    def note_probe(self, result: Result) -> None:
+        _put_last(self.probes, result)
 
     def note_record(self, record: Record) -> None:
         self.records.append(record)
@@ -100,7 +113,12 @@ def _content_of(row: Any) -> Result | SearchEnd | Record | None:
     version = row.get("version") if isinstance(row, dict) else None
     if isinstance(version, int) and version > FORMAT_VERSION:
         raise ValueError(f"this result has format version {version}, which needs a newer promptls")
-    if version == FORMAT_VERSION and row.get("kind", _REPLY) not in (_REPLY, _VERDICT):
+    if version == FORMAT_VERSION and row.get("kind", _REPLY) not in (
+        _REPLY,
+        _VERDICT,
+        _PROBE,
+        _PROBE_VERDICT,
+    ):
         if row["kind"] == _RECORD:
             return Record.from_json(row)
         return _search_end_in(row) if row["kind"] == _SEARCH_END else None
@@ -116,9 +134,11 @@ def _content_of(row: Any) -> Result | SearchEnd | Record | None:
                 sent_model=str(row.get("sent_model") or ""),
                 ignored_guidance=bool(row.get("ignored_guidance")),
             )
-            purpose = row.get("kind") == _VERDICT, str(row.get("search", ""))
+            purpose = row.get("kind") in (_VERDICT, _PROBE_VERDICT), str(row.get("search", ""))
             name, judged = _name_in(row.get("request"), row), str(row.get("judged", ""))
             result = Result(name, model, blamed(reply), *purpose, judged=judged)
+            if row.get("kind") in (_PROBE, _PROBE_VERDICT):
+                return result._replace(is_probe=True)
             is_earlier = "outcome" in row and "guided" not in row
             return result._replace(source="earlier release") if is_earlier else result
     raise ValueError("this is neither a result of promptls nor a batch's output")
@@ -142,13 +162,17 @@ def read_rows(path: Path, about: About) -> Iterator[tuple[Result, dict[str, Any]
                 content = _content_of(row)
             except ValueError as error:
                 raise RunError(f"{path}:{number}: {error}") from None
-            if isinstance(content, Result):
+            if isinstance(content, Result) and content.is_probe:
+                about.note_probe(content)
+            elif isinstance(content, Result):
                 about.note_result(content)
                 yield content, row
             elif isinstance(content, SearchEnd):
                 about.searches[content.setup] = content.held_back
             elif isinstance(content, Record):
                 about.note_record(content)
+            elif row["kind"] == _COVERAGE:
+                about.coverage_records.append(row)
             elif row["kind"] == _IMAGE:
                 about.images.add(str(row.get("image")))
             elif row["kind"] == _PYTHON and (computed := Computed.from_json(row)):
@@ -159,11 +183,15 @@ def latest(results: Iterable[Result]) -> dict[Hashable, Result]:
     """Oldest first. An error never replaces a reply."""
     found: dict[Hashable, Result] = {}
     for result in results:
-        key = result.name.key
-        if result.reply.status != "error" or key not in found or found[key].reply.status == "error":
-            found.pop(key, None)
-            found[key] = result
+        _put_last(found, result)
     return found
+
+
+def _put_last(found: dict[Hashable, Result], result: Result) -> None:
+    key = result.name.key
+    if result.reply.status != "error" or key not in found or found[key].reply.status == "error":
+        found.pop(key, None)
+        found[key] = result
 
 
 class ResultsWriter:
@@ -179,6 +207,8 @@ class ResultsWriter:
 
     def append(self, result: Result, details: Mapping[str, object]) -> None:
         reply, kind = result.reply, _VERDICT if result.is_verdict else _REPLY
+        if result.is_probe:
+            kind = _PROBE_VERDICT if result.is_verdict else _PROBE
         row = {"version": FORMAT_VERSION, "kind": kind, "request": str(result.name), "model": result.model}
         row |= {"status": reply.status, "reply": reply.text, "detail": reply.detail}
         optional = {
@@ -202,6 +232,9 @@ class ResultsWriter:
 
     def append_record(self, record: Record, time: str) -> None:
         self._write({"version": FORMAT_VERSION, "kind": _RECORD, "time": time, **record.as_json()})
+
+    def append_coverage_record(self, fields: Mapping[str, object], time: str) -> None:
+        self._write({"version": FORMAT_VERSION, "kind": _COVERAGE, "time": time, **fields})
 
     def append_image(self, reference: str, url: str) -> None:
         self._write({"version": FORMAT_VERSION, "kind": _IMAGE, "image": reference, "url": url})

@@ -116,6 +116,12 @@ class Store:
         self.pending.pop(result.name.key, None)
         self.about.note_result(result)
 
+    def append_probe(self, result: Result, details: Mapping[str, object]) -> None:
+        """Its row holds no outcome, so it is never pending."""
+        probe = result._replace(is_probe=True)
+        self._writer.append(probe, details)
+        self.about.note_probe(probe)
+
     def add_image(self, reference: str, url: str) -> None:
         """Unless the results have it already."""
         if reference not in self.about.images:
@@ -150,6 +156,12 @@ class Store:
         if not self.ends_with_record(record):
             self._writer.append_record(record, now())
             self.about.note_record(record)
+
+    def add_coverage_record(self, fields: Mapping[str, object]) -> None:
+        """Unless it equals the last."""
+        if not any(fields.items() <= last.items() for last in self.about.coverage_records[-1:]):
+            self._writer.append_coverage_record(fields, now())
+            self.about.coverage_records.append(fields)
 
 
 def _discard(path: Path) -> None:

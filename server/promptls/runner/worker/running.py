@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import count
 
 from promptls.runner.costs.estimate import estimate_of
-from promptls.runner.experiment import Experiment, Listener, Options
+from promptls.runner.experiment import Experiment
 from promptls.runner.models.choosing import user_settings_path
 from promptls.runner.models.local import LocalModel
 from promptls.runner.models.model import Model, RunError
@@ -14,6 +14,7 @@ from promptls.runner.reports import page
 from promptls.runner.reports.comparison import Comparison
 from promptls.runner.reports.report import Report
 from promptls.runner.run import MAX_UNCONFIRMED
+from promptls.runner.study import Listener, Options
 from promptls.runner.worker import findings
 from promptls.runner.worker.channel import Channel
 from promptls.runner.worker.places import page_path
