@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import replace
 from itertools import compress, count, islice
 from pathlib import Path
@@ -43,7 +44,7 @@ from promptls.syntax.limits import MAX_FILE_BYTES, MAX_GROUP_LINES
 from promptls.syntax.problem import Problem, quote
 from promptls.syntax.quota import MAX_FAULTY_LINES, with_more_hidden
 from promptls.syntax.reuse import NOTHING_PARSED, ParsedLines
-from promptls.syntax.text import Edit, Source, Splice
+from promptls.syntax.text import Edit, Position, Range, Source, Splice
 from promptls.syntax.tree import Block, count_variants
 
 STEP_LINES = 100
@@ -126,6 +127,22 @@ class Analysis:
         else:
             self._edit_body(change)
         self._settle_unless_lazy()
+
+    def with_body(self, body: str, parsed: ParsedLines = NOTHING_PARSED) -> "Analysis":
+        """Of this file with another body. The front matter, which may hold a long table, is not read again.
+
+        The two share what was read from it, so this one's front matter must not be edited afterwards.
+        """
+        self._catch_up_with_front_matter()
+        twin, start = copy(self), Position(self.front_matter.body_start, 0)
+        twin.source, twin._yaml_reader, twin._resolvable = self.source.copy(), PieceReader(), None
+        twin.source.replace(Edit(Range(start, self.source.end), body.replace("\n", self.source.newline)))
+        if start.line and start <= self.source.end and not twin._is_too_large:
+            twin._rebuild_body(parsed)
+        else:
+            twin._rebuild(parsed)
+        twin._settle_unless_lazy()
+        return twin
 
     def advance(self) -> bool:
         """Does a small part of the work that is left. False if there was none."""

@@ -13,7 +13,7 @@ from promptls.rewriting.pieces import Piece, PieceKind
 from promptls.rewriting.reads import Use
 from promptls.rewriting.respelling import Place, piece_from, placed, respelled
 from promptls.syntax.dialect import Dialect
-from promptls.syntax.tree import FragmentUse, Helper, Literal, Node, Tag, Variable
+from promptls.syntax.tree import FragmentUse, Helper, Literal, Tag, Variable
 
 _INNER_LINE_END = re.compile(r"\n(?!\Z)")
 _EMPTY_COMMENT = Piece(PieceKind.SYNTAX, "{{!}}")
@@ -28,7 +28,7 @@ class Inlined(NamedTuple):
 
 
 def with_fragments_in_place(
-    pieces: list[Piece], inlined: Mapping[Node, Inlined], settings: Settings
+    pieces: list[Piece], inlined: Mapping[FragmentUse, Inlined], settings: Settings
 ) -> list[Piece]:
     """`inlined` has what to write for some uses. Raises Unwritable."""
     written: list[Piece] = []

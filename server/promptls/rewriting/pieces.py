@@ -131,7 +131,7 @@ def prompt_pieces(
             pieces.append(Piece(PieceKind.FIXED, text + "\n"))
             continue
         if line.block:
-            root = (span.first == span.last and line.block.bare_choice) or line.block.root
+            root = document.root_at(number, line.block)
             pieces += node_pieces(root, line.block.text, picks, document.dialect)
         else:
             pieces.append(Piece(PieceKind.FIXED, text, text))
@@ -193,12 +193,14 @@ def _with_calls_as_text(pieces: list[Piece], picks: dict[Group, int], settings: 
 def _reads_as(source: str, intended: str, dialect: Dialect, parsed: ParsedLines) -> bool:
     # A separator follows, to catch a fence that would swallow the prompts after this one.
     document = Document(Source(source + "\n==="), 0, dialect, parsed=parsed)
+    return document.kinds[-1] == Kind.SEPARATOR and has_meaning(document, intended)
+
+
+def has_meaning(document: Document, intended: str) -> bool:
+    """Whether it is one prompt, with that `meaning` and no error of syntax."""
     spans = list(document.prompts())
-    if len(spans) != 1 or document.kinds[-1] != Kind.SEPARATOR:
-        return False
-    if any(
-        each.code in _SYNTAX_ERRORS for line in document.lines if line.block for each in line.block.problems
-    ):
+    blocks = (line.block for line in document.lines if line.block)
+    if len(spans) != 1 or any(each.code in _SYNTAX_ERRORS for block in blocks for each in block.problems):
         return False
     return meaning(prompt_pieces(document, spans[0], {})) == intended
 

@@ -31,7 +31,7 @@ class PinnedValues:
 
     def __init__(self, wording: ResolvedWording, pieces: Sequence[Piece], source: str) -> None:
         """No new variable takes a name that the file's `source` holds."""
-        settings = wording.prompt.settings
+        settings = self._settings = wording.prompt.settings
         self._speller = _Speller(folder_of(wording))
         self._taken = {*settings.variables, *re.findall(r"[\w-]+", source)}
         self._held = values_of(wording)
@@ -45,15 +45,21 @@ class PinnedValues:
             if len(axis.values) > 1 and axis.name in self._held:
                 own = [read for read in reads if read.steps[:1] in ((axis.name,), ())]
                 self._written[axis.name] = self._serving_most(self._held[axis.name], own)
-        self.pieces = [
-            respelled(piece, place, self._own_variable, settings) for piece, place in placed(pieces)
-        ]
+        self.pieces = self.with_own_variables(pieces)
         if stuck := next((read for read, name in self._unserved.items() if name is None), None):
             path = ".".join(step or "*" for step in stuck.steps) or ALL_INPUTS
             raise Unwritable(
                 f"No one value under `vars` would give `{path}` all that its blocks read from it. "
                 "Read it in one way there, or name it in full, outside the block"
             )
+
+    def with_own_variables(self, pieces: Sequence[Piece]) -> list[Piece]:
+        """For the wording's text, or what is left of it."""
+        if not self._unserved:
+            return list(pieces)
+        return [
+            respelled(piece, place, self._own_variable, self._settings) for piece, place in placed(pieces)
+        ]
 
     def written_into(self, analysis: Analysis) -> Analysis:
         """Raises Unwritable."""

@@ -1,36 +1,41 @@
 """Pin: reduces a file to one wording. Its cases, its checks and the variables of its cases stay."""
 
-import posixpath
-from collections.abc import Iterator
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from itertools import product
+from typing import NamedTuple
 
 from promptls.analysis.file import Analysis
 from promptls.language.config.settings import Settings
 from promptls.language.diagnostic import PromptError
-from promptls.language.expansion.matrix import Picks, reached_groups
 from promptls.language.expansion.prompt import ResolvedWording
-from promptls.language.expansion.resolving import count_fragment_variants, folder_of, span_of
+from promptls.language.expansion.resolving import count_fragment_variants
 from promptls.language.expansion.variants import Variants
-from promptls.language.fragments import Fragment
 from promptls.language.template.layout import Partial, Section, laid_out
 from promptls.language.variables import Origin
+from promptls.rewriting.chosen import ChosenSource, chosen_source
 from promptls.rewriting.front_matter_edits import edited, set_key, without_entry
-from promptls.rewriting.inlining import Inlined, with_fragments_in_place
+from promptls.rewriting.inlining import with_fragments_in_place
 from promptls.rewriting.measured import Measured, with_measured
 from promptls.rewriting.outcomes import Unwritable
 from promptls.rewriting.outline import outline_of
-from promptls.rewriting.pieces import Piece, PieceKind, prompt_pieces, write_pieces
+from promptls.rewriting.pieces import Piece, write_pieces
 from promptls.rewriting.pinned_config import with_one_config
 from promptls.rewriting.pinned_values import PinnedValues
 from promptls.rewriting.promises import require_no_new_errors
 from promptls.rewriting.yaml_values import with_plain_front_matter
-from promptls.syntax.document import Document, PromptSpan
 from promptls.syntax.text import Edit, Position, Range
-from promptls.syntax.tree import FragmentUse, Group, Node, Variable
+from promptls.syntax.tree import Variable
 
 _HISTORY = "history"
 _READS_DIFFERENTLY = "This wording would read differently as source"
+
+
+class Pinned(NamedTuple):
+    analysis: Analysis
+    values: PinnedValues
+    is_written_out: Callable[[str], bool]  # for a fragment's name
 
 
 def pinned_source(
@@ -40,52 +45,58 @@ def pinned_source(
 
     `model` replaces the file's own, and `measured` says how the stored requests were sent.
     """
+    return pinned(analysis, number, wording, model, measured).analysis.source.text
+
+
+def pinned(
+    analysis: Analysis, number: int, wording: int, model: str | None = None, measured: Measured | None = None
+) -> Pinned:
+    """As `pinned_source`, with how it was written."""
     chosen = analysis.prompts()[number].wording(wording)
     reasons = []
     # As little is rewritten as will do.
     for keeps_comments, writes_all in product([True, False], [False, True]):
         try:
-            after = _with_one_wording(analysis, number, chosen, keeps_comments, writes_all)
-            after = with_one_config(after, chosen, model)
+            written = _with_one_wording(analysis, number, chosen, keeps_comments, writes_all)
+            after = with_one_config(written.analysis, chosen, model)
             after = _with_history_declared(with_measured(after, measured) if measured else after)
             require_no_new_errors(analysis, after)
-            _require_same_filling(after, chosen)
+            require_same_filling(after, chosen)
         except Unwritable as reason:
             reasons.append(reason)
         else:
-            return after.source.text
+            return written._replace(analysis=after)
     raise reasons[-1]
 
 
 def _with_one_wording(
     analysis: Analysis, number: int, chosen: ResolvedWording, keeps_comments: bool, writes_all: bool
-) -> Analysis:
+) -> Pinned:
     """`keeps_comments` is for those of the front matter, and `writes_all` for fragments without groups."""
-    prompt, picks, _ = chosen
-    document, settings = analysis.document, analysis.settings
-    chooser = _Chooser((picks[each] for each in reached_groups(prompt.groups, picks)), settings, writes_all)
-    pieces, own_picks = chooser.pieces(document, prompt.span)
-    values = PinnedValues(chosen, pieces, analysis.source.text)
-    body = write_pieces(values.pieces, own_picks, settings)
+    prompt, document, settings = chosen.prompt, analysis.document, analysis.settings
+    is_written_out = partial(_is_written_out, settings, writes_all)
+    source = chosen_source(document, prompt.span, chosen, is_written_out)
+    values = PinnedValues(chosen, _with_fragments(source, settings), analysis.source.text)
+    body = write_pieces(values.pieces, source.picks, settings)
     # The comments above the first prompt are about the file.
     start = Position(prompt.span.first if number == 0 else document.body_start, 0)
     after = edited(analysis, Edit(Range(start, analysis.source.end), body + "\n"))
     after = after if keeps_comments else with_plain_front_matter(after)
-    return _without_unused_fragments(values.written_into(after), analysis)
+    return Pinned(_without_unused_fragments(values.written_into(after), analysis), values, is_written_out)
 
 
-def _require_same_filling(after: Analysis, chosen: ResolvedWording) -> None:
+def require_same_filling(after: Analysis, chosen: ResolvedWording) -> None:
     """Raises Unwritable."""
     prompts = after.prompts()
     if [each.wording_count for each in prompts] != [1]:
         raise Unwritable(_READS_DIFFERENTLY)
-    pinned = prompts[0].wording(0)
-    if outline_of(pinned) == outline_of(chosen):
-        if _messages_of(pinned, most_cases=1) != _messages_of(chosen, most_cases=1):
+    kept = prompts[0].wording(0)
+    if outline_of(kept) == outline_of(chosen):
+        if _messages_of(kept, most_cases=1) != _messages_of(chosen, most_cases=1):
             raise Unwritable(_READS_DIFFERENTLY)
-    elif not _has_indented_partial(chosen) or outline_of(pinned, False) != outline_of(chosen, False):
+    elif not _has_indented_partial(chosen) or outline_of(kept, False) != outline_of(chosen, False):
         raise Unwritable(_READS_DIFFERENTLY)
-    elif _messages_of(pinned) != _messages_of(chosen):
+    elif _messages_of(kept) != _messages_of(chosen):
         raise Unwritable(
             "An indented partial must be written out, and no text can indent each line that its values and "
             "blocks give here. Remove the indent and run again, or keep one alternative in the partial itself"
@@ -114,43 +125,18 @@ def _messages_of(wording: ResolvedWording, most_cases: int | None = None) -> set
     return sent
 
 
-class _Chooser:
-    """Makes the choices of a prompt. A fragment that has groups is written out, or with `writes_all` any."""
+def _is_written_out(settings: Settings, writes_all: bool, name: str) -> bool:
+    """A fragment that has groups is, or with `writes_all` any that is source."""
+    if not settings.fragments[name].content.span:
+        return False
+    return writes_all or (count_fragment_variants(settings, name) or 1) > 1
 
-    def __init__(self, in_order: Iterator[int], settings: Settings, writes_all: bool) -> None:
-        """`in_order` has the pick of each group as it is reached."""
-        self._in_order, self._settings, self._writes_all = in_order, settings, writes_all
 
-    def pieces(self, document: Document, span: PromptSpan, folder: str = ".") -> tuple[list[Piece], Picks]:
-        picks: Picks = {}
-        inlined: dict[Node, Inlined] = {}
-        blocks = [line.block for line in document.lines[span.first : span.last + 1] if line.block]
-        pending: list[Node] = [
-            (span.first == span.last and each.bare_choice) or each.root for each in reversed(blocks)
-        ]
-        while pending:
-            node = pending.pop()
-            if isinstance(node, Group):
-                picks[node] = next(self._in_order)
-                pending.append(node.children[picks[node]])
-            elif isinstance(node, FragmentUse) and self._is_written_out(node):
-                inlined[node] = self._fragment(self._settings.fragments[node.name], folder)
-            else:
-                pending += reversed(node.children)
-        return with_fragments_in_place(prompt_pieces(document, span, picks), inlined, self._settings), picks
-
-    def _is_written_out(self, use: FragmentUse) -> bool:
-        fragment, is_escaped = self._settings.fragments.get(use.name), use.backslashes % 2
-        if is_escaped or not (fragment and fragment.content.span):
-            return False
-        return self._writes_all or (count_fragment_variants(self._settings, use.name) or 1) > 1
-
-    def _fragment(self, fragment: Fragment, outer_folder: str) -> Inlined:
-        document, span, folder = fragment.content.document, span_of(fragment), folder_of(fragment.shown_path)
-        assert document and span
-        pieces, _ = self.pieces(document, span, folder)
-        without_comments = [piece for piece in pieces if piece.value or piece.kind is not PieceKind.FIXED]
-        return Inlined(without_comments, posixpath.relpath(folder, outer_folder), fragment.is_partial)
+def _with_fragments(source: ChosenSource, settings: Settings) -> list[Piece]:
+    inlined = {
+        use: used.inlined(_with_fragments(used, settings), source) for use, used in source.uses.items()
+    }
+    return with_fragments_in_place(source.pieces, inlined, settings)
 
 
 def _without_unused_fragments(analysis: Analysis, before: Analysis) -> Analysis:
