@@ -1,0 +1,65 @@
+"""Chooses the units to leave out of a case's next request, so that its outcome tells the most."""
+
+from collections.abc import Container
+from typing import NamedTuple
+
+import numpy as np
+
+from promptls.runner.statistics.causes import Flags
+from promptls.runner.statistics.explanations import Explanations
+from promptls.runner.statistics.paired import Floats
+
+_DRAFTS, _MOST_JOINED = 60, 12
+_SHARES_KEPT = np.array([0, 0, 0.04, 0.1, 0.25, 0.5, 0.5, 0.7, 0.85, 0.95, 1, 1])
+# In bits. A unit is unneeded only if each case has passed without it, however unlikely a need is.
+_WORTH_OF_A_FIRST_PASS = 0.05
+
+
+class Proposal(NamedTuple):
+    left_out: frozenset[int]
+    worth: float  # in bits
+
+
+def best_proposal(
+    explanations: Explanations, asked: Container[frozenset[int]], unproven: Flags, random: np.random.Generator
+) -> Proposal | None:
+    """None if it finds no new prompt. The same one would only get the same reply.
+
+    `unproven` has the units without which the case has not passed yet.
+    """
+    drafts = _drafts(explanations, len(unproven), random)
+    weights, flip_rates = explanations.weights, explanations.flip_rates
+    chances_to_fail = (weights * (1 - 2 * flip_rates)) @ explanations.fail(drafts) + weights @ flip_rates
+    worths = _entropy(chances_to_fail) - weights @ _entropy(flip_rates)
+    worths += _WORTH_OF_A_FIRST_PASS * (chances_to_fail < 0.5) * (drafts & unproven).any(axis=1)
+    for draft in np.argsort(-worths, kind="stable"):
+        left_out = frozenset(np.flatnonzero(drafts[draft]).tolist())
+        if left_out not in asked:
+            return Proposal(left_out, float(worths[draft]))
+    return None
+
+
+def _drafts(explanations: Explanations, unit_count: int, random: np.random.Generator) -> Flags:
+    """By draft, the units that it leaves out.
+
+    Each suits a few explanations that are drawn by their weights, and keeps some share of the other units.
+    Every third then goes against its first explanation, to put that to the test.
+    """
+    flattened = np.cumsum(explanations.weights**0.7)  # so that the rivals of a strong favourite are drawn too
+    drawn = np.searchsorted(flattened[:-1], flattened[-1] * random.random(_DRAFTS))
+    needed, harmful = explanations.needed(drawn), explanations.harmful(drawn)
+    share_joined = random.random((_DRAFTS, 1)) ** 3 * _MOST_JOINED / _DRAFTS
+    joined = ((random.random((_DRAFTS, _DRAFTS)) < share_joined) | np.eye(_DRAFTS, dtype=bool)).astype(
+        np.float32
+    )
+    kept = random.random((_DRAFTS, unit_count)) < random.choice(_SHARES_KEPT, (_DRAFTS, 1))
+    kept = (kept | (joined @ needed > 0)) & (joined @ harmful == 0)
+    named = (needed | harmful)[::3]
+    kept[::3] ^= named & (random.random(named.shape) * named.sum(axis=1, keepdims=True) < 1.2)
+    left_out: Flags = ~kept
+    return left_out
+
+
+def _entropy(chances: Floats) -> Floats:
+    entropy: Floats = -chances * np.log2(chances) - (1 - chances) * np.log2(1 - chances)
+    return entropy

@@ -1,0 +1,109 @@
+"""Coverage's method: it leaves out many units at once, and infers which of them each case needs.
+
+It goes in rounds. Each asks the cases that have the most left to tell, so they run side by side.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from math import ceil, log2
+from typing import TypeAlias
+
+import numpy as np
+
+from promptls.runner.statistics.case_history import CaseHistory, Probe
+from promptls.runner.statistics.causes import Causes
+from promptls.runner.statistics.conclusions import Conclusions, conclusions_of
+from promptls.runner.statistics.probing import best_proposal
+
+__all__ = [
+    "Ask",
+    "Conclusions",
+    "Evidence",
+    "Finding",
+    "Probe",
+    "Survey",
+    "UnitFinding",
+    "default_budget",
+    "least_budget",
+]
+
+Ask: TypeAlias = Callable[[Sequence[Probe]], Mapping[Probe, float]]  # the score of each that has one
+_RUNS_OF_A_TRIM = 3  # of every case: the trimmed prompt, that without only the harmful units, and a repair
+_LEAST_WORTH = 0.01  # in bits
+_SHARE_OF_THE_BEST = 0.4  # a request that is worth less waits for a later round
+_MOST_PROBES_OF_A_CASE = 400
+
+
+class Survey:
+    """The same seed and the same replies take the same path, so a rerun resumes."""
+
+    def __init__(self, unit_count: int, case_count: int, budget: int, seed: int, trims: bool = False) -> None:
+        """With `trims`, it keeps some of the budget for that."""
+        self.unit_count, self.case_count, self.budget = unit_count, case_count, budget
+        self._kept_back = _RUNS_OF_A_TRIM * case_count * trims
+        self.random = np.random.default_rng(seed)
+        self._causes = Causes(unit_count, case_count)
+        self._histories = [CaseHistory(self._causes, case) for case in range(case_count)]
+        self.scores: dict[Probe, float] = {}
+        self.spent = 0
+
+    def go(self, ask: Ask) -> None:
+        """It starts with the original on every case, and ends early once nothing is left to learn."""
+        self.send(ask, [Probe(case, frozenset()) for case in range(self.case_count)])
+        self.explore(ask, range(self.case_count), self.budget - self._kept_back - self.spent)
+
+    def explore(self, ask: Ask, cases: Iterable[int], most_requests: int) -> None:
+        end = self.spent + most_requests
+        histories = [self._histories[case] for case in cases]
+        while probes := self._next_round(histories)[: max(end - self.spent, 0)]:
+            self.send(ask, probes)
+
+    def send(self, ask: Ask, probes: Sequence[Probe]) -> bool:
+        """Those that are new. False, and none is sent, if they do not all fit the budget."""
+        new = [probe for probe in probes if probe.left_out not in self._histories[probe.case].asked]
+        if self.spent + len(new) > self.budget:
+            return False
+        scores = ask(new) if new else {}
+        self.spent += len(new)
+        self.scores |= scores
+        for probe in new:
+            self._histories[probe.case].add(probe.left_out, scores.get(probe))
+        return True
+
+    def conclusions(self) -> Conclusions:
+        """Of the rounds that have ended."""
+        return conclusions_of(self._histories, self._causes)
+
+    def _next_round(self, histories: Sequence[CaseHistory]) -> list[Probe]:
+        """The most telling first."""
+        for history in histories:
+            history.catch_up()
+        for history in histories:
+            if history.is_due and history.explanations:
+                is_spent = len(history.asked) >= _MOST_PROBES_OF_A_CASE
+                history.propose(
+                    None
+                    if is_spent
+                    else best_proposal(history.explanations, history.asked, history.unproven, self.random)
+                )
+        proposals = [(history.proposal, history.case) for history in histories if history.proposal]
+        proposals.sort(key=lambda pair: -pair[0].worth)
+        least = max(_LEAST_WORTH, _SHARE_OF_THE_BEST * proposals[0][0].worth) if proposals else 0
+        return [Probe(case, proposal.left_out) for proposal, case in proposals if proposal.worth >= least]
+
+
+def least_budget(unit_count: int, case_count: int, trims: bool = False) -> int:
+    """What decides most prompts on a model whose outcomes never flip."""
+    return _budget(unit_count, case_count, 1.4) + _RUNS_OF_A_TRIM * case_count * trims
+
+
+def default_budget(unit_count: int, case_count: int, trims: bool = False) -> int:
+    """Half of leaving out each unit in turn, or what a smaller prompt needs on a real model."""
+    for_a_small_prompt = _budget(unit_count, case_count, 2.6) + _RUNS_OF_A_TRIM * case_count * trims
+    return max(unit_count * case_count // 2, for_a_small_prompt)
+
+
+def _budget(unit_count: int, case_count: int, per_halving: float) -> int:
+    """A case finds its units as if by halving. With few cases, each needs many units."""
+    halvings = case_count * log2(unit_count + 1) + 0.6 * unit_count
+    every_prompt: int = case_count * 2**unit_count
+    return min(ceil(2 * case_count + per_halving * halvings), every_prompt)
