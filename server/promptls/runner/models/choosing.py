@@ -12,11 +12,12 @@ from promptls.runner.models.anthropic_endpoint import ANTHROPIC_URL, AnthropicEn
 from promptls.runner.models.endpoint import OPENAI_URL, Connection, Endpoint
 from promptls.runner.models.entries import ANTHROPIC, ModelEntry, checked_entries, heading_of
 from promptls.runner.models.local import DEFAULT_MODEL, LocalModel
+from promptls.runner.models.local_precision import AUTO, CPU_PRECISIONS
 from promptls.runner.models.model import Model, RunError
 
 DEFAULT_CONCURRENCY, MAX_CONCURRENCY = 4, 256
 DEFAULT_TIMEOUT, DEFAULT_RETRIES = 600.0, 5
-_USER_KEYS = ("model", "base_url", "api_key", "concurrency", "models", "trusted")
+_USER_KEYS = ("model", "base_url", "api_key", "concurrency", "cpu_precision", "models", "trusted")
 
 
 class ModelFlags(NamedTuple):
@@ -50,6 +51,8 @@ def read_user_settings() -> dict[str, Any]:
             raise RunError(f"{path}: concurrency must be an integer from 1 to {MAX_CONCURRENCY}")
         if key in ("model", "base_url", "api_key") and not isinstance(value, str):
             raise RunError(f"{path}: {key} must be a string")
+        if key == "cpu_precision" and value not in CPU_PRECISIONS:
+            raise RunError(f"{path}: cpu_precision must be {' or '.join(map(repr, CPU_PRECISIONS))}")
         if key == "trusted" and not (isinstance(value, list) and all(map(_is_whole_path, value))):
             raise RunError(f'{path}: trusted must be a list of whole paths, such as ["~/work"]')
     model_entries(settings)
@@ -98,7 +101,8 @@ def choose_model(flags: ModelFlags, settings: Settings, folder: Path) -> Model:
                 f"{heading_of(name)} names a model for a server. To run it here, ask for {sent_name}"
             )
         name = model_folder if is_folder else name
-        return LocalModel(name or DEFAULT_MODEL, settings if is_guided(settings, flags.guided) else None)
+        guided_by = settings if is_guided(settings, flags.guided) else None
+        return LocalModel(name or DEFAULT_MODEL, guided_by, user.get("cpu_precision", AUTO))
     if not name:
         raise RunError(
             "an endpoint needs a model's name: set `model:` in the front matter, "

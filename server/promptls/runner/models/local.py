@@ -28,6 +28,7 @@ from promptls.runner.models.local_batches import (
     is_out_of_memory,
 )
 from promptls.runner.models.local_chat import judge_messages, prompt_text
+from promptls.runner.models.local_precision import AUTO, FLOAT32
 from promptls.runner.models.local_sampling import sampling_steps
 from promptls.runner.models.local_template import ChatTemplate, TemplateRefusal
 from promptls.runner.models.local_weights import Weights
@@ -49,14 +50,16 @@ class LocalModel:
         "parallel_tool_calls",
     )
 
-    def __init__(self, name: str, guided_by: Settings | None) -> None:
+    def __init__(self, name: str, guided_by: Settings | None, cpu_precision: str = AUTO) -> None:
         self.name, self._guided_by, self._is_judge = name, guided_by, False
         with needing_extra("local", "A local model"):
             for package in "torch", "transformers":  # too slow to import for a run with nothing to send
                 if not find_spec(package):
                     raise ModuleNotFoundError(name=package)
-        self._weights = Weights(name)
-        self.identity = json.dumps(["local", self._weights.version, DEFAULT_MAX_TOKENS])
+        self._weights = Weights(name, cpu_precision)
+        precision = self._weights.precision_on_cpu
+        named_precision = [] if precision == FLOAT32 else [precision]  # float32's stored names have none
+        self.identity = json.dumps(["local", self._weights.version, DEFAULT_MAX_TOKENS, *named_precision])
 
     def as_judge(self) -> "LocalModel":
         """It shares the weights."""

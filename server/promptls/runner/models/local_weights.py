@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from promptls.language.reply import brief
+from promptls.runner.models.local_precision import precision_on_cpu
 from promptls.runner.models.model import RunError
 
 _MODEL_SUFFIXES = (".safetensors", ".json", ".jinja", ".model")
@@ -23,10 +24,11 @@ class Loaded(NamedTuple):
 class Weights:
     """`version` tells them from others that had the same name."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, cpu_precision: str) -> None:
         self._name = name
         with self._loading():
-            self._revision, self.version = _version(name)
+            self._revision, self.version, config = _version(name)
+        self.precision_on_cpu = precision_on_cpu(config, cpu_precision)
 
     @contextmanager
     def _loading(self) -> Iterator[None]:
@@ -43,7 +45,7 @@ class Weights:
         if not sys.stderr.isatty():
             transformers.logging.disable_progress_bar()
         device = best_device()
-        dtype = "auto" if device == "cuda" else "float32"  # half precision is slow on most CPUs
+        dtype = {"cuda": "auto", "cpu": self.precision_on_cpu}.get(device, "float32")
         options = {"revision": self._revision, "trust_remote_code": False}
         with self._loading():
             tokenizer = transformers.AutoTokenizer.from_pretrained(self._name, **options)
@@ -68,13 +70,14 @@ def best_device() -> str:
     return "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
 
 
-def _version(name: str) -> tuple[str | None, object]:
-    """The hub's commit to load, and the version."""
+def _version(name: str) -> tuple[str | None, object, Path]:
+    """The hub's commit to load, the version, and the model's config."""
     if (folder := Path(name)).is_dir():
         files = (each for each in sorted(folder.iterdir()) if each.suffix in _MODEL_SUFFIXES)
         stamps = [(each.name, each.stat().st_size, each.stat().st_mtime_ns) for each in files]
-        return None, [str(folder.resolve()), stamps]
+        return None, [str(folder.resolve()), stamps], folder / "config.json"
     from huggingface_hub import hf_hub_download
 
-    commit = Path(hf_hub_download(name, "config.json")).parent.name
-    return commit, [name, commit]
+    config = Path(hf_hub_download(name, "config.json"))
+    commit = config.parent.name
+    return commit, [name, commit], config
