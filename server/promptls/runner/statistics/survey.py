@@ -11,7 +11,7 @@ import numpy as np
 
 from promptls.runner.statistics.case_history import CaseHistory, Probe
 from promptls.runner.statistics.causes import Causes
-from promptls.runner.statistics.conclusions import Conclusions, conclusions_of
+from promptls.runner.statistics.conclusions import Conclusions, Evidence, Finding, UnitFinding, conclusions_of
 from promptls.runner.statistics.probing import best_proposal
 
 __all__ = [
