@@ -2,20 +2,17 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from functools import partial
-from typing import NamedTuple
 
 from promptls.analysis.file import Analysis
 from promptls.ide.actions import Action, TypingPlace
 from promptls.ide.cursor import cursor_at
-from promptls.language.expansion.meaning import meaning_of_nodes
-from promptls.language.expansion.prompt import Prompt
 from promptls.rewriting.outcomes import Unwritable
-from promptls.rewriting.promises import is_costly, tried_in_prompt
-from promptls.syntax.document import Placement, PromptSpan
+from promptls.rewriting.promises import is_costly
+from promptls.rewriting.wrapping import Wrapping, WrappingTrial, optional_forms
+from promptls.syntax.document import PromptSpan
 from promptls.syntax.text import Edit, Position, Range
-from promptls.syntax.tree import Group, RoleMarker, Tag, Variable
+from promptls.syntax.tree import RoleMarker, Tag, Variable
 
 _CANNOT_STAND = (
     "A group cannot stand there: it must hold whole groups, blocks, calls and variables, within one paragraph"
@@ -24,19 +21,13 @@ _ENDS_A_WORD = re.compile(r"[ .,;:!?)\]>|\"'”’]|\Z")
 _STARTS_A_WORD = re.compile(r"[\s(\[<|\"'“‘]?")
 
 
-class _Wrapping(NamedTuple):
-    span: Range
-    opener: str
-    closer: str
-
-
 def wrap_actions(analysis: Analysis, prompt: PromptSpan, span: Range) -> Iterator[Action]:
     """Those that the file's delimiters allow."""
     brackets, alt, optional_brackets = analysis.document.dialect.delimiters
     cursor = cursor_at(analysis, span.start)
     in_call = bool(cursor and cursor.outermost_call(cursor.offset))
 
-    def action(title: str, attempts: list[_Wrapping], place: TypingPlace | None = None) -> Action:
+    def action(title: str, attempts: list[Wrapping], place: TypingPlace | None = None) -> Action:
         edits = partial(_first_that_stands, analysis, prompt, span, attempts)
         return Action(title, "refactor.rewrite", edits, is_costly=is_costly(analysis), typing_place=place)
 
@@ -45,14 +36,12 @@ def wrap_actions(analysis: Analysis, prompt: PromptSpan, span: Range) -> Iterato
         second = analysis.source.slice(span) if in_call else ""  # an argument cannot be empty
         shift = len(alt) + (len(opener) if span.start.line == span.end.line else 0)
         place = TypingPlace(alt, second, closer, Position(span.end.line, span.end.column + shift))
-        yield action("Make the selection a choice", [_Wrapping(span, opener, alt + second + closer)], place)
+        yield action("Make the selection a choice", [Wrapping(span, opener, alt + second + closer)], place)
     if optional_brackets:
-        forms = [(optional_brackets[0], optional_brackets[1])]
-        if brackets and alt:
-            forms.append((brackets[0], alt + brackets[1]))  # `[3]` would be a list
+        forms = optional_forms(analysis.document.dialect.delimiters)
         spans = [] if in_call else [*_with_one_space(analysis, span), span]
         yield action(
-            "Make the selection optional", [_Wrapping(each, *form) for each in spans for form in forms]
+            "Make the selection optional", [Wrapping(each, *form) for each in spans for form in forms]
         )
 
 
@@ -73,23 +62,15 @@ def _with_one_space(analysis: Analysis, span: Range) -> list[Range]:
 
 
 def _first_that_stands(
-    analysis: Analysis, prompt: PromptSpan, selection: Range, attempts: Sequence[_Wrapping]
+    analysis: Analysis, prompt: PromptSpan, selection: Range, attempts: Sequence[Wrapping]
 ) -> list[Edit]:
     """It promises that the variants which take the selection are the ones that the prompt had."""
     if any(_cuts_a_lexeme(analysis, each) for each in selection):
         raise Unwritable(_CANNOT_STAND)
-    meaning = meaning_of_nodes(analysis.prompt(prompt).nodes, analysis.settings)
-    for span, opener, closer in attempts:
-        wrapped = opener + analysis.source.slice(span) + closer
-        with suppress(Unwritable):
-            trial = tried_in_prompt(analysis, prompt, Edit(span, wrapped))
-            group = _group_starting_at(trial.prompt, trial.start)
-            is_one_group = group and len(group.children) == 2 and group.end - group.start == len(wrapped)
-            if (
-                is_one_group
-                and meaning_of_nodes(trial.prompt.nodes, analysis.settings, without=group) == meaning
-            ):
-                return [Edit(Range(span.start, span.start), opener), Edit(Range(span.end, span.end), closer)]
+    trial = WrappingTrial(analysis, prompt)
+    for wrapping in attempts:
+        if trial.stands([wrapping]):
+            return wrapping.edits
     raise Unwritable(_CANNOT_STAND)
 
 
@@ -98,13 +79,3 @@ def _cuts_a_lexeme(analysis: Analysis, position: Position) -> bool:
     cursor = cursor_at(analysis, position)
     node = cursor.path[-1] if cursor else None
     return bool(cursor and isinstance(node, Variable | RoleMarker | Tag) and node.start < cursor.offset)
-
-
-def _group_starting_at(prompt: Prompt, position: Position) -> Group | None:
-    own = [each for each in prompt.parts if not each.path and each.line <= position.line]
-    if not own or own[-1].line + own[-1].text.count("\n") < position.line:
-        return None
-    offset = Placement(own[-1].line, own[-1].text).offset(position)
-    return next(
-        (each for each in own[-1].own_nodes() if isinstance(each, Group) and each.start == offset), None
-    )

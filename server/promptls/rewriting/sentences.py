@@ -17,7 +17,7 @@ _ENCLOSED = re.compile(
     r"""|(?<!\w)['‘](?:[^'‘’]|(?<=\w)['’](?=\w)){1,500}+['’](?!\w)"""
 )
 _ABBREVIATION = re.compile(
-    r"(?<![\w'’])(?:[^\W\d_]|(?:[^\W\d_]{1,2}\.)+[^\W\d_]{1,2}|approx|ca|cf|co|corp|dept|dr|eg|esp|ex|excl|fig"
+    r"(?<![\w'’=])(?:[^\W\d_]|(?:[^\W\d_]{1,2}\.)+[^\W\d_]{1,2}|approx|ca|cf|co|corp|dept|dr|eg|esp|ex|excl|fig"
     r"|ie|inc|incl|jr|ltd|max|min|mrs?|ms|prof|resp|sr|st|viz|vol|vs)\Z",
     re.IGNORECASE,
 )
@@ -37,7 +37,7 @@ def sentences(line: str, can_cut: Callable[[int], bool]) -> Iterator[Stretch]:
     start = 0
     for found in _END.finditer(line):
         end = found.start("gap" if found["mark"] else "cjk_gap")
-        if enclosed[end] or not can_cut(end) or not _START.match(line, found.end()):
+        if enclosed[end] or not _START.match(line, found.end()) or not can_cut(end):
             continue
         before = line[max(start, found.start() - _LOOK_BACK) : found.start()]
         if not found["mark"] or _ends_a_sentence(before, line[found.start() : end], line[found.end()]):

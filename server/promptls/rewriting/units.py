@@ -8,6 +8,7 @@ from promptls.language.expansion.prompt import ResolvedWording
 from promptls.rewriting.chosen import ChosenSource, chosen_source
 from promptls.rewriting.deleting import cuts_for, deletion, pieces_without
 from promptls.rewriting.inlining import Inlined, with_fragments_in_place
+from promptls.rewriting.optional_units import as_optional
 from promptls.rewriting.outcomes import Unwritable
 from promptls.rewriting.pieces import Piece, PieceKind
 from promptls.rewriting.pinning import pinned, require_same_filling
@@ -20,7 +21,7 @@ from promptls.syntax.scanner import Kind
 from promptls.syntax.tree import FragmentUse
 from promptls.workspace.analyses import analysis_with
 
-__all__ = ["MAX_UNITS", "Unit", "Units", "deletion"]
+__all__ = ["MAX_UNITS", "Unit", "Units", "as_optional", "deletion"]
 
 MAX_UNITS = 500
 
@@ -110,10 +111,10 @@ class Units:
         """None if these fragments can be written out in place."""
         try:
             after = self._written(set(), paths)
+            if added := after.used_variables() - self._whole.used_variables():
+                return f"Written out, its `{{{{{min(added)}}}}}` would be read as a variable"
             require_no_new_errors(self._whole, after)
             require_same_filling(after, chosen)
         except Unwritable as reason:
             return str(reason)
-        if added := after.used_variables() - self._whole.used_variables():
-            return f"Written out, its `{{{{{min(added)}}}}}` would be read as a variable"
         return None

@@ -1,6 +1,6 @@
 """What a prompt says, apart from how it is written. This checks an edit that must change nothing."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import assert_never
 
@@ -58,9 +58,9 @@ def meaning_of_criteria(
 
 
 def meaning_of_nodes(
-    nodes: Sequence[Node], settings: Settings, renamed: Renamed | None = None, without: Group | None = None
+    nodes: Sequence[Node], settings: Settings, renamed: Renamed | None = None, without: Container[Group] = ()
 ) -> list[object]:
-    """The group `without` counts as its first alternative."""
+    """Each group in `without` counts as its first alternative."""
     return _joined(_parts(nodes, settings, renamed or {}, without))
 
 
@@ -73,7 +73,7 @@ def _joined(parts: Iterator[object]) -> list[object]:
 
 
 def _parts(
-    nodes: Sequence[Node], settings: Settings, names: Renamed, without: Group | None
+    nodes: Sequence[Node], settings: Settings, names: Renamed, without: Container[Group]
 ) -> Iterator[object]:
     """Text as strings, and all else as tuples."""
     pending: list[Node | tuple[str]] = list(reversed(nodes))
@@ -82,7 +82,7 @@ def _parts(
         match node:
             case tuple():
                 yield node
-            case Group() if node is without:
+            case Group() if node in without:
                 pending += reversed(node.children[0].children)
             case RoleMarker() if node.name in ROLE_NAMED:
                 yield "role", node.value
