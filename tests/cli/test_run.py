@@ -126,7 +126,7 @@ def test_concurrency_is_used_and_bounded(cli, sums, endpoint):
 
 def test_a_large_run_needs_a_yes(cli, endpoint, monkeypatch):
     assert "1,004 requests are more than 1,000: pass --yes" in cli("run a.prompt --repeat 251")[2]
-    monkeypatch.setattr("promptls.cli.commands.run.MAX_UNCONFIRMED", 3)
+    monkeypatch.setattr("promptls.cli.sending.MAX_UNCONFIRMED", 3)
     assert cli("run a.prompt", "n\n", is_terminal=True)[0] == 2
     assert not endpoint.requests
     assert cli("run a.prompt", "y\n", is_terminal=True)[0] == cli("run a.prompt --repeat 2 --yes")[0] == 0

@@ -14,6 +14,7 @@ COMMANDS = {
     "tokens": "Print each variant's tokens and their categories",
     "run": "Send each variant to a model, and report which wording wins",
     "report": "Score stored replies, or the output of a batch",
+    "coverage": "Find which lines of a prompt its cases need, and which do harm",
     "pin": "Print a file reduced to its best wording",
     "verify": "Print the typed answer that a reply holds",
     "functions": "List the built-in functions",

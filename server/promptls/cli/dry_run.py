@@ -1,4 +1,4 @@
-"""`run --dry-run`: the requests that would be sent, with their rough tokens and cost."""
+"""`--dry-run`: the requests that would be sent, with their rough tokens and cost."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -54,7 +54,7 @@ def show_requests(path: Path, study: Study, workloads: Sequence[Workload], as_js
         )
         return
     if shown < requests:
-        print(f"These {shown:,} are the search's next round. The later ones depend on their replies.")
+        print(f"These {shown:,} are the next round. The later ones depend on their replies.")
     if str(estimate):
         print(harmless(str(estimate)))
     judged = f" The judge would get up to {to_judge:,} more." if to_judge else ""

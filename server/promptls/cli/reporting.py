@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from fractions import Fraction
 from pathlib import Path
 
+from promptls.analysis.file import Analysis
 from promptls.cli.exit_status import ERRORS_IN_INPUT, USAGE_OR_IO, ExitStatus
 from promptls.cli.given import add_set_argument, complaint_of_unused, given_values
 from promptls.cli.inputs import STANDARD_INPUT, InputReader, is_folder
@@ -56,23 +57,27 @@ def model_names(text: str) -> list[str]:
     return names
 
 
-def add_report_arguments(parser: ArgumentParser) -> None:
+def add_scoring_arguments(parser: ArgumentParser) -> None:
     add_set_argument(parser)
     parser.add_argument("--trust", action="store_true", help=TRUST_HELP)
+    parser.add_argument(
+        "--judge-model", metavar="NAME", help="judges and grades (default: `judge_model`, or the tested one)"
+    )
+    parser.add_argument(
+        "--tolerance",
+        type=non_negative,
+        metavar="X",
+        help=f"how far a float may be off, relative to its size (default: {DEFAULT_TOLERANCE:g})",
+    )
+
+
+def add_report_arguments(parser: ArgumentParser) -> None:
+    add_scoring_arguments(parser)
     group = parser.add_argument_group("the report")
     group.add_argument("--format", choices=["text", "json", "junit"], default="text", help="default: text")
     group.add_argument("--html", type=Path, metavar="PATH", help=f"the page (default: NAME{page.SUFFIX})")
     group.add_argument(
         "--by", metavar="COLUMN", help="add the rates and the best wording for each of its values"
-    )
-    group.add_argument(
-        "--judge-model", metavar="NAME", help="judges and grades (default: `judge_model`, or the tested one)"
-    )
-    group.add_argument(
-        "--tolerance",
-        type=non_negative,
-        metavar="X",
-        help=f"how far a float may be off, relative to its size (default: {DEFAULT_TOLERANCE:g})",
     )
     group.add_argument(
         "--baseline",
@@ -108,6 +113,10 @@ def telling_failures(path: str, status: ExitStatus) -> Iterator[None]:
 
 def read_prompt_files(arguments: Namespace, status: ExitStatus) -> Iterator[PromptFile]:
     """Those without errors. The errors are told."""
+    return (file for file, _ in read_with_analyses(arguments, status))
+
+
+def read_with_analyses(arguments: Namespace, status: ExitStatus) -> Iterator[tuple[PromptFile, Analysis]]:
     path = arguments.path
     if path.endswith(".jsonl"):
         raise RunError("the first argument must be one prompt file")
@@ -121,11 +130,8 @@ def read_prompt_files(arguments: Namespace, status: ExitStatus) -> Iterator[Prom
         raise RunError(complaint)
     sys.set_int_max_str_digits(0)  # variant numbers have any length
     for each in found:
-        yield PromptFile(
-            Path("stdin" if path == STANDARD_INPUT else each.path),
-            each.analysis.settings,
-            each.analysis.prompts(),
-        )
+        name = Path("stdin" if path == STANDARD_INPUT else each.path)
+        yield PromptFile(name, each.analysis.settings, each.analysis.prompts()), each.analysis
 
 
 class Presenter:

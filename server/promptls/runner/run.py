@@ -4,9 +4,11 @@ import threading
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
+from itertools import chain
 
 from promptls.language.expansion.naming import choice_as_json
 from promptls.language.expansion.variants import Variant, config_number, typed_messages
+from promptls.language.messages import Message
 from promptls.language.protocols.openai import encoded_messages, encoded_settings
 from promptls.language.reply import Reply
 from promptls.language.requests import Request
@@ -99,7 +101,7 @@ class Run:
 
     def is_done(self, names: Sequence[RequestName]) -> bool:
         has_pending = any(each.key in self._store.pending for each in names)
-        return not (has_pending or self.missing(names) or self.unjudged(names))
+        return not (has_pending or self.missing(names) or self.unjudged(names) or self._probes_for(names))
 
     def stored_names(self, but_of_search: str | None = None) -> list[RequestName]:
         """The first repeats that the file still asks of this model, and that have a reply."""
@@ -114,7 +116,8 @@ class Run:
 
     def stored_replies(self) -> list[Reply]:
         """Of this model with these settings, whatever the prompt was then."""
-        own = (each for each in self._store.results.values() if each.name.key.setup in self._requests)
+        stored = chain(self._store.results.values(), self._store.about.probes.values())
+        own = (each for each in stored if each.name.key.setup in self._requests)
         return [each.reply for each in own if each.reply.status != "error" and not each.is_verdict]
 
     def last_search(self) -> tuple[str, Mapping[RequestName, str]]:
@@ -129,8 +132,11 @@ class Run:
 
     def request(self, name: RequestName) -> Request:
         """What is sent under that name."""
-        messages = typed_messages(self._file.variant(name))
-        return for_repeat(self._requests[name.key.setup]._replace(messages=messages), name.key.repeat)
+        request = self._requests[name.key.setup]._replace(messages=self._messages(name))
+        return for_repeat(request, name.key.repeat)
+
+    def _messages(self, name: RequestName) -> Sequence[Message]:
+        return typed_messages(self._file.variant(name))
 
     def send(self, on_reply: Callable[[], object], names: Sequence[RequestName], search: str = "") -> None:
         """Each reply is judged as it arrives, so a stop leaves few without a verdict.
@@ -141,10 +147,12 @@ class Run:
         for name in names:
             sharing[name.key].append(name)
         asked: set[Key] = set()  # of the judge
+        for probe in self._probes_for(names):
+            self._keep(probe._replace(is_probe=False, search="" if probe.is_verdict else search))
 
         def keep(name: RequestName, reply: Reply) -> None:
             with self._lock:
-                self._store.keep(Result(name, self.model.name, reply, search=search))
+                self._keep(Result(name, self.model.name, reply, search=search))
                 on_reply()
             if not self.judge:
                 self._finish(name)
@@ -170,6 +178,24 @@ class Run:
         for name in names:
             self._finish(name)
 
+    def _keep(self, result: Result) -> None:
+        if result.is_verdict:
+            self._store.append(result, {"judged": result.judged, "time": now()})
+        else:
+            self._store.keep(result)
+
+    def _probes_for(self, names: Sequence[RequestName]) -> list[Result]:
+        """The replies and verdicts that only coverage has stored. A run makes them its own, unpaid."""
+        results, probed = self._store.results, self._store.about.probed
+        found: dict[Key, Result] = {}
+        for name in names if self._store.about.probes else ():
+            questions = self._questions(name) if self.judge else ()
+            for key in name.key, *(self._judge_key(messages_digest(each.messages)) for each in questions):
+                result = probed(key, results)
+                if result and result.is_probe and result.reply.status != "error":
+                    found.setdefault(key, result._replace(name=name._replace(key=key)))
+        return list(found.values())
+
     def _ask_the_judge(
         self, names: Sequence[RequestName], asked: set[Key], on_reply: Callable[[], object]
     ) -> None:
@@ -186,9 +212,8 @@ class Run:
             return self._questions(judged)[number]
 
         def keep(name: RequestName, reply: Reply) -> None:
-            details = {"judged": str(unjudged[name][0]), "time": now()}
             with self._lock:
-                self._store.append(Result(name, judge.name, reply, is_verdict=True), details)
+                self._keep(Result(name, judge.name, reply, is_verdict=True, judged=str(unjudged[name][0])))
                 on_reply()
 
         # A local judge holds a whole batch to one form, so rulings and grades are asked for apart.
@@ -270,7 +295,9 @@ class Run:
                 )
 
     def _reply_to(self, key: Key) -> Reply | None:
-        result = self._store.results.get(key)
+        result = self._store.about.probed(key, self._store.results)
+        if result and result.is_probe and result.reply.status == "error":  # no failure of this run
+            result = self._store.results.get(key)
         return result.reply if result else None
 
     def _questions(self, name: RequestName) -> list[Question]:

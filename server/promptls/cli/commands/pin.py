@@ -2,7 +2,6 @@
 
 import sys
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
-from collections.abc import Iterable
 from pathlib import Path
 
 from promptls.cli.exit_status import ExitStatus
@@ -15,17 +14,15 @@ from promptls.rewriting.dotprompt.export import export
 from promptls.rewriting.measured import Measured
 from promptls.rewriting.outcomes import Unwritable
 from promptls.rewriting.pinning import pinned_source
-from promptls.runner.evaluation import Choices, Evaluation
+from promptls.runner.chosen_wording import Consulted, best_in, stored_comparison, wording_named
 from promptls.runner.models.model import RunError
 from promptls.runner.planning.cautions import of_sent_names
-from promptls.runner.planning.prompt_file import MAX_REQUESTS, PromptFile
+from promptls.runner.planning.prompt_file import PromptFile
 from promptls.runner.planning.space import Space
-from promptls.runner.python.trust import TRUST_HELP, keeper
-from promptls.runner.reports.comparison import Comparison
+from promptls.runner.python.trust import TRUST_HELP
 from promptls.runner.reports.decision import Decision
 from promptls.runner.reports.report import Report
 from promptls.runner.results import rows
-from promptls.runner.results.store import read_stored
 from promptls.runner.scoring.gaps import require_sound_checks
 
 
@@ -72,9 +69,7 @@ def run(arguments: Namespace, status: ExitStatus) -> None:
 def _wording(space: Space, arguments: Namespace) -> tuple[int, Report | None]:
     """Its number, and the report that chose it."""
     if arguments.wording:
-        is_small = space.count <= MAX_REQUESTS
-        tried = range(space.count) if is_small else _comparison(space, arguments).ranked[0].cells.wordings
-        return _named(arguments.wording, tried, space), None
+        return wording_named(arguments.wording, space, _consulted(arguments)), None
     if space.count == 1:
         return 0, None
     if len(space.file.settings.models) > 1 and not arguments.model:
@@ -83,23 +78,19 @@ def _wording(space: Space, arguments: Namespace) -> tuple[int, Report | None]:
         raise RunError(
             "without `expect`, `answer`, `checks` or `score`, no wording is the best: pass --wording ID"
         )
-    comparison = _comparison(space, arguments)
+    comparison = stored_comparison(space, _consulted(arguments))
     report = comparison.ranked[0]
     unscored = [each for each in report.verdicts if each.outcome == "error" and each.reply.status == "ok"]
     if unscored:
         tell(harmless(f"warning: {len(unscored):,} of the replies cannot be scored: {unscored[0].reason}"))
-    if report.best is None:
-        cause = "no reply can be scored" if unscored else "every stored request failed"
-        if report.outcomes["unlabelled"]:
-            cause = "no case with a reply has an `answer`"
-        raise RunError(f"{cause}, so no wording is the best")
-    best = space.id_of(report.best.number)
+    number = best_in(report)
+    best = space.id_of(number)
     if doubt := Decision(comparison.standings).doubt:
         raise RunError(f"{doubt} To pin the best so far, pass --wording {best}")
     tell(harmless(" ".join([f"The best wording for {report.model} is {best}.", *report.sureness])))
     if report.label_warning:
         tell(harmless(f"warning: {report.label_warning.text}"))
-    return report.best.number, report
+    return number, report
 
 
 def _measured(report: Report | None) -> Measured | None:
@@ -118,7 +109,7 @@ def _measured(report: Report | None) -> Measured | None:
 def _report_if_any(space: Space, arguments: Namespace) -> Report | None:
     """A wording that is named, or the only one, can be pinned without a run."""
     try:
-        return _comparison(space, arguments).ranked[0]
+        return stored_comparison(space, _consulted(arguments)).ranked[0]
     except RunError as reason:
         if arguments.guided is not None:
             raise
@@ -127,26 +118,5 @@ def _report_if_any(space: Space, arguments: Namespace) -> Report | None:
         return None
 
 
-def _comparison(space: Space, arguments: Namespace) -> Comparison:
-    """Of the model that is named, or else of all those of the last run."""
-    path = arguments.results or space.file.beside(rows.SUFFIX)
-    try:
-        choices = Choices(guided=arguments.guided)
-        stored = read_stored([path])
-        keep = keeper(space.file, arguments.trust, [path], stored)
-        evaluation = Evaluation(space.file, stored, choices, keep)
-        if model := arguments.model or space.file.settings.model:
-            return Comparison([evaluation.report(model)])
-        return evaluation.comparison()
-    except FileNotFoundError:
-        raise RunError(f"there are no results in {path}. Run the file first, or pass --wording ID") from None
-
-
-def _named(start: str, wordings: Iterable[int], space: Space) -> int:
-    found = [each for each in wordings if space.id_of(each).startswith(start.lower())]
-    if len(found) != 1:
-        count = f"{len(found)} wordings have" if found else "no wording has"
-        raise RunError(
-            f"{count} an id that starts with {start}. A report and `expand --format jsonl` give the ids"
-        )
-    return found[0]
+def _consulted(arguments: Namespace) -> Consulted:
+    return Consulted(arguments.results, arguments.trust, arguments.model, arguments.guided)

@@ -8,16 +8,13 @@ from promptls.runner.gates.drop import Broken, Drop, Pairs
 from promptls.runner.gates.pairing import pairs_of
 from promptls.runner.gates.unrecorded import UnrecordedBaseline
 from promptls.runner.models.model import RunError
-from promptls.runner.planning.cases import id_of, texts_in
 from promptls.runner.recording import matrix_digest, with_outcomes
-from promptls.runner.reports.labels import cut, row_label, value_label
+from promptls.runner.reports.case_names import case_names, shortfall_in
 from promptls.runner.reports.report import Report
 from promptls.runner.results.names import Setup
 from promptls.runner.results.record import Asked, ModelRun, Record
 from promptls.runner.results.rows import About, Result, read_rows
 from promptls.runner.scoring.scorer import Verdict
-
-_LONGEST_NAME, _LONGEST_REASON = 160, 120
 
 
 class Baseline:
@@ -103,7 +100,7 @@ def _cases_compared(report: Report) -> int:
 
 
 def _broken(cases: Collection[int], report: Report) -> Iterator[Broken]:
-    cells, settings = report.cells, report.file.settings
+    cells = report.cells
     winner = report.best.index if report.is_search and report.best else None
     worst: dict[int, Verdict] = {}
     places = zip(cells.wording_of_verdict.tolist(), cells.case_of_verdict.tolist(), strict=True)
@@ -112,36 +109,6 @@ def _broken(cases: Collection[int], report: Report) -> Iterator[Broken]:
             worst[case] = min(
                 worst.get(case, verdict), verdict, key=lambda each: (each.score, each.has_passed)
             )
-    telling = _telling_names([texts_in(case, settings) for case in cells.cases]) if cases else []
+    names = case_names(report.space, cells.cases) if cases else []
     for case in cases:
-        values = report.space.values_in(cells.cases[case])
-        name = id_of(cells.cases[case], settings)
-        name = (
-            f"id: {name}"
-            if name
-            else row_label({each: values[each] for each in telling if each in values} or values)
-        )
-        yield Broken(cut(name, _LONGEST_NAME), cut(_why(worst[case]), _LONGEST_REASON), values)
-
-
-def _telling_names(cases: list[dict[str, str]]) -> list[str]:
-    """The shortest column that tells all these cases apart, or else as many short ones as that takes."""
-
-    def tells_apart(names: list[str]) -> bool:
-        return len({tuple(map(case.get, names)) for case in cases}) == len(cases)
-
-    names = list(dict.fromkeys(name for case in cases for name in case))
-    names.sort(key=lambda name: sum(len(case.get(name, "")) for case in cases))
-    candidates = [*([name] for name in names), *(names[:count] for count in range(2, len(names)))]
-    return next(filter(tells_apart, candidates), names)
-
-
-def _why(failure: Verdict) -> str:
-    if failure.has_passed:
-        return f"scores {failure.score:.2g}"
-    if failure.reason or failure.found is None:
-        return " ".join(": ".join(filter(None, [failure.outcome, failure.reason])).split())
-    found, wanted = (
-        cut(" ".join(value_label(each).split()), 50) for each in (failure.found.value, failure.answer)
-    )
-    return f"wrong: {found}, and not {wanted}"
+        yield Broken(names[case], shortfall_in(worst[case]), report.space.values_in(cells.cases[case]))

@@ -8,7 +8,7 @@ from promptls.language.requests import request_for
 from promptls.runner.planning.prompt_file import MAX_REQUESTS
 from promptls.runner.planning.space import Space
 from promptls.runner.python.sources import source_of
-from promptls.runner.reports.source import source_text
+from promptls.runner.reports.pieces import source_text
 from promptls.runner.results.computed import source_digest
 from promptls.runner.results.names import settings_digest
 

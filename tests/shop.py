@@ -1,0 +1,32 @@
+"""A shop's prompt, and a stand-in model that knows only what its prompt says."""
+
+import re
+
+from tests.stand_in import completion
+
+FACTS = {"returns": "45", "shipping": "7", "city": "Utrecht", "wrapping": "3"}
+HEADER = 'cases: questions.csv\nchecks: [{contains: "{{fact}}"}]'
+LINES = [
+    "Be friendly.",
+    "returns: 45.",
+    "shipping: 7.",
+    "city: Utrecht.",
+    "We care.",
+    "wrapping: 3.",
+    "Again, city: Utrecht.",
+    "Once, returns: 14.",
+    "Avoid slang.",
+]
+FINDINGS = ["unneeded", "needed", "needed", "needed", "unneeded", "needed", "needed", "harmful", "unneeded"]
+QUESTIONS = [(f"{way} {topic}?", fact) for topic, fact in FACTS.items() for way in ("What of", "And", "So")]
+
+
+def shop_files(lines=LINES, header=HEADER, questions=QUESTIONS):
+    body = "\n".join([*lines, "{{question}}"])
+    rows = "".join(f"{question},{fact}\n" for question, fact in questions)
+    return {"a.prompt": f"---\n{header}\n---\n{body}\n", "questions.csv": f"question,fact\n{rows}"}
+
+
+def last_fact(text):
+    topic = re.search(r"(\w+)\?$", text)[1]
+    return completion([*["No idea"], *re.findall(rf"{topic}: (\w+)", text)][-1])
