@@ -39,6 +39,7 @@ ROWS = {
     "process": loading.new_process,
     "masks": masks.masks,
     "batches": generating.batches,
+    "bfloat16": generating.bfloat16,
     "report": reporting.reports,
     "winners": winners.winners,
     "scores": winners.scores,
@@ -46,7 +47,7 @@ ROWS = {
 }
 _OWN_TABLES = {
     "masks": ["masks"],
-    "runs": ["batches", "report"],
+    "runs": ["batches", "bfloat16", "report"],
     "statistics": ["winners", "scores", "search"],
 }
 TABLES = {
@@ -69,6 +70,9 @@ HEADLINES = {
     "Regret, rugged world",
     "Regret, leaning world",
     "Local replies, guided",
+    "Local replies in bfloat16",
+    "Those that differ in float32",
+    "Those that differ alone",
     "Keystroke, 10,000 lines, p50",
     "Keystroke, 10,000 lines, p99",
     "Keystroke, 100,000 lines",
