@@ -52,6 +52,7 @@ def test_a_key_that_the_server_echoes_is_not_written(cli, endpoint, echo):
         ("model = ", "", "cannot read"),
         ('key = "x"', "", "unknown key 'key'"),
         ("concurrency = 0", "", "concurrency must be"),
+        ('cpu_precision = "float16"', "", "cpu_precision must be 'auto' or 'float32'"),
         ('model = "m"\nbase_url = "localhost:1"', "", "must look like"),
         ('base_url = "{url}"', "", "needs a model's name"),
         ('model = "m"\nbase_url = "{url}"', "--api-key é", "not printable ASCII"),
@@ -66,7 +67,7 @@ def test_bad_settings_are_named(cli, endpoint, user_settings, settings, flags, m
 def test_with_no_endpoint_the_model_is_local(user_settings, monkeypatch, tmp_path):
     user_settings.unlink()
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
-    monkeypatch.setattr(choosing, "LocalModel", lambda name, _: name)
+    monkeypatch.setattr(choosing, "LocalModel", lambda name, *_: name)
     (tmp_path / "prompts/tuned").mkdir(parents=True)
 
     def chosen(name):

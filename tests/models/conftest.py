@@ -7,6 +7,8 @@ from tests.stored_rows import stored_rows
 
 @pytest.fixture
 def run(user_settings, tmp_path):
+    user_settings.write_text('cpu_precision = "float32"')  # so that no reply depends on the processor
+
     def run(prompt, *flags):
         if isinstance(prompt, str):
             (path := tmp_path / "a.prompt").write_text(prompt)

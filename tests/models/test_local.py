@@ -10,13 +10,14 @@ from huggingface_hub import hf_hub_download
 from promptls.language.messages import Message
 from promptls.language.requests import Request
 from promptls.runner.models.local import LocalModel
+from promptls.runner.models.local_precision import FLOAT32
 from tests.models.serving import MODEL
 
 TEXTS = ["Say hi.", "Count from one to thirty, in words, with commas between them.", "What is a cat?"]
 
 
 def loaded(name):
-    model = LocalModel(str(name), None)
+    model = LocalModel(str(name), None, FLOAT32)
     model.load()
     return model
 
