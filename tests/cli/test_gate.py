@@ -234,3 +234,12 @@ def test_a_search_with_nothing_to_score_passes_no_gate(cli, run, rows):
     assert code == 2 and "every case has an empty `answer`" in errors
     run("<good|poor>", header=header)
     assert "no case with a reply has an `answer`" in cli("pin a.prompt")[2]
+
+
+def test_the_same_name_on_another_server_is_said(run, gate, cli, other_endpoint):
+    run("good")
+    assert not gate("fine")[1]["model_changed"]
+    other_endpoint.respond = lambda _: completion("1")
+    assert gate("fine", f"--base-url {other_endpoint.url}")[1]["model_changed"]
+    assert "from another server" in cli("report a.prompt --baseline b.jsonl")[1]
+    assert not gate("fine", "--model another")[1]["model_changed"]

@@ -64,7 +64,8 @@ class Baseline:
         for each in reversed(pairs):
             gaps |= each.broken
         broken = list(_broken(sorted(gaps, key=lambda case: (gaps[case], case)), report))
-        return Drop(pairs, broken, cases - paired, has_record, self._max_broken)
+        is_model_changed = has_record and name == report.model_name and self._has_other_identity(report)
+        return Drop(pairs, broken, cases - paired, has_record, self._max_broken, is_model_changed)
 
     def check_models(self, names: Iterable[str]) -> None:
         """Raises RunError if there is no run to compare one of them with."""
@@ -81,6 +82,10 @@ class Baseline:
             if about.has_later_replies and "outcome" in row and not result.is_verdict:
                 self._records_before[result.model] = len(about.records)
             yield result, row
+
+    def _has_other_identity(self, report: Report) -> bool:
+        _, then = self._finished[report.model_name]
+        return then.setup.model != report.verdicts[0].name.key.setup.model
 
     def _pairs_with(self, report: Report) -> list[Pairs]:
         self.check_models([report.model_name])

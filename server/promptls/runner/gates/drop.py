@@ -56,6 +56,7 @@ class Drop(NamedTuple):
     unpaired: int  # cases of the gated run
     has_record: bool
     max_broken: int | None = None
+    is_model_changed: bool = False  # under the same name
 
     @property
     def failures(self) -> list[str]:
@@ -78,6 +79,8 @@ class Drop(NamedTuple):
             yield f"  Cases that the baseline lacks, and that are not compared: {self.unpaired:,}."
         if not self.has_record:
             yield "  The baseline has no record of its runs, so its last replies count. Run it again for one."
+        if self.is_model_changed:
+            yield "  The baseline had this model from another server, or in another version or precision."
         yield from (f"  Broke: {case.name} ({case.reason})" for case in self.broken[:_MOST_LISTED])
         if len(self.broken) > _MOST_LISTED:
             yield f"  and {len(self.broken) - _MOST_LISTED:,} more"
@@ -90,6 +93,7 @@ class Drop(NamedTuple):
             "comparisons": [{"over": pairs.over, **_change_as_json(pairs)} for pairs in self.pairs],
             "unpaired": self.unpaired,
             "has_record": self.has_record,
+            "model_changed": self.is_model_changed,
             "by_score": self.pairs[0].are_scores,
             "broken": [case.values for case in self.broken],
             "broken_cases": [{"name": case.name, "reason": case.reason} for case in self.broken],
