@@ -4,13 +4,15 @@ import base64
 import hashlib
 import json
 import os
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, StrictUndefined, Template
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from promptls.language.reply import Reply
 from promptls.runner.models.model import RunError
 from promptls.runner.reports.breakdown import Breakdown
 from promptls.runner.reports.comparison import Comparison
@@ -47,27 +49,34 @@ def check_target(path: Path) -> None:
 
 
 def write_page(comparison: Comparison, path: Path) -> None:
-    """A reader sees the old page or the new, and never half of one."""
+    write_from_template(
+        "reports/page.html", path, comparison=comparison, pictures=Pictures(comparison.reports)
+    )
+
+
+def write_from_template(template: str, path: Path, **values: object) -> None:
+    """`template` is a path in `runner`. A reader sees the old page or the new, and never half of one."""
     check_target(path)
+    pieces = _environment().get_template(template).generate(values)
     path.parent.mkdir(parents=True, exist_ok=True)
     if path.exists() and not path.is_file():  # such as /dev/null, which must stay what it is
         with naming_failures(path):
-            return _write(comparison, path)
+            return _write(pieces, path)
     target = path.resolve()
     draft = target.with_name(f".{target.name}.{os.getpid()}")
     try:
         with naming_failures(path):
             draft.unlink(missing_ok=True)  # a link of that name must not be written through
-            _write(comparison, draft)
+            _write(pieces, draft)
             draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
     return None
 
 
-def _write(comparison: Comparison, path: Path) -> None:
+def _write(pieces: Iterable[str], path: Path) -> None:
     with path.open("w", encoding="utf-8", errors="replace", newline="\n") as file:
-        file.writelines(_template().generate(comparison=comparison, pictures=Pictures(comparison.reports)))
+        file.writelines(pieces)
 
 
 def _asset(name: str) -> str:
@@ -75,10 +84,14 @@ def _asset(name: str) -> str:
 
 
 @cache
-def _template() -> Template:
+def _environment() -> Environment:
     script = _asset("page.js")
     environment = Environment(
-        autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=StrictUndefined
+        loader=FileSystemLoader(Path(__file__).parents[1]),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=StrictUndefined,
     )
     constants = {
         "start": Markup(_START),
@@ -101,7 +114,8 @@ def _template() -> Template:
             replies_data,
         )
     }
-    return environment.from_string(_asset("page.html"), globals=constants | helpers)
+    environment.globals |= constants | helpers
+    return environment
 
 
 def replies_data(report: Report, pictures: Pictures, breakdown: Breakdown | None) -> Markup:
@@ -140,7 +154,7 @@ def replies_data(report: Report, pictures: Pictures, breakdown: Breakdown | None
 
 def _reply(verdict: Verdict, has_value: bool) -> list[object]:
     """Its outcome, its facts, the checks that it fails, and its text: before, at and after the value."""
-    found, text, repeat = verdict.found if has_value else None, verdict.reply.text, verdict.name.key.repeat
+    found, repeat = verdict.found if has_value else None, verdict.name.key.repeat
     facts = [f"repeat {repeat}"] if repeat > 1 else []
     if found and verdict.outcome != "passed":
         facts.append(f"found {cut(value_label(found.value), _LONGEST_FACT)} ({found.rule})")
@@ -150,8 +164,7 @@ def _reply(verdict: Verdict, has_value: bool) -> list[object]:
         facts.append(f"score {verdict.score:.2g}")
     if verdict.reason:
         facts.append(verdict.reason)
-    for name, arguments in verdict.reply.tool_calls:
-        text += f"\n→ {name} {arguments}" if text else f"→ {name} {arguments}"
+    text = text_with_calls(verdict.reply)
     parts = (
         [text[: found.span[0]], text[slice(*found.span)], text[found.span[1] :]]
         if found and found.span
@@ -162,11 +175,16 @@ def _reply(verdict: Verdict, has_value: bool) -> list[object]:
         verdict.outcome,
         " · ".join(facts),
         failed,
-        *(map(_shortened, parts) if len(text) > MAX_REPLY_CHARACTERS else parts),
+        *(map(shortened, parts) if len(text) > MAX_REPLY_CHARACTERS else parts),
     ]
 
 
-def _shortened(text: str) -> str:
+def text_with_calls(reply: Reply) -> str:
+    calls = (f"→ {name} {arguments}" for name, arguments in reply.tool_calls)
+    return "\n".join(filter(None, [reply.text, *calls]))
+
+
+def shortened(text: str) -> str:
     kept = MAX_REPLY_CHARACTERS // 4
     left_out = len(text) - 2 * kept
     return (
