@@ -10,17 +10,17 @@ if TYPE_CHECKING:
     from promptls.language.expansion.variants import Choice, Variant, Variants
     from promptls.library import check, choice, expand, iterexpand, render, tokenize, variants
     from promptls.loading.loaded import Prompt, Wording, Wordings, load
-    from promptls.runner.api import run
+    from promptls.runner.api import coverage, run
 else:
 
     def __getattr__(name: str) -> object:
         """Loads the library on first use, so that the server and `--help` start without it."""
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        if name == "run":  # an application that only loads prompts need not wait for numpy
-            from promptls.runner.api import run
+        if name in ("run", "coverage"):  # an application that only loads prompts need not wait for numpy
+            from promptls.runner import api
 
-            return run
+            return getattr(api, name)
         from promptls import library
         from promptls.loading import loaded
 
@@ -44,6 +44,7 @@ __all__ = [
     "__version__",
     "check",
     "choice",
+    "coverage",
     "expand",
     "iterexpand",
     "load",

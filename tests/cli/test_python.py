@@ -227,7 +227,7 @@ def test_a_score_grades_each_reply(cli, sums, write):
     write("checks.py", "def grade(reply, case): return (0.25, 'dull') if '7' in reply else 0.75")
     assert cli("run a.prompt")[0] == 2
     assert outcomes(cli, "run a.prompt --trust") == {"passed": 2} and "dull" in page()
-    [report] = stored_reports(_checked_file(Path("a.prompt"), {}), None, [None])
+    [report] = stored_reports(_checked_file(Path("a.prompt"), {})[0], None, [None])
     assert {each.reply.text: each.score for each in report.verdicts} == {"3 + 4 = 7": 0.25, "It is 8.": 0.75}
     assert "pirate" in cli("pin a.prompt")[1]
 

@@ -1,4 +1,4 @@
-"""`promptls.run`."""
+"""`promptls.run` and `promptls.coverage`."""
 
 import math
 import os
@@ -11,6 +11,7 @@ from promptls.analysis.file import Analysis
 from promptls.language.data import from_json
 from promptls.language.diagnostic import PromptError
 from promptls.runner.costs.spending import Spending
+from promptls.runner.coverage.measuring import coverage_of
 from promptls.runner.experiment import Experiment
 from promptls.runner.gates.baseline import Baseline
 from promptls.runner.models.choosing import ModelFlags
@@ -53,27 +54,16 @@ def run(
     max_cost: float | None = None,
 ) -> dict[str, Any]:
     """Runs a prompt file, and returns its JSON report. Raises OSError, ValueError or RuntimeError."""
-    counts = {
-        "budget": budget,
-        "cases": cases,
-        "sample": sample,
-        "repeat": repeat,
-        "concurrency": concurrency,
-    }
-    for name, count in counts.items():
-        if (count is not None or name == "repeat") and (not isinstance(count, int) or count < 1):
-            raise ValueError(f"{name} must be a whole number, 1 or more, not {count!r}")
+    _check_numbers(
+        seed, max_cost, budget=budget, cases=cases, sample=sample, repeat=repeat, concurrency=concurrency
+    )
     if isinstance(models, str) or not all(models) or (model and models):
         raise ValueError("give one name as `model`, or a list of names as `models`")
-    if max_cost is not None and not (type(max_cost) in (int, float) and 0 <= max_cost < math.inf):
-        raise ValueError(f"max_cost must be a number of dollars, 0 or more, not {max_cost!r}")
-    if not isinstance(seed, int) or seed < 0:
-        raise ValueError(f"seed must be a whole number, 0 or more, not {seed!r}")
     if max_broken is not None and not (baseline and isinstance(max_broken, int) and max_broken >= 0):
         raise ValueError(
             f"max_broken must be a whole number, 0 or more, beside a baseline, not {max_broken!r}"
         )
-    file = _checked_file(Path(path), values or {})
+    file, _ = _checked_file(Path(path), values or {})
     column = None if by is None else column_of(file, str(by))
     earlier = Baseline(Path(baseline), max_broken) if baseline else None
     if html:
@@ -110,7 +100,62 @@ def run(
     return comparison.as_json()
 
 
-def _checked_file(path: Path, values: Mapping[str, object]) -> PromptFile:
+def coverage(
+    path: AnyPath,
+    *,
+    trim: bool = False,
+    wording: str | None = None,
+    model: str | None = None,
+    judge_model: str | None = None,
+    base_url: str | None = None,
+    api_key: str | None = None,
+    local: bool = False,
+    guided: bool | None = None,
+    concurrency: int | None = None,
+    budget: int | None = None,
+    cases: int | None = None,
+    seed: int = 0,
+    tolerance: float | None = None,
+    values: Mapping[str, object] | None = None,
+    results: AnyPath | None = None,
+    trust: bool = False,
+    max_cost: float | None = None,
+) -> dict[str, Any]:
+    """Finds which units of a prompt its cases need, as JSON. Raises OSError, ValueError or RuntimeError."""
+    _check_numbers(seed, max_cost, budget=budget, cases=cases, concurrency=concurrency)
+    if not isinstance(wording, str | None):
+        raise ValueError(f"wording must be the id of one, or the start of that, not {wording!r}")
+    file, analysis = _checked_file(Path(path), values or {})
+    options = Options(
+        ModelFlags(model, base_url, api_key, local, guided, concurrency),
+        judge_model=judge_model,
+        cases=cases,
+        budget=budget,
+        seed=seed,
+        tolerance=tolerance,
+        results=Path(results) if results else None,
+        trust=trust is True,
+    )
+    study = coverage_of(file, analysis, options, wording, bool(trim))
+    study.spend_from(Spending(max_cost))
+    for each in study.warnings:
+        warnings.warn(f"{path}: {each}", stacklevel=2)
+    study.send(Listener())
+    assert study.outcome is not None
+    return study.outcome.as_json()
+
+
+def _check_numbers(seed: int, max_cost: float | None, **counts: int | None) -> None:
+    for name, count in counts.items():
+        if (count is not None or name == "repeat") and (not isinstance(count, int) or count < 1):
+            raise ValueError(f"{name} must be a whole number, 1 or more, not {count!r}")
+    if max_cost is not None and not (type(max_cost) in (int, float) and 0 <= max_cost < math.inf):
+        raise ValueError(f"max_cost must be a number of dollars, 0 or more, not {max_cost!r}")
+    if not isinstance(seed, int) or seed < 0:
+        raise ValueError(f"seed must be a whole number, 0 or more, not {seed!r}")
+
+
+def _checked_file(path: Path, values: Mapping[str, object]) -> tuple[PromptFile, Analysis]:
     reader = reader_for(Files(), path)
     given = {name: from_json(value) for name, value in values.items()}
     analysis = Analysis(read_file(path), surroundings_of(reader)._replace(given=given))
@@ -122,4 +167,4 @@ def _checked_file(path: Path, values: Mapping[str, object]) -> PromptFile:
             warnings.warn(f"{path}: {placed.diagnostic}", stacklevel=3)
     if unused := sorted(given.keys() - analysis.used_variables()):
         raise ValueError(f"no prompt of {path} uses `{unused[0]}`")
-    return PromptFile(path, analysis.settings, analysis.prompts())
+    return PromptFile(path, analysis.settings, analysis.prompts()), analysis
