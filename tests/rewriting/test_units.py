@@ -10,6 +10,7 @@ from promptls.syntax.text import apply_edits
 from tests.projects import Project
 
 HEAD = "---\ncases: [{q: a, docs: [x], h: [{role: user, content: hi}]}, {q: b, docs: [], h: []}]\n---\n"
+FULL = "This line is as wide as its author lets one be, so it has to"
 LONG = "This sentence is here to make its line a long one, so it goes on" + ", and on" * 5 + "."
 
 
@@ -40,6 +41,13 @@ def sent(analysis):
         ("a\n```\nopen\n", ["a", "```\nopen"]),
         ("a\nx | y\n--|--\n1 | 2\nb", ["a", "x | y\n--|--\n1 | 2", "b"]),
         ("| x |\n|---|\n| {{q}} |\nb", ["b"]),
+        (f"{FULL}\nstop. Then\nb", [f"{FULL}\nstop. Then", "b"]),
+        (f"{FULL}\nstop. {FULL}\ngo.\nb", [f"{FULL}\nstop.", f"{FULL}\ngo.", "b"]),
+        (f"{FULL}\nStop\n{FULL}\nnote: a\n{FULL}.\nb", [FULL, "Stop", FULL, "note: a", f"{FULL}.", "b"]),
+        (f"- {LONG} Then\n  stop.", [f"- {LONG} Then\n  stop."]),
+        ("请回答" * 10 + "。" + "不要说" * 10 + "。", ["请回答" * 10 + "。", "不要说" * 10 + "。"]),
+        ('<rules>\na\n<shot id="1"><b>\n</rules>\n<tone>warm</tone>', ["a", "<tone>warm</tone>"]),
+        ('a\n{\n  "b": {\n    "c": 1\n  }\n}\nd {\ne', ["a", '{\n  "b": {\n    "c": 1\n  }\n}', "d {", "e"]),
         ("Title\n---\na\n\n---", ["Title\n---", "a", "---"]),
         ('{{role "system"}}a\n%% b\n{{! c\nd }} e\n{{role "user"}}Say {{q}}', ["a", "e"]),
         ("{{#each docs}}\nNext:\n- {{this}}\nAt {{@index}}\n{{else}}None{{/each}}", ["Next:", "None"]),
@@ -72,6 +80,7 @@ def test_what_a_wording_does_not_send_is_no_unit():
         "Steps: 1. Read it.¦ 2. Answer it.¦ It costs 30.¦ Ask Dr. Lee or J. Doe in the U.S. Army.",
         "Don't say 'No. Never' to them.¦ It's rude.¦ See No. 5 etc. and so on... and on.",
         "answer briefly.¦ never guess approx. values",
+        "Nenne ggf. Preise inkl. MwSt. und Versand.¦ Am 3. Oktober ist zu.¦ Отвечай, т.е. Кратко.¦ Это важно.",
         "请回答。¦不要说「好。行」这样的话！¦谢谢",
         "Write this. ```py is no start. %% Nor this. === Nor this.",
     ],
@@ -94,6 +103,7 @@ def test_sentences(marked):
         ("a\n\nb\nc\n", "b", "a\n\nc\n"),
         ('{{role "system"}} a\nb\n', "a", '{{role "system"}}\nb\n'),
         (f"1. {LONG} Then you must stop.\n", LONG, "1. Then you must stop.\n"),
+        (f"Begin. {FULL}\nstop. {LONG}\n", f"{FULL}\nstop.", f"Begin. {LONG}\n"),
         (f"Begin here, please. {LONG} Stop.\n", LONG, "Begin here, please. Stop.\n"),
     ],
 )

@@ -18,13 +18,14 @@ _ENCLOSED = re.compile(
 )
 _ABBREVIATION = re.compile(
     r"(?<![\w'’=])(?:[^\W\d_]|(?:[^\W\d_]{1,2}\.)+[^\W\d_]{1,2}|approx|ca|cf|co|corp|dept|dr|eg|esp|ex|excl|fig"
-    r"|ie|inc|incl|jr|ltd|max|min|mrs?|ms|prof|resp|sr|st|viz|vol|vs)\Z",
+    r"|ie|inc|incl|jr|ltd|max|min|mrs?|ms|prof|resp|sr|st|viz|vol|vs"
+    r"|bspw|bzgl|bzw|evtl|exkl|ggf|inkl|mwst|sog|vgl|zzgl|mme|sra|uds?|напр|см)\Z",
     re.IGNORECASE,
 )
 _BEFORE_A_NUMBER = re.compile(
     r"\b(?:no|nr|art|sec|ch|pp|ext|tel|jan|feb|aug|sept?|oct|nov|dec)\Z", re.IGNORECASE
 )
-_LIST_NUMBER = re.compile(r"(?:\A|[.:;!?,][ \t]+|\b[Ss]tep )[0-9]{1,2}\Z")
+_LIST_NUMBER = re.compile(r"(?:\A|[.:;!?,][ \t]+|\b(?i:step|am|de[mnr]|vom|zum) )[0-9]{1,2}\Z")
 _LONG_WORD = re.compile(r"[^\W\d_]{4}\Z")
 _LOOK_BACK = 20
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
+from unicodedata import east_asian_width
 
 from promptls.rewriting.deleting import BULLET, LINE_PREFIX, Stretch
 from promptls.rewriting.sentences import sentences
@@ -10,12 +11,16 @@ from promptls.rewriting.unit_marks import Mark
 from promptls.syntax.scanner import fence_after
 from promptls.syntax.tag_parser import is_note
 
-LONG_LINE = 120  # characters. A longer one is cut into sentences
+_LONG_LINE = 120  # columns. A longer one is cut into sentences
+_FULL_LINE = 60  # a shorter one was not broken for lack of room
 
 _BULLET = re.compile(rf"[ \t]*{BULLET}")
 _HEADING = re.compile(r"[ \t]*#{1,6}[ \t]")
 _UNDERLINE = re.compile(r" {0,3}(?:-{2,}|={2,})[ \t]*")
 _TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[ \t|:-]+")
+_XML_TAGS = re.compile(r"""(?:</?[^\W\d][\w:.-]*(?:\s+[\w:.-]+=(?:"[^"]*"|'[^']*'|\w+))*\s*>\s*)+""")
+_UNFINISHED = re.compile(r"""[\w,][)"'”’`*]*\s*\Z""")
+_LABEL = re.compile(r"[\w-]+:\s")
 _BETWEEN_BORDERS = re.compile(b"[^%c]+" % Mark.BORDER)
 
 
@@ -58,7 +63,7 @@ class _Finder:
     def candidates(self) -> Iterator[Stretch]:
         first = 0
         while first < len(self._lines):
-            block_end = self._fences.get(first) or self._table_end(first)
+            block_end = self._fences.get(first) or self._table_end(first) or self._brackets_end(first)
             last = self._with_underline(self._prose_end(first) if block_end is None else block_end)
             start, end = self._starts[first], self._starts[last + 1] - 1
             if block_end is not None or first in self._fences:
@@ -73,10 +78,13 @@ class _Finder:
         prose = self._text[start:end]
         if not is_whole and not any(map(str.isalnum, prose)):
             return  # punctuation beside a tag
+        if _XML_TAGS.fullmatch(prose):
+            return  # its partner would be left alone
         prefix = LINE_PREFIX.match(prose)
         body = start + (prefix.end() if prefix and not any(self._marks[start : start + prefix.end()]) else 0)
         found: list[Stretch] = []
-        if len(prose) > LONG_LINE and "\n" not in prose and not _HEADING.match(prose):
+        is_wrapped_bullet = "\n" in prose and _BULLET.match(prose)
+        if _width(prose) > _LONG_LINE and not is_wrapped_bullet and not _HEADING.match(prose):
             found = list(sentences(self._text[body:end], lambda offset: self._can_cut(body + offset)))
         if len(found) > 1:
             yield from ((body + first, body + last) for first, last in found)
@@ -108,21 +116,37 @@ class _Finder:
             last += 1
         return last
 
+    def _brackets_end(self, first: int) -> int | None:
+        """Of JSON, or the like, that is laid out on several lines with no fence."""
+        if not (self._is_text(first) and self._lines[first].rstrip().endswith(("{", "["))):
+            return None
+        last = first + 1
+        while self._is_text(last) and _indent(self._lines[last]) > _indent(self._lines[first]):
+            last += 1
+        return last if self._is_text(last) and self._lines[last].lstrip().startswith(("}", "]")) else None
+
     def _prose_end(self, first: int) -> int:
-        """A bullet goes on in the lines indented under it, and any line in those that a node spans."""
+        """A bullet goes on in the lines indented under it, and any line as far as its sentence or a node."""
         line, last = self._lines[first], first
         indent = _indent(line) if _BULLET.match(line) and self._is_text(first) else None
         while last + 1 < len(self._lines):
             is_spanned = self._marks[self._starts[last + 1] - 1] in (Mark.JOINED, Mark.HELD)
-            if not (is_spanned or (indent is not None and self._is_wrapped(last + 1, indent))):
+            is_under_bullet = indent is not None and _indent(self._lines[last + 1]) > indent
+            goes_on = (is_under_bullet or self._stops_in_a_sentence(last)) and self._is_prose(last + 1)
+            if not (is_spanned or goes_on):
                 break
             last += 1
         return last
 
-    def _is_wrapped(self, number: int, indent: int) -> bool:
-        line = self._lines[number]
-        is_prose = self._is_text(number) and not _BULLET.match(line) and self._table_end(number) is None
-        return is_prose and _indent(line) > indent
+    def _stops_in_a_sentence(self, number: int) -> bool:
+        line, below = self._lines[number], self._lines[number + 1].lstrip()
+        if len(line) < _FULL_LINE or not self._is_text(number) or _HEADING.match(line):
+            return False
+        return bool(_UNFINISHED.search(line)) and below[:1].islower() and not _LABEL.match(below)
+
+    def _is_prose(self, number: int) -> bool:
+        is_text = self._is_text(number) and not _BULLET.match(self._lines[number])
+        return is_text and not (self._table_end(number) or self._brackets_end(number))
 
     def _with_underline(self, last: int) -> int:
         """Left behind, it would make a heading of another line."""
@@ -134,6 +158,10 @@ class _Finder:
             is_after_border = self._marks[self._starts[last + 1] - 2] == Mark.BORDER
             return last if is_after_border else last + 1
         return last
+
+
+def _width(text: str) -> int:
+    return len(text) + sum(east_asian_width(each) in "WF" for each in text)
 
 
 def _indent(line: str) -> int:
