@@ -80,7 +80,7 @@ def test_what_a_wording_does_not_send_is_no_unit():
         "Steps: 1. Read it.¦ 2. Answer it.¦ It costs 30.¦ Ask Dr. Lee or J. Doe in the U.S. Army.",
         "Don't say 'No. Never' to them.¦ It's rude.¦ See No. 5 etc. and so on... and on.",
         "answer briefly.¦ never guess approx. values",
-        "Nenne ggf. Preise inkl. MwSt. und Versand.¦ Am 3. Oktober ist zu.¦ Отвечай, т.е. Кратко.¦ Это важно.",
+        "Nenne ggf. Preise inkl. MwSt. und Versand.¦ Am 3. Oktober ist zu.¦ Отвечай, т.е. Кратко.¦ Это так.",
         "请回答。¦不要说「好。行」这样的话！¦谢谢",
         "Write this. ```py is no start. %% Nor this. === Nor this.",
     ],
