@@ -13,7 +13,7 @@ from tests.stored_rows import stored_rows
 
 PROMPT = """---
 model: ./tiny
-vars: {word: [a, b, c]}
+cases: [{word: a}, {word: b}, {word: c}]
 checks: [{max_words: 50}]
 config: {max_tokens: 4}
 ---
@@ -43,8 +43,8 @@ def test_float32_keeps_the_identity_that_stored_replies_have():
 
 
 def test_no_report_mixes_two_precisions(user_settings, capsys, tmp_path):
-    def reported(*arguments):
-        main([*arguments, "a.prompt", "--format", "json"])
+    def reported(command, *flags):
+        main([command, "a.prompt", *flags, "--format", "json"])
         return json.loads(capsys.readouterr().out)
 
     def replies_in(report):
@@ -58,6 +58,7 @@ def test_no_report_mixes_two_precisions(user_settings, capsys, tmp_path):
 
     assert replies_in(reported("run", "--cases", "2")) == replies_in(reported("report")) == 2
     assert len(stored_rows()) == 5
+    assert reported("report", "--baseline", "baseline.jsonl")["baseline"]["model_changed"]
 
     user_settings.write_text('cpu_precision = "float32"')
     assert reported("run")["outcomes"] == in_float32["outcomes"] and len(stored_rows()) == 5
