@@ -26,7 +26,7 @@ _PATH_BEING_TYPED = re.compile(
 )
 _REST_OF_PATH = re.compile(r"""[^\s"',}\]/:]*/?""")
 _IN_SIGNATURE = r"(?:\([^()]*:|->)[ \t]*(\w*)"
-_OUR_OUTPUT = (".results.jsonl", ".report.html")
+_OUR_OUTPUT = (".results.jsonl", ".report.html", ".coverage.html")
 _LONGEST_LINE, _LONGEST_UNCLOSED = 2000, 50
 
 

@@ -11,6 +11,7 @@ from promptls.analysis.file import Analysis
 from promptls.language.data import from_json
 from promptls.language.diagnostic import PromptError
 from promptls.runner.costs.spending import Spending
+from promptls.runner.coverage import page as coverage_page
 from promptls.runner.coverage.measuring import coverage_of
 from promptls.runner.experiment import Experiment
 from promptls.runner.gates.baseline import Baseline
@@ -120,6 +121,7 @@ def coverage(
     results: AnyPath | None = None,
     trust: bool = False,
     max_cost: float | None = None,
+    html: AnyPath | None = None,
 ) -> dict[str, Any]:
     """Finds which units of a prompt its cases need, as JSON. Raises OSError, ValueError or RuntimeError."""
     _check_numbers(seed, max_cost, budget=budget, cases=cases, concurrency=concurrency)
@@ -136,12 +138,16 @@ def coverage(
         results=Path(results) if results else None,
         trust=trust is True,
     )
+    if html:
+        page.check_target(Path(html))
     study = coverage_of(file, analysis, options, wording, bool(trim))
     study.spend_from(Spending(max_cost))
     for each in study.warnings:
         warnings.warn(f"{path}: {each}", stacklevel=2)
     study.send(Listener())
     assert study.outcome is not None
+    if html:
+        coverage_page.write_page(study.outcome, analysis, study.stored, file.path.name, Path(html))
     return study.outcome.as_json()
 
 

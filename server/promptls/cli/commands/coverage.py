@@ -3,6 +3,7 @@
 import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import closing
+from pathlib import Path
 
 from promptls.analysis.file import Analysis
 from promptls.cli.coverage_text import coverage_lines, trim_lines
@@ -18,12 +19,15 @@ from promptls.cli.sending import (
     options_of,
 )
 from promptls.cli.streams import tell
+from promptls.cli.terminal import harmless
 from promptls.cli.writers import json_text
 from promptls.runner.costs.spending import Spending
+from promptls.runner.coverage import page
 from promptls.runner.coverage.measuring import coverage_of
 from promptls.runner.coverage.outcome import CoverageOutcome
 from promptls.runner.models.model import RunError
 from promptls.runner.planning.prompt_file import PromptFile
+from promptls.runner.reports.page import check_target
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -40,6 +44,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--cases", type=positive_number, metavar="N", help="use only N cases, drawn at random")
     add("--seed", type=whole_number, metavar="S", help="which units and cases to draw (default: 0)")
     add("--format", choices=["text", "json"], default="text", help="default: text")
+    add("--html", type=Path, metavar="PATH", help=f"the page (default: NAME{page.SUFFIX})")
     add_scoring_arguments(parser)
     add_sending_arguments(parser, compares_models=False)
 
@@ -56,6 +61,8 @@ def run(arguments: Namespace, status: ExitStatus) -> None:
 
 
 def _cover(file: PromptFile, analysis: Analysis, arguments: Namespace, status: ExitStatus) -> None:
+    page_path = arguments.html or file.beside(page.SUFFIX)
+    check_target(page_path)
     coverage = coverage_of(file, analysis, options_of(arguments), arguments.wording, arguments.trim)
     coverage.spend_from(Spending(arguments.max_cost))
     to_send = agreed_count(file.path, coverage, arguments, is_a_limit=True)
@@ -63,8 +70,17 @@ def _cover(file: PromptFile, analysis: Analysis, arguments: Namespace, status: E
         return
     with telling_failures(str(file.path), status), closing(Progress(to_send)) as progress:
         coverage.send(progress)
-    if coverage.outcome:
-        _present(coverage.outcome, arguments, status)
+    if coverage.outcome is None:
+        return
+    try:  # first, so that a closed pipe does not lose it
+        page.write_page(coverage.outcome, analysis, coverage.stored, file.path.name, page_path)
+        messages = [f"Each unit's cases and replies are in {page_path}"]
+    except (OSError, RunError) as error:
+        status.cannot(str(file.path), f"cannot write the page: {error}")
+        messages = []
+    _present(coverage.outcome, arguments, status)
+    for message in messages:
+        tell(harmless(message))
 
 
 def _present(outcome: CoverageOutcome, arguments: Namespace, status: ExitStatus) -> None:
