@@ -134,6 +134,13 @@ def test_the_trim_and_the_cases_that_tell_nothing(run):
     assert not re.search("Unstable|never pass|trimmed|stopped", words(run.page()))
 
 
+@pytest.mark.parametrize(("left_out", "is_said"), [([2, 3], True), ([3], False)])
+def test_a_gain_that_may_hide_a_loss_is_said(run, left_out, is_said):
+    run.find(2, "harmful")
+    trim = TrimOutcome("", left_out, [], [], 9, 8, True, PairedChange(0, None, 1), None, None, False, [])
+    assert ("not measured apart" in run.page(trim=trim)) == is_said
+
+
 def test_what_an_author_or_a_model_wrote_stays_text(tmp_path):
     run = Run(tmp_path, tone=f"{MARKUP}\nBe calm.")
     pair = evidence(run.trial(MARKUP, 1), run.trial("", 0, [4], MARKUP, [ToolCall("f", MARKUP)]), MARKUP)
