@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from promptls.cli.main import main
+from tests.shop import HEADER, LINES, QUESTIONS, last_fact
 
 
 @pytest.fixture(autouse=True)
@@ -40,3 +41,16 @@ def sums(write):
 
     sums()
     return sums
+
+
+@pytest.fixture
+def shop(write, endpoint):
+    """Writes a.prompt, by default with few units and cases."""
+
+    def shop(lines=LINES[:3], header=HEADER, questions=QUESTIONS[:6]):
+        write("a.prompt", "\n".join(["---", header, "---", *lines, "{{question}}\n"]))
+        write("questions.csv", "question,fact\n" + "".join(f"{asked},{fact}\n" for asked, fact in questions))
+
+    endpoint.respond = last_fact
+    shop()
+    return shop

@@ -72,7 +72,7 @@ def agreed_count(path: Path, study: Study, arguments: Namespace, is_a_limit: boo
         tell(harmless(f"{path}: warning: {warning}"))
     workloads = list(study.workloads())
     for workload in workloads:
-        model, most = workload.run.model, "at most " if is_a_limit else ""
+        model, most = workload.run.model, "at most " if is_a_limit and workload.to_send else ""
         judged = f", and {workload.to_judge:,} for the judge" if workload.to_judge else ""
         counts = f"{most}{workload.to_send:,} to send{judged}, {workload.stored:,} already in"
         tell(harmless(f"{model.name} on {model.place}: {counts} {study.results_path}"))

@@ -167,6 +167,8 @@ class Describer:
             reason = self.first_failure(progress).rstrip(".")
             count = len(progress.unscored)
             yield f"Requests without a score, on which no finding rests: {count:,}. The first: {reason}."
+            if any(probe not in self._run.unsendable for probe in progress.unscored):
+                yield "Running it again asks for those again."
         if progress.trim and not trim:
             yield "Nothing is trimmed, since some cases have no score, before or after."
         verdicts = filter(None, map(self._run.verdict_of, progress.survey.scores))

@@ -24,7 +24,7 @@ from promptls.runner.statistics.survey import Ask, Survey, default_budget, least
 from promptls.runner.statistics.trimming import trim
 from promptls.runner.study import Listener, Options, Study, Workload
 
-_MOST_CASES = 2000
+MAX_CASES = 2000
 
 
 class _NextRound(NamedTuple):
@@ -122,8 +122,8 @@ class Coverage(Study):
     def _labelled_cases(self, subject: Subject) -> list[tuple[int, Variant]]:
         """A copy of a case would only confirm its original, so it is left out."""
         prompt, options = self._file.prompts[subject.prompt], self._options
-        if min(options.cases or prompt.case_count, prompt.case_count) > _MOST_CASES:
-            raise RunError(f"coverage takes at most {_MOST_CASES:,} cases. Draw some with --cases N")
+        if min(options.cases or prompt.case_count, prompt.case_count) > MAX_CASES:
+            raise RunError(f"coverage takes at most {MAX_CASES:,} cases. Draw some with --cases N")
         drawn = some_cases(prompt.case_count, options.cases, options.seed) if options.cases else None
         numbers = distinct_cases(self._file, [subject.prompt], drawn) or range(prompt.case_count)
         spots = {

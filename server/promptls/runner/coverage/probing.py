@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from promptls.language.diagnostic import PromptError
 from promptls.language.expansion.variants import Variant, Variants, typed_messages
-from promptls.language.messages import Message
+from promptls.language.messages import Message, content_with_calls
 from promptls.language.reply import Reply
 from promptls.rewriting.outcomes import Unwritable
 from promptls.rewriting.units import Units
@@ -46,7 +46,8 @@ class ProbeRun(Run):
         if probe not in self._names:
             whole, name = self.cases[probe.case].whole, None
             try:
-                if messages := self._messages_of(probe):
+                messages = self._messages_of(probe)
+                if any(content_with_calls(message).strip() for message in messages):
                     self.model.check(self._requests[whole.key.setup]._replace(messages=messages))
                     name = whole._replace(key=whole.key._replace(messages=messages_digest(messages)))
                     self._probes.setdefault(name.key, probe)
