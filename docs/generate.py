@@ -16,7 +16,9 @@ from promptls.language.types import merging
 from promptls.lsp import listing
 from promptls.lsp.features import commands, structure
 from promptls.replies import calls, checks, numbers
+from promptls.rewriting import units
 from promptls.runner import run
+from promptls.runner.coverage import measuring
 from promptls.runner.models import choosing
 from promptls.runner.planning import prompt_file
 from promptls.runner.reports import effects
@@ -141,6 +143,8 @@ def _limits() -> list[tuple[str, int, str]]:
         ("Characters in a number in a reply", numbers.MAX_NUMBER_LENGTH, "It is no answer"),
         ("Requests that a run sends without asking", run.MAX_UNCONFIRMED, "It asks, or needs `--yes`"),
         ("Requests in one run", prompt_file.MAX_REQUESTS, "It is refused: use a budget or a batch"),
+        ("Units of a prompt, for coverage", units.MAX_UNITS, "It is refused"),
+        ("Cases, for coverage", measuring.MAX_CASES, "It is refused: use `--cases`"),
         ("Seconds for a `regex` check on one reply", checks.MAX_REGEX_SECONDS, "The run stops"),
         ("Alternatives whose effects a report fits", effects.MAX_EFFECTS, "The longest tables get none"),
         ("Requests under way at once", choosing.MAX_CONCURRENCY, "The setting is refused"),

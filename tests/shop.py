@@ -22,6 +22,12 @@ FINDINGS = ["unneeded", "needed", "needed", "needed", "unneeded", "needed", "nee
 QUESTIONS = [(f"{way} {topic}?", fact) for topic, fact in FACTS.items() for way in ("What of", "And", "So")]
 
 
+def shop_files(lines=LINES, header=HEADER, questions=QUESTIONS):
+    body = "\n".join([*lines, "{{question}}"])
+    rows = "".join(f"{question},{fact}\n" for question, fact in questions)
+    return {"a.prompt": f"---\n{header}\n---\n{body}\n", "questions.csv": f"question,fact\n{rows}"}
+
+
 def last_fact(text):
     topic = re.search(r"(\w+)\?$", text)[1]
     return completion([*["No idea"], *re.findall(rf"{topic}: (\w+)", text)][-1])

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from promptls.cli.main import main
-from tests.shop import HEADER, LINES, QUESTIONS, last_fact
+from tests.shop import HEADER, LINES, QUESTIONS, last_fact, shop_files
 
 
 @pytest.fixture(autouse=True)
@@ -48,8 +48,8 @@ def shop(write, endpoint):
     """Writes a.prompt, by default with few units and cases."""
 
     def shop(lines=LINES[:3], header=HEADER, questions=QUESTIONS[:6]):
-        write("a.prompt", "\n".join(["---", header, "---", *lines, "{{question}}\n"]))
-        write("questions.csv", "question,fact\n" + "".join(f"{asked},{fact}\n" for asked, fact in questions))
+        for name, text in shop_files(lines, header, questions).items():
+            write(name, text)
 
     endpoint.respond = last_fact
     shop()

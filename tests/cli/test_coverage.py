@@ -150,6 +150,7 @@ def test_of_several_prompts_one_must_be_the_best_or_be_named(cli, shop):
         ({}, "a.prompt --budget 100001", "limit of 100,000 requests"),
         ({}, "a.prompt --timeout 0", "--timeout must be more than 0"),
         ({}, "a.prompt --max-cost 1", "needs a price"),
+        ({}, "a.prompt --results r --html r", "must differ"),
         ({}, ".", "must be one prompt file"),
     ],
 )

@@ -53,6 +53,8 @@ def complaint_of_sending(arguments: Namespace) -> str | None:
         return "--timeout must be more than 0, and at most a day"
     if (arguments.concurrency or 0) > choosing.MAX_CONCURRENCY:
         return f"--concurrency is at most {choosing.MAX_CONCURRENCY}"
+    if arguments.results and arguments.results == arguments.html:
+        return "--results and --html must differ"
     return None
 
 

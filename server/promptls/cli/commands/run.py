@@ -69,7 +69,6 @@ def _usage_error(arguments: Namespace) -> str | None:
         ),
         "--dry-run has no JUnit report": arguments.dry_run and arguments.format == "junit",
         "--model goes with no --models": arguments.model and arguments.models,
-        "--results and --html must differ": arguments.results and arguments.results == arguments.html,
         "a folder goes with no --results or --html, and its --baseline is a folder": (
             is_folder(arguments.path) and has_one_file
         ),
