@@ -21,10 +21,11 @@ def anthropic_message(*blocks, reason="end_turn", **fields):
 
 
 def by_wording(text):
-    """Right only for a teacher, and silent for a sloth."""
+    """Right only for a teacher, and silent for a sloth. Riddles spoil a hard sum."""
     if "sloth" in text:
         return "hang"
-    return completion("3 + 4 = 7" if "teacher" in text else "It is 8.")
+    is_spoiled = "riddles" in text and "hard" in text
+    return completion("3 + 4 = 7" if "teacher" in text and not is_spoiled else "It is 8.")
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -20,8 +20,10 @@ end
 define("PromptlsPreview", "promptls.preview", "Show the variants of the prompt at the cursor in a split")
 define("PromptlsExpand", "promptls.expand", "Replace the prompt at the cursor with its variants")
 define("PromptlsRun", "promptls.run", "Send the variants of the prompt at the cursor to a model")
+define("PromptlsCoverage", "promptls.coverage", "Find which lines of the prompt at the cursor its cases need")
 define("PromptlsStop", "promptls.stopRun", "Stop this file's run")
 define("PromptlsReport", "promptls.openReport", "Open the report of the prompt at the cursor in the browser")
+define("PromptlsCoverageReport", "promptls.openCoverage", "Open its coverage page in the browser")
 
 if vim.fn.has("nvim-0.11") == 1 then
   require("promptls.server").warn_of_bad_setting()

@@ -3,8 +3,8 @@ import * as vscode from "vscode";
 
 export const PREVIEW_SCHEME = "promptls-preview";
 
-/** The arguments of the server's `promptls.preview`, for the given file or else the active one. */
-export function previewArguments(source?: vscode.Uri): [uri: string, line: number] | undefined {
+/** The arguments of a server's command on a prompt, for the given file or else the active one. */
+export function promptArguments(source?: vscode.Uri): [uri: string, line: number] | undefined {
   const editor = [vscode.window.activeTextEditor, ...vscode.window.visibleTextEditors].find(
     (editor) =>
       editor?.document.languageId === "promptdsl" &&

@@ -1,9 +1,9 @@
-// Shows a report's page in a panel, and follows the file as later runs rewrite it.
+// Shows a report or a coverage page in a panel, and follows the file as later runs rewrite it.
 import * as path from "node:path";
 import * as vscode from "vscode";
 import type { LanguageClient, StaticFeature } from "vscode-languageclient/node";
 
-export const REPORT_SUFFIX = ".report.html";
+export const PAGE_NAME = /\.(report|coverage)\.html$/;
 
 // The file may have come with the workspace, so whatever it says, it may load nothing.
 // A page's own policy holds as well, and allows only its one script.
@@ -59,7 +59,7 @@ function createPanel(uri: vscode.Uri): vscode.WebviewPanel {
     retainContextWhenHidden: true, // its filters and its place
   });
   const folder = vscode.Uri.joinPath(uri, "..");
-  const watcher = vscode.workspace.createFileSystemWatcher(new vscode.RelativePattern(folder, `*${REPORT_SUFFIX}`));
+  const watcher = vscode.workspace.createFileSystemWatcher(new vscode.RelativePattern(folder, "*.html"));
   const reload = async (changed: vscode.Uri): Promise<void> => {
     if (changed.toString() === uri.toString()) {
       panel.webview.html = await readPage(uri);

@@ -10,7 +10,7 @@ import {
 import { followFilesRead } from "./files-read";
 import { reportLookup } from "./lookup-messages";
 import { PREVIEW_SCHEME, type PreviewMemory, openPreview } from "./preview";
-import { REPORT_SUFFIX, followFingerprints, openReport } from "./report-panel";
+import { PAGE_NAME, followFingerprints, openReport } from "./report-panel";
 import { findServer } from "./server-lookup";
 import { readLookupOptions } from "./settings";
 import { offerStorage } from "./storage";
@@ -124,7 +124,7 @@ function clientOptions(outputChannel: vscode.LogOutputChannel, previews: Preview
           const uri = vscode.Uri.parse(params.uri);
           if (uri.scheme === PREVIEW_SCHEME) {
             await openPreview(uri);
-          } else if (uri.scheme === "file" && uri.path.endsWith(REPORT_SUFFIX)) {
+          } else if (uri.scheme === "file" && PAGE_NAME.test(uri.path)) {
             await openReport(uri);
           } else {
             return next(params, token);

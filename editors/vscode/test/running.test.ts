@@ -1,10 +1,8 @@
 // The Run lens of the bundled server, against the stand-in for a model's endpoint.
 import assert from "node:assert/strict";
-import { execFileSync, spawn } from "node:child_process";
-import { once } from "node:events";
-import * as path from "node:path";
-import { after, before } from "node:test";
-import { INSTALLED_SERVER, PYTHON, REPOSITORY, VIRTUALENV_PYTHON, write } from "./support/files";
+import { execFileSync } from "node:child_process";
+import { INSTALLED_SERVER } from "./support/files";
+import { useWithStandIn } from "./support/stand-in";
 import { Workbench } from "./support/workbench";
 
 const HEADER = "---\nexpect: int\nanswer: 7\n---\n";
@@ -17,19 +15,7 @@ const workbench = new Workbench({
     "slow.prompt": `${HEADER}😀 A sloth adds 3 and 4.`,
   },
 });
-const endpoint = spawn(PYTHON, [path.join(REPOSITORY, "tests/stand_in.py")]);
-
-before(async () => {
-  const url = String(await once(endpoint.stdout, "data")).trim();
-  write(path.join(workbench.server.root, ".config/promptls/settings.toml"), `base_url = "${url}"\nmodel = "stand-in"`);
-  // This Python has the `openai` package.
-  workbench.server.setMachineSettings({ "promptls.python.path": VIRTUALENV_PYTHON });
-  await workbench.start();
-});
-after(async () => {
-  endpoint.kill();
-  await workbench.stop();
-});
+useWithStandIn(workbench);
 
 workbench.test("after a run, each alternative shows its effect", async () => {
   const editor = await workbench.open("sum.prompt");

@@ -17,6 +17,9 @@ class Code(NamedTuple):
         return self.severity != "error" or self.is_sometimes_a_warning
 
 
+# Only the editor gives these two, from the stored results of a coverage run.
+HARMFUL, UNNEEDED = "harmful-text", "unneeded-text"
+
 CODES = {
     "unclosed-choice": Code(
         "error",
@@ -188,6 +191,18 @@ CODES = {
     ),
     "spacing": Code(
         "hint", "A call has a space other than one after a comma between its arguments.", "##sum([1, 2])"
+    ),
+    HARMFUL: Code(
+        "warning",
+        "In the last coverage run, the cases that the message names did better without this text. "
+        "Only [the editor](server.md#coverage) shows it, and `promptls check` does not.",
+        "",
+    ),
+    UNNEEDED: Code(
+        "hint",
+        "In the last coverage run, no case needed this text. It may serve a request that the cases lack, so "
+        "delete it, or add a case for it. Only [the editor](server.md#coverage) shows it, as faded text.",
+        "",
     ),
 }
 

@@ -70,6 +70,11 @@ class Page:
             self._markdown.append("---")
         return self
 
+    def extend(self, other: "Page") -> Self:
+        self._markdown += other._markdown
+        self._plain += other._plain
+        return self
+
     def signature(self, name: str, function: Function) -> Self:
         text = name + function.signature
         if function.is_tool and len(text) > _LONGEST_SIGNATURE_LINE:

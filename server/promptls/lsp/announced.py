@@ -13,4 +13,5 @@ REPORT_FINGERPRINTS = "promptls/reportFingerprints"
 
 PREVIEW, EXPAND, APPLY_ACTION = "promptls.preview", "promptls.expand", "promptls.applyAction"
 RUN, STOP_RUN, OPEN_REPORT = "promptls.run", "promptls.stopRun", "promptls.openReport"
-COMMANDS = [PREVIEW, EXPAND, APPLY_ACTION, RUN, STOP_RUN, OPEN_REPORT]
+COVERAGE, OPEN_COVERAGE = "promptls.coverage", "promptls.openCoverage"
+COMMANDS = [PREVIEW, EXPAND, APPLY_ACTION, RUN, STOP_RUN, OPEN_REPORT, COVERAGE, OPEN_COVERAGE]

@@ -4,6 +4,7 @@ from collections.abc import Hashable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from promptls.ide.coverage_places import MeasuredPrompt
 from promptls.ide.effects import Effect, Effects, by_place
 from promptls.syntax.document import PromptSpan
 
@@ -27,17 +28,21 @@ class Best(NamedTuple):
 
 class Findings:
     def __init__(self, snapshot: Snapshot, found: dict[str, Any]) -> None:
+        """Of a fragment, or of a file that is not safe to score, only the coverage is found."""
         self.snapshot = snapshot
-        self.best = [Best(**each) for each in found["best"]]
-        self.of_settings = by_place([Effect(**each) for each in found["settings"]])
+        self.best = [Best(**each) for each in found.get("best", ())]
+        self.measured = list(map(MeasuredPrompt.from_json, found["coverage"]))
+        self.of_settings = by_place([Effect(**each) for each in found.get("settings", ())])
         # Of a page that is up to date: the file's under None, and each prompt's own under its number.
-        self.fingerprints: dict[int | None, str] = dict(found["fingerprints"])
-        self.imports = [Path(each) for each in found["imports"]]  # of the Python whose results it rests on
+        self.fingerprints: dict[int | None, str] = dict(found.get("fingerprints", ()))
+        self.imports = [
+            Path(each) for each in found.get("imports", ())
+        ]  # of the Python whose results it rests on
         lasts = {span.first: span.last for span in snapshot.spans}
         # By the prompt's lines, so that edits elsewhere in the file leave its effects in place.
         self._effects = {
             snapshot.lines[first : lasts[first] + 1]: by_place([Effect(**each) for each in effects])
-            for first, effects in found["effects"]
+            for first, effects in found.get("effects", ())
         }
 
     def effects_of(self, lines: tuple[str, ...]) -> Effects:

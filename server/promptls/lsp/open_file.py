@@ -13,7 +13,7 @@ from promptls.ide.definitions import project_of
 from promptls.language.config.linking import Surroundings
 from promptls.language.config.project import Project
 from promptls.lsp.changes import read_change
-from promptls.lsp.findings import Findings
+from promptls.lsp.findings import Findings, Snapshot
 from promptls.lsp.positions import Positions
 from promptls.lsp.uris import path_of
 from promptls.rewriting.differences import smallest_edit
@@ -52,6 +52,7 @@ class OpenFile:
         self.run_path = self.path  # its results lie beside this. An unsaved file gets one with its first run
         self.findings: Findings | None = None
         self.read_as: Hashable = None  # all that the findings were read from
+        self.coverage_changes = 0  # to what it shows of coverage, other than by an edit
 
     @property
     def positions(self) -> Positions:
@@ -73,6 +74,12 @@ class OpenFile:
         return frozenset((each.path, hash(each.content)) for each in files)
 
     @property
+    def snapshot(self) -> Snapshot:
+        analysis = self.analysis
+        lines, spans = tuple(analysis.source.lines), tuple(analysis.document.prompts())
+        return Snapshot(analysis.front_matter.text, lines, self.state_of_dependencies, spans)
+
+    @property
     def inclusions(self) -> Hashable:
         """All in it that decides which file is whose fragment."""
         own = self.analysis.front_matter
@@ -81,7 +88,7 @@ class OpenFile:
     @property
     def result_id(self) -> str:
         """Of its diagnostics."""
-        return f"open-{self.revision}"
+        return f"open-{self.revision}-{self.coverage_changes}"
 
     def touch(self) -> None:
         self.revision = next(_revisions)

@@ -8,12 +8,24 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
 from promptls.ide.actions import Action, TypingPlace
+from promptls.ide.coverage_actions import coverage_rewrites, deletion_fixes
+from promptls.ide.coverage_places import can_be_covered
 from promptls.ide.expand_matrix import expand_actions
 from promptls.ide.formatting import fix_edits
 from promptls.ide.quick_fixes import quick_fixes
 from promptls.ide.refactorings import refactorings
 from promptls.lsp import other_files
-from promptls.lsp.announced import ACTION_KINDS, APPLY_ACTION, OPEN_REPORT, PREVIEW, RUN, STOP_RUN
+from promptls.lsp.announced import (
+    ACTION_KINDS,
+    APPLY_ACTION,
+    COVERAGE,
+    OPEN_COVERAGE,
+    OPEN_REPORT,
+    PREVIEW,
+    RUN,
+    STOP_RUN,
+)
+from promptls.lsp.covered import coverage_in
 from promptls.lsp.features.diagnostics import to_diagnostic
 from promptls.lsp.features.pinning import pin_actions
 from promptls.lsp.features.report_page import page_at
@@ -23,6 +35,7 @@ from promptls.lsp.session import Session
 from promptls.lsp.steps import ContentModified, collect, request_failed
 from promptls.rewriting.outcomes import Unwritable
 from promptls.rewriting.promises import are_includers_costly, require_sound_includers
+from promptls.runner.worker.places import COVERAGE_SUFFIX
 from promptls.syntax.text import Position, Range
 
 _CAPABILITY = "textDocument.codeAction"
@@ -34,12 +47,16 @@ def _is_wanted(kind: str, only: Sequence[str] | None) -> bool:
 
 
 def _actions(file: OpenFile, span: Range, only: Sequence[str] | None) -> Iterator[Action]:
-    analysis = file.analysis
+    analysis, coverage = file.analysis, coverage_in(file)
     if _is_wanted("quickfix", only):
+        yield from deletion_fixes(analysis, coverage, span)
         yield from quick_fixes(analysis, span)
     if any(_is_wanted(kind, only) for kind in ACTION_KINDS if kind.startswith("refactor")):
-        pins = pin_actions(file, span.start.line)
-        rewrites = (*pins, *expand_actions(analysis, span.start), *refactorings(analysis, span))
+        of_results = (
+            *coverage_rewrites(analysis, coverage, span.start.line),
+            *pin_actions(file, span.start.line),
+        )
+        rewrites = (*of_results, *expand_actions(analysis, span.start), *refactorings(analysis, span))
         yield from (each for each in rewrites if _is_wanted(each.kind, only))
     if _is_wanted("source.fixAll", only) and (edits := fix_edits(analysis)):
         yield Action(
@@ -75,12 +92,24 @@ def code_action(
     offers = (_offer(session, file, span, each) for each in _actions(file, span, parameters.context.only))
     offered = [each for each in (yield from collect(file, offers)) if each]
     has_lenses = session.client.get("textDocument.codeLens") is not None
-    if not (has_lenses or parameters.context.only) and file.analysis.document.prompt_at(span.start.line):
-        running = ("Stop the run", STOP_RUN) if file.uri in session.runs else ("Run the variants", RUN)
-        report = [("Open report", OPEN_REPORT)] if page_at(file, span.start.line) else []
-        for title, name in ("Preview the variants", PREVIEW), running, *report:
+    if not (has_lenses or parameters.context.only):
+        for title, name in _in_place_of_lenses(session, file, span.start.line):
             offered.append(types.Command(title, command=name, arguments=[file.uri, span.start.line]))
     return offered
+
+
+def _in_place_of_lenses(session: Session, file: OpenFile, line: int) -> Iterator[tuple[str, str]]:
+    """Titles and commands."""
+    if not (prompt := file.analysis.document.prompt_at(line)):
+        return
+    yield "Preview the variants", PREVIEW
+    yield ("Stop the run", STOP_RUN) if file.uri in session.runs else ("Run the variants", RUN)
+    if file.uri not in session.runs and can_be_covered(file.analysis, prompt):
+        yield "Measure coverage", COVERAGE
+    if page_at(file, line):
+        yield "Open report", OPEN_REPORT
+    if page_at(file, line, COVERAGE_SUFFIX):
+        yield "Open coverage", OPEN_COVERAGE
 
 
 def _offer(

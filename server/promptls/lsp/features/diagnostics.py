@@ -10,8 +10,12 @@ from typing import Any
 
 from lsprotocol import types
 
+from promptls.analysis.codes import UNNEEDED
 from promptls.analysis.placed import PlacedProblem
+from promptls.ide.coverage_marks import coverage_problems
 from promptls.lsp import other_files
+from promptls.lsp.covered import coverage_in
+from promptls.lsp.features.views import refresh_views
 from promptls.lsp.lane import Steps
 from promptls.lsp.open_file import OpenFile
 from promptls.lsp.positions import Positions
@@ -47,6 +51,8 @@ def diagnostic(
         "code": code,
         "source": "promptls",
     }
+    if code == UNNEEDED:
+        item["tags"] = [types.DiagnosticTag.Unnecessary.value]
     if session.client.links_diagnostics:
         item["codeDescription"] = _link(code)
     return item
@@ -65,8 +71,9 @@ def to_diagnostic(session: Session, positions: Positions, placed: PlacedProblem)
 
 
 def diagnostics_of(session: Session, file: OpenFile) -> Iterator[Json]:
-    positions = file.positions
-    return (to_diagnostic(session, positions, each) for each in file.analysis.problems())
+    positions, of_coverage = file.positions, coverage_problems(file.analysis, coverage_in(file))
+    problems = [*file.analysis.problems(), *(problem for problem, _ in of_coverage)]
+    return (to_diagnostic(session, positions, each) for each in problems)
 
 
 def pull(session: Session, parameters: types.DocumentDiagnosticParams) -> Steps[Json]:
@@ -77,10 +84,11 @@ def pull(session: Session, parameters: types.DocumentDiagnosticParams) -> Steps[
             if parameters.previous_result_id == file.result_id:
                 return {"kind": "unchanged", "resultId": file.result_id}
             yield from settled(file)
+            result_id = file.result_id  # findings may come while the items are collected
             items = yield from collect(file, diagnostics_of(session, file))
             if items and file.path:
                 session.with_problems[real_path(file.path)] = file.uri
-            return {"kind": "full", "resultId": file.result_id, "items": items}
+            return {"kind": "full", "resultId": result_id, "items": items}
     return {"kind": "full", "items": []}
 
 
@@ -92,12 +100,25 @@ def publish(session: Session, uri: str, items: list[Json], version: int | None =
 
 def analyse(session: Session, file: OpenFile, debounce: bool) -> Steps[None]:
     """Settles the file and pushes its diagnostics, unless a later change takes that over."""
-    revision = file.revision
+    result_id = file.result_id
     with suppress(ContentModified):
         yield from settled(file)
         if not session.client.pulls_diagnostics:
             if debounce:
                 yield _DEBOUNCE_SECONDS
-            if file.revision == revision:
+            if file.result_id == result_id:
                 items = yield from collect(file, diagnostics_of(session, file))
-                publish(session, file.uri, items, file.version)
+                if file.result_id == result_id:
+                    publish(session, file.uri, items, file.version)
+
+
+def show_again(session: Session, file: OpenFile) -> None:
+    """For when coverage's findings have changed without an edit. Only on the file's own lane."""
+
+    def analyse_if_open() -> Steps[None]:
+        if session.files.get(file.uri) is file:
+            yield from analyse(session, file, debounce=False)
+
+    file.coverage_changes += 1
+    session.lane(file.uri).submit(analyse_if_open)
+    refresh_views(session, ["workspace.diagnostics"])

@@ -6,7 +6,9 @@ from lsprotocol import types
 
 from promptls.ide import inlay_hints as hints
 from promptls.ide import signature_help as signatures
+from promptls.ide.coverage_marks import coverage_hints
 from promptls.ide.effects import effect_hints, setting_hints
+from promptls.lsp.covered import coverage_in
 from promptls.lsp.features.stored_results import effects_in, setting_effects_in
 from promptls.lsp.lane import Steps
 from promptls.lsp.open_file import OpenFile
@@ -49,6 +51,7 @@ def inlay_hints(
     span, effects_of = positions.read_range(parameters.range), effects_in(file)
     effects = effect_hints(file.analysis, span, effects_of) if effects_of else ()
     of_settings = setting_hints(file.analysis, span, setting_effects_in(file))
+    of_coverage = coverage_hints(coverage_in(file), span)
     items = (
         types.InlayHint(
             positions.write(hint.position),
@@ -58,7 +61,7 @@ def inlay_hints(
             padding_left=hint.kind != "parameter",
             padding_right=hint.kind == "parameter",
         )
-        for hint in chain(hints.inlay_hints(file.analysis, span), effects, of_settings)
+        for hint in chain(hints.inlay_hints(file.analysis, span), effects, of_settings, of_coverage)
         if wanted[hint.kind]
     )
     found = yield from collect(file, items)

@@ -10,21 +10,21 @@ from promptls.ide.preview import nearest_prompt
 from promptls.lsp.announced import REPORT_FINGERPRINTS
 from promptls.lsp.open_file import OpenFile
 from promptls.lsp.session import Session
-from promptls.runner.worker.places import page_path, pages_beside
+from promptls.runner.worker.places import COVERAGE_SUFFIX, PAGE_SUFFIX, page_path, pages_beside
 
 _FINGERPRINT = re.compile(rb'<meta name="fingerprint" content="(\w+)">')
 _BYTES_OF_A_HEAD = 300
 _HAS_PANEL = "experimental.promptlsReportFingerprints"
 
 
-def pages_of(file: OpenFile) -> dict[int | None, Path]:
+def pages_of(file: OpenFile, suffix: str = PAGE_SUFFIX) -> dict[int | None, Path]:
     """Those that exist: the file's under None, and each prompt's own under its number."""
-    return pages_beside(file.run_path) if file.run_path else {}
+    return pages_beside(file.run_path, suffix) if file.run_path else {}
 
 
-def page_at(file: OpenFile, line: int) -> Path | None:
+def page_at(file: OpenFile, line: int, suffix: str = PAGE_SUFFIX) -> Path | None:
     """Of the prompt's own page and the file's, the newer."""
-    if not (pages := pages_of(file)):
+    if not (pages := pages_of(file, suffix)):
         return None
     span, spans = nearest_prompt(file.analysis, line), list(file.analysis.document.prompts())
     return newer_of(pages, spans.index(span) if span and len(spans) > 1 else None)
@@ -58,10 +58,11 @@ def announce_fingerprints(session: Session, file: OpenFile) -> None:
         session.connection.notify(REPORT_FINGERPRINTS, {"pages": pages})
 
 
-def show(session: Session, file: OpenFile, line: int) -> dict[str, str] | None:
-    """The command Open report."""
-    if (page := page_at(file, line)) is None:
-        session.show_message("promptls: this prompt has no report. Run it first.")
+def show(session: Session, file: OpenFile, line: int, suffix: str = PAGE_SUFFIX) -> dict[str, str] | None:
+    """The commands Open report and Open coverage."""
+    if (page := page_at(file, line, suffix)) is None:
+        lack = "coverage page. Run Coverage" if suffix == COVERAGE_SUFFIX else "report. Run it"
+        session.show_message(f"promptls: this prompt has no {lack} first.")
         return None
     show_page(session, file, page)
     return {"uri": page.as_uri()}

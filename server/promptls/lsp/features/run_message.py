@@ -10,14 +10,14 @@ from lsprotocol import types
 from promptls.lsp.features import report_page
 from promptls.lsp.features.code_actions import workspace_edit
 from promptls.lsp.features.pinning import pin_action
-from promptls.lsp.features.stored_results import snapshot_of
 from promptls.lsp.findings import Best, Snapshot
 from promptls.lsp.open_file import OpenFile
 from promptls.lsp.session import Session
 from promptls.rewriting.outcomes import Unwritable
+from promptls.runner.worker.places import COVERAGE_SUFFIX
 
 Outcome = dict[str, Any]  # the worker's events, merged
-_OPEN_REPORT = "Open report"
+_OPEN_REPORT, _OPEN_COVERAGE = "Open report", "Open coverage"
 
 
 def tell_outcome(session: Session, file: OpenFile, snapshot: Snapshot, outcome: Outcome) -> None:
@@ -29,7 +29,8 @@ def tell_outcome(session: Session, file: OpenFile, snapshot: Snapshot, outcome: 
         session.show_message(f"{text} Report: {outcome['page']}", kind)
     else:
         pin = "Pin" if len(snapshot.spans) == 1 else "Pin, and drop the other prompts"
-        titles = [_OPEN_REPORT, pin] if outcome.get("winner") and _has_finished(outcome) else [_OPEN_REPORT]
+        opening = _OPEN_COVERAGE if outcome["page"].endswith(COVERAGE_SUFFIX) else _OPEN_REPORT
+        titles = [opening, pin] if outcome.get("winner") and _has_finished(outcome) else [opening]
         parameters = types.ShowMessageRequestParams(kind, text, list(map(types.MessageActionItem, titles)))
         answer = session.connection.request(types.WINDOW_SHOW_MESSAGE_REQUEST, parameters)
         act = partial(_act_on, session, file, snapshot, outcome, answer)
@@ -49,7 +50,7 @@ def _message_of(outcome: Outcome) -> tuple[str, types.MessageType]:
     if outcome.get("is_stopped"):
         return f"promptls: stopped.{so_far}", types.MessageType.Info
     if summary:
-        decision = _without_links(outcome["decision"])
+        decision = _without_links(outcome.get("decision", ""))
         return " ".join(filter(None, ["promptls:", decision, summary])), types.MessageType.Info
     return "The run crashed. The server's log has the cause.", types.MessageType.Error
 
@@ -63,9 +64,9 @@ def _act_on(session: Session, file: OpenFile, ran: Snapshot, outcome: Outcome, a
     choice = None if answer.exception() else answer.result()
     if not isinstance(choice, dict):
         return
-    if choice.get("title") == _OPEN_REPORT:
+    if choice.get("title") in (_OPEN_REPORT, _OPEN_COVERAGE):
         report_page.show_page(session, file, Path(outcome["page"]))
-    elif session.files.get(file.uri) is not file or snapshot_of(file) != ran:
+    elif session.files.get(file.uri) is not file or file.snapshot != ran:
         session.show_message("promptls cannot pin this: the file has changed or closed since the run.")
     else:
         _pin(session, file, Best(**outcome["winner"]))

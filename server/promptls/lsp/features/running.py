@@ -1,4 +1,4 @@
-"""Runs a prompt, with progress and a way to stop."""
+"""Runs a prompt or measures its coverage, with progress and a way to stop."""
 
 import json
 import uuid
@@ -17,12 +17,12 @@ from promptls.lsp.open_file import OpenFile
 from promptls.lsp.progress import Progress
 from promptls.lsp.session import Session
 from promptls.lsp.worker_process import Job, start_worker
-from promptls.runner.worker.order import Order
+from promptls.runner.worker.order import Order, Task
 
 _VIEWS = ("workspace.codeLens", "workspace.inlayHint")
 
 
-def start(session: Session, file: OpenFile, line: int) -> None:
+def start(session: Session, file: OpenFile, line: int, task: Task) -> None:
     span = nearest_prompt(file.analysis, line)
     refusal = "a run of this file is under way" if file.uri in session.runs else None
     if refusal := refusal or stored_results.refusal_of(file) or (None if span else "the file has no prompt"):
@@ -30,7 +30,7 @@ def start(session: Session, file: OpenFile, line: int) -> None:
         return
     assert span
     file.run_path = file.path or scratch_path(session, file.uri).with_suffix("")
-    run = _Run(session, file, stored_results.order_for(session, file, "run", span.first))
+    run = _Run(session, file, stored_results.order_for(session, file, task, span.first))
     session.runs[file.uri] = run.job
     session.lane(file.uri).submit(run.follow)
 
@@ -49,7 +49,7 @@ def cancel_progress(session: Session, parameters: types.WorkDoneProgressCancelPa
 class _Run:
     def __init__(self, session: Session, file: OpenFile, order: Order) -> None:
         self._session, self._file, self._order = session, file, order
-        self._snapshot, self.job = stored_results.snapshot_of(file), Job()
+        self._snapshot, self.job = file.snapshot, Job()
         self._progress = Progress(session)
 
     def follow(self) -> Steps[None]:
@@ -71,7 +71,8 @@ class _Run:
         self._session.runs[self._file.uri] = self.job
         self.job.progress_token = str(uuid.uuid4())  # a token serves once
         self._progress = Progress(self._session, own_token=self.job.progress_token)
-        yield from self._progress.begin("Running the prompt", is_cancellable=True)
+        title = "Measuring coverage" if self._order.task == "coverage" else "Running the prompt"
+        yield from self._progress.begin(title, is_cancellable=True)
         refresh_views(self._session, _VIEWS)
 
     def _show_as_idle(self) -> None:
@@ -105,9 +106,11 @@ class _Run:
         yield from installing.install(self.job, self._progress, environment, extra)
 
     def _report_what_came(self, outcome: Outcome) -> Steps[Outcome]:
-        """The worker was killed, so another one writes the page."""
+        """The worker was killed, so another one writes the page. Half a coverage run has none."""
         if not outcome.get("is_sending"):
             return {}
+        if self._order.task == "coverage":
+            return {"summary": "the replies are stored, and Coverage will go on from them."}
         self.job.is_stopped = False
         self._progress.say("Writing the report")
         return (yield from self._work(self._order._replace(task="report")))

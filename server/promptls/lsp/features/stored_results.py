@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from promptls.ide.effects import Effects, EffectsOf
+from promptls.lsp.features.diagnostics import show_again
 from promptls.lsp.features.report_page import announce_fingerprints
 from promptls.lsp.features.views import refresh_views
 from promptls.lsp.findings import Best, Findings, Snapshot
@@ -19,6 +20,7 @@ from promptls.lsp.steps import ContentModified, result_of, settled
 from promptls.lsp.worker_process import POLL_SECONDS, start_worker
 from promptls.runner.worker.order import Order, Task
 from promptls.runner.worker.places import page_path, results_path
+from promptls.workspace.project_files import MAX_INCLUDERS
 
 _QUIET_SECONDS = 1
 
@@ -40,28 +42,31 @@ def _stamp(path: Path) -> Hashable:
     return (found.st_mtime_ns, found.st_size) if stat.S_ISREG(found.st_mode) else None
 
 
+def _results_of(file: OpenFile) -> dict[Path, Hashable]:
+    """The stamp of each results file that bears on it, by its prompt. A fragment has its includers'."""
+    includers = file.analysis.surroundings.includers[:MAX_INCLUDERS]
+    prompts = includers or filter(None, [file.run_path])
+    return {path: stamp for path in prompts if (stamp := _stamp(results_path(path)))}
+
+
 def _state_of(file: OpenFile) -> _State | None:
     """None if it has no results."""
-    if not (results := file.run_path and _stamp(results_path(file.run_path))):
+    if not (results := _results_of(file)):
         return None
     from promptls.runner.models.choosing import (
         user_settings_path,  # slow to import, and most files have no results
     )
 
     imports = tuple(map(_stamp, file.findings.imports if file.findings else ()))
-    return _State(file.revision, (results, imports), _stamp(user_settings_path()))
-
-
-def snapshot_of(file: OpenFile) -> Snapshot:
-    analysis = file.analysis
-    lines, spans = tuple(analysis.source.lines), tuple(analysis.document.prompts())
-    return Snapshot(analysis.front_matter.text, lines, file.state_of_dependencies, spans)
+    return _State(file.revision, (tuple(results.items()), imports), _stamp(user_settings_path()))
 
 
 def order_for(session: Session, file: OpenFile, task: Task, line: int = 0) -> Order:
     read = file.dependencies.read_files if file.dependencies else []
     buffers = {str(each.path): each.text for each in read if session.store.buffer(each.path)}
-    return Order(task, str(file.run_path), file.analysis.source.text, file.path is not None, buffers, line)
+    includers = list(map(str, _results_of(file))) if file.analysis.surroundings.includers else []
+    text, is_saved = file.analysis.source.text, file.path is not None
+    return Order(task, str(file.run_path), text, is_saved, buffers, line, includers)
 
 
 def refusal_of(file: OpenFile) -> str | None:
@@ -86,21 +91,28 @@ def effects_in(file: OpenFile) -> EffectsOf | None:
 def setting_effects_in(file: OpenFile) -> Effects:
     """Of the lists under `config`. They are of all the prompts, so any edit ends them."""
     findings = file.findings
-    is_current = findings and findings.of_settings and findings.snapshot == snapshot_of(file)
+    is_current = findings and findings.of_settings and findings.snapshot == file.snapshot
     return findings.of_settings if findings and is_current else {}
 
 
 def best_in(file: OpenFile) -> list[Best]:
     """For each model. A wording's number holds only for the very text that was read."""
-    return file.findings.best if file.findings and file.findings.snapshot == snapshot_of(file) else []
+    return file.findings.best if file.findings and file.findings.snapshot == file.snapshot else []
 
 
 def take_findings(session: Session, file: OpenFile, snapshot: Snapshot, found: dict[str, Any]) -> None:
     """A run's findings are as good as a reading's."""
-    file.findings = Findings(snapshot, found)
+    _replace_findings(session, file, Findings(snapshot, found))
     state = _state_of(file)
     file.read_as = state and (snapshot, state.results, state.user_settings)
+
+
+def _replace_findings(session: Session, file: OpenFile, findings: Findings | None) -> None:
+    has_coverage = any(each and each.measured for each in (file.findings, findings))
+    file.findings = findings
     announce_fingerprints(session, file)
+    if has_coverage:
+        show_again(session, file)
 
 
 def poll(session: Session) -> Steps[None]:
@@ -129,17 +141,19 @@ def poll(session: Session) -> Steps[None]:
 
 def _read(session: Session, file: OpenFile, state: _State | None) -> Steps[None]:
     if state is None:
-        file.findings = file.read_as = None
+        _replace_findings(session, file, None)
+        file.read_as = None
         refresh_views(session, ["workspace.inlayHint"])
         return
     yield from settled(file)
-    snapshot = snapshot_of(file)
-    if file.read_as == (snapshot, state.results, state.user_settings) or refusal_of(file):
+    snapshot = file.snapshot
+    if file.read_as == (snapshot, state.results, state.user_settings):
+        return
+    if refusal_of(file) and not file.analysis.surroundings.includers:
         return
     found = yield from _ask_the_worker(session, file)
-    file.findings = Findings(snapshot, found) if found else None
+    _replace_findings(session, file, Findings(snapshot, found) if found else None)
     file.read_as = snapshot, state.results, state.user_settings
-    announce_fingerprints(session, file)
     refresh_views(session, ["workspace.inlayHint", "workspace.codeLens"])
 
 

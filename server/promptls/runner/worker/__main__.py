@@ -16,42 +16,49 @@ from promptls.runner.models.model import RunError
 from promptls.runner.planning.prompt_file import PromptFile
 from promptls.runner.worker.channel import Channel
 from promptls.runner.worker.order import Order
-from promptls.runner.worker.preparing import models_to_run, require_packages
+from promptls.runner.worker.preparing import models_to_run, prompt_file_of, require_packages
 from promptls.workspace.files import Files
 from promptls.workspace.project_files import surroundings_of
 from promptls.workspace.reader import reader_for
 
 
-def _prompt_file(order: Order) -> PromptFile:
-    path = Path(order.path)
-    files = Files().with_texts({Path(each): text for each, text in order.buffers.items()})
-    surroundings = surroundings_of(reader_for(files, path)) if order.is_saved else Surroundings()
-    analysis = Analysis(order.text, surroundings)
-    if errors := analysis.errors():  # a file that it reads has changed since the server checked
-        raise PromptError([each.diagnostic for each in errors])
-    return PromptFile(path, analysis.settings, analysis.prompts())
-
-
 def _carry_out(order: Order, channel: Channel) -> None:
     """The reports are imported late, so that a Python without numpy can still say what it lacks."""
-    file = _prompt_file(order)
+    path = Path(order.path)
+    buffers = {Path(each): text for each, text in order.buffers.items()}
+    if order.includers:
+        with needing_extra("openai", "A report"):
+            from promptls.runner.worker import covered
+        channel.end_with_the_server()
+        files = Files().with_texts(buffers | {path: order.text})
+        channel.tell(findings={"coverage": covered.of_fragment(path, map(Path, order.includers), files)})
+        return
+    reader = reader_for(Files().with_texts(buffers), path) if order.is_saved else None
+    analysis = Analysis(order.text, surroundings_of(reader) if reader else Surroundings())
+    file = prompt_file_of(path, analysis)
     if order.task == "read":
         with needing_extra("openai", "A report"):
             from promptls.runner.worker import findings
         channel.end_with_the_server()
-        if findings.is_safe_to_score(file):
-            channel.tell(findings=findings.of_file(file))
-        return
+        channel.tell(findings=findings.of_opened_file(file, analysis))
+    else:
+        _work_on_a_prompt(order, file, analysis, channel)
+
+
+def _work_on_a_prompt(order: Order, file: PromptFile, analysis: Analysis, channel: Channel) -> None:
     models = models_to_run(file)
     require_packages(models)
+    from promptls.runner.worker.covering import measure_coverage
     from promptls.runner.worker.running import EditorRun
 
-    run = EditorRun(file, order.line, models, channel)
-    if order.task == "run":
-        run.send_and_report()
+    number = next(index for index, each in enumerate(file.prompts) if each.span.first == order.line)
+    if order.task == "coverage":
+        measure_coverage(file, analysis, number, models, channel)
+    elif order.task == "run":
+        EditorRun(file, analysis, number, models, channel).send_and_report()
     else:
         channel.end_with_the_server()
-        run.report()
+        EditorRun(file, analysis, number, models, channel).report()
 
 
 def main() -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any
 
+from promptls.analysis.file import Analysis
 from promptls.replies.registry import BUILT_IN_TYPES
 from promptls.runner.evaluation import Choices, Evaluation
 from promptls.runner.models.model import RunError
@@ -13,14 +14,23 @@ from promptls.runner.planning.space import Space
 from promptls.runner.reports.fingerprint import fingerprint_of
 from promptls.runner.reports.report import Report
 from promptls.runner.reports.tables import Table
-from promptls.runner.results.store import keep_computed, read_stored
+from promptls.runner.results.store import keep_computed
 from promptls.runner.statistics.paired import LEVEL
+from promptls.runner.worker import covered
+from promptls.runner.worker.covered import stored_beside
 from promptls.runner.worker.places import pages_beside, results_path
 from promptls.runner.worker.preparing import named_models
 from promptls.workspace.bounds import within_bounds
 
 
-def is_safe_to_score(file: PromptFile) -> bool:
+def of_opened_file(file: PromptFile, analysis: Analysis) -> dict[str, Any]:
+    """Coverage is read from its record, so it needs no scoring."""
+    if _is_safe_to_score(file):
+        return of_file(file, analysis)
+    return {"coverage": covered.of_file(file, analysis, stored_beside(file.path))}
+
+
+def _is_safe_to_score(file: PromptFile) -> bool:
     """Only a run may load an installed verifier. A judge's verdicts and Python's results are stored."""
     if file.settings.checks_fault or file.settings.score_fault:  # a diagnostic says so already
         return False
@@ -36,13 +46,9 @@ def stored_reports(
 
 
 def _evaluation_of(file: PromptFile, only: int | None, may_run_python: bool = False) -> Evaluation | None:
-    path = within_bounds(results_path(file.path))
-    try:
-        stored = read_stored([path])
-    except FileNotFoundError:
-        return None
-    keep = partial(keep_computed, path) if may_run_python else None
-    return Evaluation(file, stored, Choices(only=only), keep)
+    stored = stored_beside(file.path)
+    keep = partial(keep_computed, within_bounds(results_path(file.path))) if may_run_python else None
+    return Evaluation(file, stored, Choices(only=only), keep) if stored else None
 
 
 def _reports_of(evaluation: Evaluation | None, models: Iterable[str | None]) -> list[Report]:
@@ -57,10 +63,11 @@ def _reports_of(evaluation: Evaluation | None, models: Iterable[str | None]) -> 
     return [each for each in reports if each.overall.total]
 
 
-def of_file(file: PromptFile) -> dict[str, Any]:
-    """The effects of each prompt, by its first line, and the file's best wording for each model."""
+def of_file(file: PromptFile, analysis: Analysis) -> dict[str, Any]:
+    """The effects of each prompt, by its first line, the file's best wording for each model, and coverage."""
     models: list[str | None] = [*named_models(file)] or [None]
-    evaluation = _evaluation_of(file, None)
+    stored = stored_beside(file.path)
+    evaluation = stored and Evaluation(file, stored, Choices())
     of_all = _reports_of(evaluation, models)
     tried = {each.name.prompt - 1 for report in of_all for each in report.verdicts}
     effects = []
@@ -79,6 +86,7 @@ def of_file(file: PromptFile) -> dict[str, Any]:
         "best": best,
         "imports": imports,
         "fingerprints": fingerprints,
+        "coverage": covered.of_file(file, analysis, stored),
     }
 
 

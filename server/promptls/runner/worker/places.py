@@ -7,7 +7,7 @@ from pathlib import Path
 from promptls.language.files import PROMPT_SUFFIX, is_prompt_file
 from promptls.workspace.bounds import is_within_bounds
 
-RESULTS_SUFFIX, PAGE_SUFFIX = ".results.jsonl", ".report.html"
+RESULTS_SUFFIX, PAGE_SUFFIX, COVERAGE_SUFFIX = ".results.jsonl", ".report.html", ".coverage.html"
 
 
 def _stem(path: Path) -> str:
@@ -22,14 +22,14 @@ def results_path(path: Path) -> Path:
     return _beside(path, RESULTS_SUFFIX)
 
 
-def page_path(path: Path, only: int | None = None) -> Path:
+def page_path(path: Path, only: int | None = None, suffix: str = PAGE_SUFFIX) -> Path:
     """Of the whole file, or of one of its several prompts, from 0."""
-    return _beside(path, PAGE_SUFFIX if only is None else f".{only + 1}{PAGE_SUFFIX}")
+    return _beside(path, suffix if only is None else f".{only + 1}{suffix}")
 
 
-def pages_beside(path: Path) -> dict[int | None, Path]:
+def pages_beside(path: Path, suffix: str = PAGE_SUFFIX) -> dict[int | None, Path]:
     """Those that exist, by their `only`. A file may have many prompts, so it takes one listing."""
-    pattern = re.compile(rf"{re.escape(_stem(path))}(?:\.([1-9][0-9]*))?{re.escape(PAGE_SUFFIX)}")
+    pattern = re.compile(rf"{re.escape(_stem(path))}(?:\.([1-9][0-9]*))?{re.escape(suffix)}")
     try:
         matches = filter(None, map(pattern.fullmatch, os.listdir(path.parent)))
     except (OSError, ValueError):

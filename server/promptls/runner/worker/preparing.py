@@ -1,14 +1,24 @@
-"""Finds the models of a run and the packages that they lack. It works on a Python that has none of them."""
+"""Finds the file and the models of a run, and the packages that they lack. It needs none of those."""
 
 from collections.abc import Sequence
 from importlib.util import find_spec
+from pathlib import Path
 
+from promptls.analysis.file import Analysis
 from promptls.extras import MissingExtra, needing_extra
+from promptls.language.diagnostic import PromptError
 from promptls.runner.models.choosing import ModelFlags, choose_model, read_user_settings, user_settings_path
 from promptls.runner.models.endpoint import Endpoint
 from promptls.runner.models.local import DEFAULT_MODEL
 from promptls.runner.models.model import Model
 from promptls.runner.planning.prompt_file import PromptFile
+
+
+def prompt_file_of(path: Path, analysis: Analysis) -> PromptFile:
+    """Raises PromptError, as a file that it reads may have changed since the server checked."""
+    if errors := analysis.errors():
+        raise PromptError([each.diagnostic for each in errors])
+    return PromptFile(path, analysis.settings, analysis.prompts())
 
 
 def named_models(file: PromptFile) -> list[str]:

@@ -1,34 +1,32 @@
 """Sends one prompt's variants, and writes its page from all that is stored."""
 
 from collections.abc import Sequence
-from itertools import count
 
-from promptls.runner.costs.estimate import estimate_of
+from promptls.analysis.file import Analysis
 from promptls.runner.experiment import Experiment
-from promptls.runner.models.choosing import user_settings_path
-from promptls.runner.models.local import LocalModel
 from promptls.runner.models.model import Model, RunError
 from promptls.runner.planning.prompt_file import MAX_REQUESTS, PromptFile
-from promptls.runner.python.trust import is_trusted, python_files
 from promptls.runner.reports import page
 from promptls.runner.reports.comparison import Comparison
 from promptls.runner.reports.report import Report
 from promptls.runner.run import MAX_UNCONFIRMED
-from promptls.runner.study import Listener, Options
+from promptls.runner.study import Options
 from promptls.runner.worker import findings
 from promptls.runner.worker.channel import Channel
 from promptls.runner.worker.places import page_path
+from promptls.runner.worker.sending import SEND, ask_for_trust, question_if_large, send
 from promptls.workspace.bounds import within_bounds
 
-_SEND, _TRUST = "Send", "Trust and run"
 _BUDGETS = {f"Budget of {each:,}": each for each in (200, MAX_UNCONFIRMED)}
 _ABOUT_BUDGETS = "A budget searches for the best wording in that many requests."
 
 
 class EditorRun:
-    def __init__(self, file: PromptFile, line: int, models: Sequence[Model], channel: Channel) -> None:
+    def __init__(
+        self, file: PromptFile, analysis: Analysis, number: int, models: Sequence[Model], channel: Channel
+    ) -> None:
         self._file, self._models, self._channel = file, models, channel
-        self._number = next(index for index, each in enumerate(file.prompts) if each.span.first == line)
+        self._analysis, self._number = analysis, number
         self._page = within_bounds(page_path(file.path, self._number if len(file.prompts) > 1 else None))
         self._names = list(dict.fromkeys(each.name for each in models))
         self._may_run_python = False
@@ -36,17 +34,10 @@ class EditorRun:
     def send_and_report(self) -> None:
         """Raises RunError, after reporting whatever came."""
         page.check_target(self._page)
-        self._ask_for_trust()
-        experiment, names = self._agreed_experiment(), ", ".join(self._names)
-        if experiment.warnings:
-            self._channel.tell(warning=". ".join(experiment.warnings))
-        total = _request_count(experiment)
-        if total and any(isinstance(each, LocalModel) for each in self._models):
-            self._channel.tell(status=f"Loading {names}")
-        self._channel.end_with_the_server()
-        self._channel.tell(status=f"Asking {names}", is_sending=True)
+        self._may_run_python = ask_for_trust(self._file, self._channel)
+        experiment = self._agreed_experiment()
         try:
-            experiment.send(_Progress(self._channel, total))
+            send(experiment, self._models, self._channel)
         except RunError as error:
             self.report(of_the_run=_reports_of(experiment))
             raise RunError(_cause_first(str(error), _reports_of(experiment))) from None
@@ -67,7 +58,7 @@ class EditorRun:
         reports += [each for each in of_the_run if not each.overall.total and each.model not in known]
         comparison = Comparison(reports)
         page.write_page(comparison, self._page)
-        self._channel.tell(findings=findings.of_file(self._file))
+        self._channel.tell(findings=findings.of_file(self._file, self._analysis))
         is_of_several = len(self._names) > 1
         summaries = (
             f"{each.model}: {each.summary}." if is_of_several else f"{each.summary}." for each in reports
@@ -80,17 +71,6 @@ class EditorRun:
             decision=" ".join(filter(None, said)),
             winner=findings.best_of(decision.report) if decision and decision.can_be_pinned else None,
         )
-
-    def _ask_for_trust(self) -> None:
-        """A yes holds for this run. After any other answer, this process is killed."""
-        self._may_run_python = is_trusted(self._file)
-        if not self._may_run_python:
-            question = (
-                f"Run the Python in {python_files(self._file)}? It can do all that you can. "
-                f"To be asked no more, add its folder to `trusted` in {user_settings_path()}."
-            )
-            # VS Code would make a link, even to a command, of a file named `[text](target)`.
-            self._may_run_python = self._channel.ask(question.replace("](", "] ("), [_TRUST]) == _TRUST
 
     def _agreed_experiment(self) -> Experiment:
         """A large one waits for the user's choice."""
@@ -105,26 +85,18 @@ class EditorRun:
             choice = self._channel.ask(f"{too_many} {_ABOUT_BUDGETS}", list(_BUDGETS))
         else:
             whole = Experiment(self._file, options)
-            if (total := _request_count(whole)) <= MAX_UNCONFIRMED:
+            if not (question := question_if_large(whole, self._models)):
                 return whole
-            places = ", ".join(dict.fromkeys(each.place for each in self._models))
-            question = (
-                f"Send {total:,} requests to {', '.join(self._names)} on {places}? {estimate_of(whole)}"
-            )
             if can_search:
-                choice = self._channel.ask(f"{question} {_ABOUT_BUDGETS}", [_SEND, *_BUDGETS])
+                choice = self._channel.ask(f"{question} {_ABOUT_BUDGETS}", [SEND, *_BUDGETS])
             else:
-                choice = self._channel.ask(question, [_SEND])
-            if choice == _SEND:
+                choice = self._channel.ask(question, [SEND])
+            if choice == SEND:
                 return whole
         return Experiment(self._file, options._replace(budget=_BUDGETS[choice]))
 
     def _can_search(self) -> bool:
         return self._file.settings.can_fail and self._file.prompts[self._number].wording_count > 1
-
-
-def _request_count(experiment: Experiment) -> int:
-    return sum(each.to_send + each.to_judge for each in experiment.workloads())
 
 
 def _reports_of(experiment: Experiment) -> Sequence[Report]:
@@ -138,14 +110,3 @@ def _cause_first(message: str, reports: Sequence[Report]) -> str:
     reasons = (each.reason for report in reports for each in report.verdicts if each.outcome == "error")
     cause = next((each for each in reasons if message.endswith(f": {each}")), None)
     return f"{cause} ({message.removesuffix(f': {cause}')})" if cause else message
-
-
-class _Progress(Listener):
-    def __init__(self, channel: Channel, total: int) -> None:
-        self._channel, self._total, self._done = channel, max(total, 1), count(1)
-
-    def waiting(self) -> None:
-        self._channel.tell(status="Waiting for another run")
-
-    def replied(self) -> None:
-        self._channel.tell(done=min(next(self._done), self._total), total=self._total)
