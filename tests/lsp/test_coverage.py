@@ -159,6 +159,45 @@ def test_a_run_without_a_trim_offers_none(editor, terminal, tmp_path):
     assert editor.codes() == []
 
 
+def test_a_trim_that_was_tested_on_some_cases_is_not_offered(editor, terminal):
+    assert RIDDLES not in terminal("coverage", "--trim", "--cases", "7", text=PROMPT)
+    editor.open_saved()
+    assert "on every case" in wait_for_action(editor, 5, "Trim the prompt")["disabled"]["reason"]
+    assert "Only a sample" in editor.about("hover", position=at(6, 4))["contents"]["value"]
+
+
+def test_a_trim_for_one_of_several_models_is_what_the_terminal_printed(editor, terminal):
+    text = PROMPT.replace("expect", "model: [one, two]\nexpect")
+    printed = terminal("coverage", "--trim", "--model", "two", text=text)
+    editor.open_saved()
+    assert applied(editor, wait_for_action(editor, 6, TRIM), text) == printed
+
+
+def test_a_matrix_is_covered_in_its_best_wording(editor):
+    text = PROMPT.replace("teacher", "<pirate|teacher>").replace(RIDDLES, "")
+    assert "Run the file first" in cover(editor, text)
+    command(editor, "promptls.run", 5)
+    message(editor)
+    command(editor, "promptls.coverage", 5)
+    assert "1 needed, 1 unneeded" in message(editor)
+    assert labels(editor) == ["ref", "+100 pts", NEEDED, UNNEEDED]
+    trim = actions(editor, 5)["Trim the prompt by 1 unit, and pin the wording that was tested"]
+    assert applied(editor, trim, text) == HEADER + TEACHER + QUESTION
+
+
+def test_each_prompt_of_a_file_keeps_its_own_findings(editor):
+    cover(editor, PROMPT + "===\n" + KIND + TEACHER + QUESTION)
+    command(editor, "promptls.coverage", 10)
+    message(editor)
+    assert labels(editor) == [*CURRENT, UNNEEDED, NEEDED]
+    editor.edit(between(10, 0, 0), "Hello.\n")
+    wait_for_labels(editor, *CURRENT, *old(UNNEEDED, NEEDED))
+    assert [each for each in lenses(editor) if "Open" in each] == [
+        "Open coverage",
+        "Open coverage (out of date)",
+    ]
+
+
 def test_twins_name_each_other_and_neither_is_deleted(editor):
     text = HEADER + TEACHER + KIND + "Act as a teacher.\n" + QUESTION
     cover(editor, text)

@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from promptls.extras import requirements_of
+from promptls.runner.coverage import page as coverage_page
 from promptls.runner.reports import page
 from promptls.runner.results import rows
 from promptls.runner.worker import places
@@ -213,6 +214,7 @@ def test_the_report_opens(start_editor):
 
 def test_the_server_looks_where_runs_write():
     assert (places.RESULTS_SUFFIX, places.PAGE_SUFFIX) == (rows.SUFFIX, page.SUFFIX)
+    assert places.COVERAGE_SUFFIX == coverage_page.SUFFIX
 
 
 def test_a_run_keeps_the_repeats_of_an_earlier_one(editor, terminal, tmp_path):

@@ -19,6 +19,7 @@ class Code(NamedTuple):
 
 # Only the editor gives these two, from the stored results of a coverage run.
 HARMFUL, UNNEEDED = "harmful-text", "unneeded-text"
+IF_UNNEEDED = "delete it, or add a case for it"  # no case needs it, which does not make it safe to delete
 
 CODES = {
     "unclosed-choice": Code(
@@ -201,7 +202,7 @@ CODES = {
     UNNEEDED: Code(
         "hint",
         "In the last coverage run, no case needed this text. It may serve a request that the cases lack, so "
-        "delete it, or add a case for it. Only [the editor](server.md#coverage) shows it, as faded text.",
+        f"{IF_UNNEEDED}. Only [the editor](server.md#coverage) shows it, as faded text.",
         "",
     ),
 }

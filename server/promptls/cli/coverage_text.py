@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from promptls.analysis.codes import IF_UNNEEDED
 from promptls.cli.terminal import aligned, harmless
 from promptls.runner.coverage.outcome import (
     FINDINGS,
-    IF_UNNEEDED,
     CaseEvidence,
     CoverageOutcome,
     CoveredUnit,

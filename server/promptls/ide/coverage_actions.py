@@ -26,7 +26,7 @@ def deletion_fixes(analysis: Analysis, coverage: PlacedCoverage, span: Range) ->
             continue
         is_old = placed.prompt.is_old
         title = f"Delete this {placed.unit.finding} text{shared}{_OLD if is_old else ''}"
-        is_preferred = placed.unit.finding == "harmful" and not is_old
+        is_preferred = placed.unit.finding == "harmful" and not (is_old or shared)
         edits = partial(_delete, analysis, placed.range)
         yield Action(title, "quickfix", edits, problem, is_preferred, is_costly(analysis))
 

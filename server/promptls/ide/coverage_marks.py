@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from promptls.analysis.codes import HARMFUL, UNNEEDED
+from promptls.analysis.codes import HARMFUL, IF_UNNEEDED, UNNEEDED
 from promptls.analysis.file import Analysis
 from promptls.analysis.placed import PlacedProblem, place
 from promptls.analysis.silencing import not_silenced
-from promptls.ide.coverage_places import PlacedCoverage, PlacedFragment, PlacedUnit
+from promptls.ide.coverage_places import MeasuredPrompt, PlacedCoverage, PlacedFragment, PlacedUnit
 from promptls.ide.hover import Hover
 from promptls.ide.inlay_hints import Hint
 from promptls.ide.markup import Page, Verbatim, counted, shortened
@@ -16,7 +16,6 @@ from promptls.syntax.problem import Problem, quote
 from promptls.syntax.text import Position, Range
 
 _MOST_NAMED, _MOST_LISTED = 5, 20  # in a diagnostic, and on hover
-_ADVICE = "delete it, or add a case for it"
 _OLD = "the prompt, its cases or its checks have changed since. Run Coverage again"
 
 
@@ -26,7 +25,7 @@ def coverage_hints(coverage: PlacedCoverage, shown: Range) -> Iterator[Hint]:
         if shown.touches(Range(placed.range.end, placed.range.end)):
             label = _label(placed) + (placed.prompt.includer and f" in {shortened(placed.prompt.includer)}")
             if placed.unit.finding == "unneeded" and placed.range not in needed:
-                label += f": {_ADVICE}"
+                label += f": {IF_UNNEEDED}"
             yield Hint(placed.range.end, _dated(label, placed), "effect", _describe(Page(), placed))
     for fragment in coverage.fragments:
         if shown.touches(fragment.range):
@@ -86,7 +85,7 @@ def _harm(subject: str, placed: PlacedUnit) -> str:
 
 
 def _needlessness(placed: PlacedUnit) -> str:
-    return f"No case{_of_includer(placed)} needs this: {_ADVICE}"
+    return f"No case{_of_includer(placed)} needs this: {IF_UNNEEDED}"
 
 
 def _of_includer(placed: PlacedUnit) -> str:
@@ -112,7 +111,7 @@ def _describe(page: Page, placed: PlacedUnit) -> Page:
         *((", in ", Verbatim(placed.prompt.includer)) if placed.prompt.includer else ()),
     )
     if unit.finding == "unneeded":
-        page.paragraph(*where, f": no case needs this, so {_ADVICE}.")
+        page.paragraph(*where, f": no case needs this, so {IF_UNNEEDED}.")
     elif unit.finding == "undecided":
         page.paragraph(*where, ": undecided. The replies do not tell whether any case needs this.")
     else:
@@ -125,7 +124,13 @@ def _describe(page: Page, placed: PlacedUnit) -> Page:
         _list(page, (f"It also breaks {counted(len(unit.breaks), 'case')}.",), unit.breaks)
     if unit.twins:
         _list(page, ("The same is said here, so keep at least one:",), unit.twins)
-    return page.paragraph(f"This is old: {_OLD}.") if placed.prompt.is_old else page
+    return _with_cautions(page, placed.prompt)
+
+
+def _with_cautions(page: Page, prompt: MeasuredPrompt) -> Page:
+    if prompt.is_of_a_sample:
+        page.paragraph("Only a sample of the cases was run.")
+    return page.paragraph(f"This is old: {_OLD}.") if prompt.is_old else page
 
 
 def _list(page: Page, heading: tuple[str, ...], texts: Sequence[str]) -> None:
@@ -144,5 +149,5 @@ def _describe_fragment(page: Page, fragment: PlacedFragment) -> Page:
     page.paragraph("On ", Verbatim(prompt.model), ":")
     _add_bullets(page, [(Verbatim(each.unit.anchor.text), f": {_label(each)}") for each in fragment.units])
     if any(each.unit.finding == "unneeded" for each in fragment.units):
-        page.paragraph(f"No case needs what is unneeded: {_ADVICE}.")
-    return page.paragraph(f"This is old: {_OLD}.") if prompt.is_old else page
+        page.paragraph(f"No case needs what is unneeded: {IF_UNNEEDED}.")
+    return _with_cautions(page, prompt)

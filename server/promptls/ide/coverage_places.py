@@ -35,8 +35,9 @@ class MeasuredPrompt(NamedTuple):
     number: int  # in the file as the worker read it, from 0
     model: str
     is_old: bool
+    is_of_a_sample: bool  # of the cases
     units: Sequence[MeasuredUnit]
-    trim: MeasuredTrim | None  # None if none was tested, or it is old
+    trim: MeasuredTrim | None  # None if none was tested on every case, or it is old
     includer: str = ""  # for an open fragment, the name of the file that was measured
 
     @classmethod

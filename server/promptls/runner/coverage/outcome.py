@@ -22,7 +22,6 @@ from promptls.syntax.text import Position, Range
 
 UnitStanding: TypeAlias = Literal["needed", "harmful", "unneeded", "undecided"]
 FINDINGS: tuple[UnitStanding, ...] = get_args(UnitStanding)
-IF_UNNEEDED = "delete it, or add a case for it"  # no case needs it, which does not make it safe to delete
 
 
 class NamedCase(NamedTuple):
@@ -106,6 +105,7 @@ class CoverageOutcome(NamedTuple):
     never_passing: Sequence[NamedCase] = ()
     trim: TrimOutcome | None = None
     notes: Sequence[str] = ()  # sentences
+    is_of_a_sample: bool = False  # `--cases` left some cases out
 
     def count_of(self, finding: UnitStanding) -> int:
         return sum(unit.finding == finding for unit in self.units)
@@ -140,6 +140,7 @@ class CoverageOutcome(NamedTuple):
                 never_passing=list(map(_case_from_json, row["never_passing"])),
                 trim=_trim_from_json(row["trim"], unit_count) if row["trim"] else None,
                 notes=list(map(str, row["notes"])),
+                is_of_a_sample=bool(row.get("is_of_a_sample")),
             )
         except (AttributeError, LookupError, OverflowError, TypeError, ValueError):
             raise ValueError("this record of a coverage run is damaged") from None

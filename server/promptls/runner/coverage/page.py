@@ -5,9 +5,10 @@ from functools import partial
 from itertools import groupby
 from pathlib import Path
 
+from promptls.analysis.codes import IF_UNNEEDED
 from promptls.analysis.file import Analysis
 from promptls.runner.coverage.listing import listings, unit_names
-from promptls.runner.coverage.outcome import FINDINGS, IF_UNNEEDED, CoverageOutcome, Trial
+from promptls.runner.coverage.outcome import FINDINGS, CoverageOutcome, Trial
 from promptls.runner.reports.page import (
     MAX_REPLY_CHARACTERS,
     shortened,

@@ -71,6 +71,7 @@ def _measured(file: PromptFile, analysis: Analysis, outcome: CoverageOutcome) ->
         "number": number,
         "model": outcome.model,
         "is_old": not is_current,
+        "is_of_a_sample": outcome.is_of_a_sample,
         "units": [
             {
                 "path": unit.path,
@@ -82,13 +83,13 @@ def _measured(file: PromptFile, analysis: Analysis, outcome: CoverageOutcome) ->
             }
             for unit, tested in _paired(units.all, outcome.units)
         ],
-        "trim": _trim(units, outcome) if is_current else None,
+        "trim": _trim(units, outcome) if is_current and not outcome.is_of_a_sample else None,
     }
 
 
 def _model_to_pin(file: PromptFile, outcome: CoverageOutcome) -> str | None:
-    model = file.as_listed(outcome.model)
-    return model if len(file.settings.models) > 1 and model in file.settings.models else None
+    """Of several in the file, that which `--model` chose."""
+    return file.as_listed(outcome.model) if len(file.settings.models) > 1 else None
 
 
 def _reading(unit: Unit | CoveredUnit) -> tuple[str | None, str]:
