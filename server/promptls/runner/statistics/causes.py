@@ -14,12 +14,23 @@ from numpy.typing import NDArray
 from promptls.runner.statistics.paired import Floats, Indexes
 
 Flags: TypeAlias = NDArray[np.bool_]
-# How often a case's outcome flips for no cause. From `UNSTABLE` on, it says too little of any unit.
-FLIP_RATES, UNSTABLE = np.array([0.002, 0.03, 0.08, 0.15, 0.3, 0.45]), 0.3
-_CASES_ASSUMED_AT_EACH_RATE = np.array([3, 1, 0.7, 0.4, 0.2, 0.2])
+# The levels of a case's noise: how often it fails with no cause, how often it passes despite one, and how
+# many cases we take to have shown that level before any reply.
+STRAY_FAILURES, STRAY_PASSES, _CASES_ASSUMED = np.transpose(
+    [
+        (0.002, 0.002, 3),
+        (0.03, 0.03, 0.6),
+        (0.09, 0.03, 0.5),
+        (0.03, 0.1, 0.3),
+        (0.16, 0.1, 0.5),
+        (0.3, 0.3, 0.2),
+        (0.45, 0.45, 0.2),
+    ]
+)
+IS_UNSTABLE = STRAY_PASSES >= 0.3  # such a case says too little of any unit
 # Before any reply: the shares of units that some case needs, of those that have a twin, and of harmful ones.
 _NEEDED, _TWINNED, _HARMFUL = 0.4, 0.1, 0.04
-_NEVER_PASSING = 0.1  # of cases
+_NEVER_PASSING = 0.04  # of cases
 _WORTH_SHARING = 0.003  # a group of twins that is this likely in any case is tried in all
 
 
@@ -28,7 +39,7 @@ class Testimony(NamedTuple):
 
     causes: Indexes
     ratios: Floats  # for each, how much likelier the outcomes are if the case has it
-    flip_rates: Floats  # the chance of each of `FLIP_RATES`
+    noise: Floats  # the chance of each level
 
 
 class Causes:
@@ -48,13 +59,13 @@ class Causes:
         shares = np.geomspace(1 / max(unit_count, case_count, 20), 0.9, 8)
         self._shares, self._share_weights = np.append(0, shares), shares**-0.7 / np.sum(shares**-0.7)
         self._beliefs = self._belief(np.repeat([_NEEDED, _HARMFUL, 1], [unit_count, unit_count, 1]))
-        self._flip_weights = _CASES_ASSUMED_AT_EACH_RATE.copy()
-        self._testimonies: dict[int, Testimony] = {}
+        self._cases_by_noise = _CASES_ASSUMED.copy()
+        self._heard: dict[int, tuple[Testimony, Floats]] = {}  # by case, with what it added to the beliefs
 
     @property
-    def flip_chances(self) -> Floats:
-        """Of each of `FLIP_RATES`, for any one case."""
-        chances: Floats = self._flip_weights / self._flip_weights.sum()
+    def noise(self) -> Floats:
+        """The chance of each level, for any one case."""
+        chances: Floats = self._cases_by_noise / self._cases_by_noise.sum()
         return chances
 
     def worth_trying(self, suspects: Sequence[int]) -> Indexes:
@@ -76,23 +87,24 @@ class Causes:
         """That a case has each, by what the other cases say."""
         self._withdraw(case)
         chances = self._chances(self._beliefs[causes])
-        chances[causes == self.always] = _NEVER_PASSING
         log_odds: Floats = np.log(chances / (1 - chances))
+        # `always` stands alone in an explanation, for all that might stand beside it.
+        log_odds[self.always] = np.log(_NEVER_PASSING) - np.log1p(-np.delete(chances, self.always)).sum()
         return log_odds
 
     def hear(self, case: int, testimony: Testimony) -> None:
         """In place of what that case said before."""
         self._withdraw(case)
-        self._testimonies[case] = testimony
-        self._add(testimony, 1)
+        added = np.log1p((testimony.ratios - 1)[:, None] * self._shares)
+        self._beliefs[testimony.causes] += added
+        self._cases_by_noise += testimony.noise
+        self._heard[case] = testimony, added
 
     def _withdraw(self, case: int) -> None:
-        if case in self._testimonies:
-            self._add(self._testimonies.pop(case), -1)
-
-    def _add(self, testimony: Testimony, sign: int) -> None:
-        self._beliefs[testimony.causes] += sign * np.log1p(np.outer(testimony.ratios - 1, self._shares))
-        self._flip_weights += sign * testimony.flip_rates
+        if case in self._heard:
+            testimony, added = self._heard.pop(case)
+            self._beliefs[testimony.causes] -= added
+            self._cases_by_noise -= testimony.noise
 
     def _belief(self, that_any_case_has_it: Floats) -> Floats:
         """For each cause, the log weight of each share."""

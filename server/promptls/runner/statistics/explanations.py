@@ -8,12 +8,19 @@ from functools import cache
 
 import numpy as np
 
-from promptls.runner.statistics.causes import FLIP_RATES, UNSTABLE, Causes, Flags, Testimony
+from promptls.runner.statistics.causes import (
+    IS_UNSTABLE,
+    STRAY_FAILURES,
+    STRAY_PASSES,
+    Causes,
+    Flags,
+    Testimony,
+)
 from promptls.runner.statistics.paired import Floats, Indexes
 
 _EXTENDED, _KEPT = 25, 250  # of the explanations of each size
 _SIZES_PAST_THE_BEST = 2
-_NEGLIGIBLE = 9  # in log weight, below the best
+_NEGLIGIBLE = 11  # in log weight, below the best
 _SUSPECTS = 3  # the causes whose twins are looked for, beside those of the best explanation
 
 
@@ -24,10 +31,12 @@ class Explanations:
         self, causes: Causes, case: int, left_out: Flags, passed: Flags, earlier: "Explanations | None"
     ) -> None:
         """`left_out` is by outcome and unit."""
-        self._causes, self._case, self._outcome_count = causes, case, len(passed)
+        self._causes, self._case, self._likelihoods = causes, case, _likelihoods(passed)
         self._tried = causes.worth_trying(earlier._suspects() if earlier else [])
-        log_odds, fit = causes.log_odds(case, self._tried), np.log(self._likelihoods().sum(axis=1))
-        self._has, self._flips = _likeliest(causes.at_work(self._tried, left_out), passed, log_odds, fit)
+        log_odds, fits = causes.log_odds(case, self._tried), np.log(self._likelihoods @ causes.noise)
+        at_work = causes.at_work(self._tried, left_out)
+        self._has, strays = _likeliest(at_work, passed, log_odds, fits, causes.always)
+        self._likelihoods = self._likelihoods[strays]
         self._weigh(log_odds)
 
     def reweigh(self) -> None:
@@ -35,23 +44,18 @@ class Explanations:
         self._weigh(self._causes.log_odds(self._case, self._tried))
 
     def _weigh(self, log_odds: Floats) -> None:
-        by_rate = self._likelihoods()
-        fit = by_rate.sum(axis=1)
-        log_weights = self._has @ log_odds.astype(np.float32) + np.log(fit)[self._flips]
+        by_noise = self._likelihoods * self._causes.noise
+        fits = by_noise.sum(axis=1)
+        log_weights = self._has @ log_odds.astype(np.float32) + np.log(fits)
         weights = np.exp(log_weights - log_weights.max())
         self.weights: Floats = weights / weights.sum()
-        # By explanation, the chance of each flip rate.
-        self._rates = (by_rate / fit[:, None])[self._flips]
-        self._chances = np.clip(self.weights.astype(np.float32) @ self._has, 0, 1 - 1e-6).astype(float)
-        ratios = self._chances / (1 - self._chances) / np.exp(log_odds)
-        self._causes.hear(self._case, Testimony(self._tried, ratios, self.weights @ self._rates))
-
-    def _likelihoods(self) -> Floats:
-        """Of the outcomes, by how many of them flipped and by flip rate."""
-        flips = np.arange(self._outcome_count + 1)[:, None]
-        likelihoods = FLIP_RATES**flips * (1 - FLIP_RATES) ** (self._outcome_count - flips)
-        weighed: Floats = np.maximum(likelihoods * self._causes.flip_chances, 1e-300)
-        return weighed
+        self.noise: Floats = by_noise / fits[:, None]  # by explanation, the chance of each level
+        self._chances = (self.weights.astype(np.float32) @ self._has).astype(float)
+        # A case that never passes says nothing for a cause, and nothing against it.
+        odds = np.exp(log_odds)
+        chances = np.minimum(self._chances + self.chance_of_never_passing * odds / (1 + odds), 1 - 1e-6)
+        ratios = chances / (1 - chances) / odds
+        self._causes.hear(self._case, Testimony(self._tried, ratios, self.weights @ self.noise))
 
     def _suspects(self) -> list[int]:
         is_absence = self._causes.missing[self._tried].any(axis=1)
@@ -65,14 +69,8 @@ class Explanations:
         return best
 
     @property
-    def flip_rates(self) -> Floats:
-        """What each explanation makes of the case's."""
-        rates: Floats = self._rates @ FLIP_RATES
-        return rates
-
-    @property
     def chance_of_being_unstable(self) -> float:
-        return float(self.weights @ self._rates @ (FLIP_RATES >= UNSTABLE))
+        return float(self.weights @ self.noise @ IS_UNSTABLE)
 
     @property
     def chance_of_never_passing(self) -> float:
@@ -86,10 +84,7 @@ class Explanations:
         return self._units(explanations, self._causes.harming)
 
     def _units(self, explanations: Indexes | slice, of_causes: Flags) -> Flags:
-        has = self._has[explanations]
-        units: Flags = has @ of_causes[self._tried].astype(np.float32) > 0
-        # Where a case never passes, no unit makes a difference.
-        units[has[:, self._causes.always] > 0] = False
+        units: Flags = self._has[explanations] @ of_causes[self._tried].astype(np.float32) > 0
         return units
 
     def fail(self, left_out: Flags) -> Flags:
@@ -98,33 +93,55 @@ class Explanations:
         return fail
 
 
-def _likeliest(at_work: Flags, passed: Flags, log_odds: Floats, fit: Floats) -> tuple[Floats, Indexes]:
-    """By explanation: whether it has each cause, and how many outcomes it takes for flips.
+def _likelihoods(passed: Flags) -> Floats:
+    """Of the outcomes, by their *strays* and by level of noise.
 
-    `at_work` is by cause and outcome, and `fit` is the log likelihood of each number of flips.
+    Strays are the outcomes that an explanation gets wrong, as one number: the stray failures, and the stray
+    passes in the next digit, whose base is one more than all failures.
     """
-    cause_count = len(at_work)
-    marks = _marks(cause_count)
-    flips_if_it_fails = np.where(passed, 1, -1).astype(np.float32) * at_work
-    has, flips = np.zeros((1, cause_count), dtype=np.float32), np.array([np.count_nonzero(~passed)])
-    sizes, best, sizes_without_gain = [(has, flips, fit[flips])], fit[flips[0]], 0
-    while len(has) and sizes_without_gain < _SIZES_PAST_THE_BEST:
-        has, flips = has[:_EXTENDED], flips[:_EXTENDED]
-        expects_a_pass = has @ at_work == 0
-        more_flips = flips[:, None] + (expects_a_pass @ flips_if_it_fails.T).astype(np.intp)
-        weights = np.where(has, -np.inf, (has @ log_odds)[:, None] + log_odds + fit[more_flips]).ravel()
+    passes, failures = np.count_nonzero(passed), np.count_nonzero(~passed)
+    stray_passes, stray_failures = np.divmod(np.arange((passes + 1) * (failures + 1))[:, None], failures + 1)
+    logs = stray_failures * np.log(STRAY_FAILURES) + (passes - stray_passes) * np.log1p(-STRAY_FAILURES)
+    logs += stray_passes * np.log(STRAY_PASSES) + (failures - stray_failures) * np.log1p(-STRAY_PASSES)
+    likelihoods: Floats = np.maximum(np.exp(logs), 1e-300)
+    return likelihoods
+
+
+def _likeliest(
+    at_work: Flags, passed: Flags, log_odds: Floats, fits: Floats, always: int
+) -> tuple[Floats, Indexes]:
+    """By explanation: whether it has each cause, and its strays.
+
+    `at_work` is by cause and outcome, and `fits` has the log likelihood of each number of strays.
+    """
+    cause_count, failures = len(at_work), np.count_nonzero(~passed)
+    marks, working = _marks(cause_count), at_work.astype(np.float32)
+    strays_if_it_fails = np.where(passed, failures + 1, -1).astype(np.float32) * working
+    has, strays = np.zeros((1, cause_count), dtype=np.float32), np.array([failures])
+    sizes, best, sizes_without_gain = [(has, strays, fits[strays])], fits[failures], 0
+    while sizes_without_gain < _SIZES_PAST_THE_BEST:
+        extended = np.flatnonzero(has[:, always] == 0)[:_EXTENDED]
+        has, strays = has[extended], strays[extended]
+        expects_a_pass = has @ working == 0
+        new_strays = strays[:, None] + (expects_a_pass @ strays_if_it_fails.T).astype(np.intp)
+        weights = np.where(has, -np.inf, (has @ log_odds)[:, None] + log_odds + fits[new_strays])
+        weights[has.any(axis=1), always] = -np.inf
+        weights = weights.ravel()
         likely = np.argpartition(-weights, min(_KEPT, len(weights) - 1))[:_KEPT]
         likely = likely[weights[likely] > -np.inf]
+        if not len(likely):
+            break
         parents, added = np.divmod(likely, cause_count)
         _, distinct = np.unique((has @ marks)[parents] + marks[added], return_index=True)
         kept = distinct[np.argsort(-weights[likely[distinct]], kind="stable")]
-        has, flips = has[parents[kept]], more_flips.ravel()[likely[kept]]
+        has, strays = has[parents[kept]], new_strays.ravel()[likely[kept]]
         has[np.arange(len(kept)), added[kept]] = 1
-        sizes.append((has, flips, weights[likely[kept]]))
+        sizes.append((has, strays, weights[likely[kept]]))
         sizes_without_gain = 0 if weights.max() > best else sizes_without_gain + 1
         best = max(best, weights.max())
-    all_has, all_flips, all_weights = map(np.concatenate, zip(*sizes, strict=True))
-    return all_has[all_weights > best - _NEGLIGIBLE], all_flips[all_weights > best - _NEGLIGIBLE]
+    all_has, all_strays, all_weights = map(np.concatenate, zip(*sizes, strict=True))
+    matters = all_weights > best - _NEGLIGIBLE
+    return all_has[matters], all_strays[matters]
 
 
 @cache

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from promptls.runner.statistics.causes import Flags
+from promptls.runner.statistics.causes import STRAY_FAILURES, STRAY_PASSES, Flags
 from promptls.runner.statistics.explanations import Explanations
 from promptls.runner.statistics.paired import Floats
 
-_DRAFTS, _MOST_JOINED = 60, 12
+_DRAFTS, _MOST_JOINED = 48, 24
 _SHARES_KEPT = np.array([0, 0, 0.04, 0.1, 0.25, 0.5, 0.5, 0.7, 0.85, 0.95, 1, 1])
 # In bits. A unit is unneeded only if each case has passed without it, however unlikely a need is.
 _WORTH_OF_A_FIRST_PASS = 0.05
@@ -28,9 +28,17 @@ def best_proposal(
     `unproven` has the units without which the case has not passed yet.
     """
     drafts = _drafts(explanations, len(unproven), random)
-    weights, flip_rates = explanations.weights, explanations.flip_rates
-    chances_to_fail = (weights * (1 - 2 * flip_rates)) @ explanations.fail(drafts) + weights @ flip_rates
-    worths = _entropy(chances_to_fail) - weights @ _entropy(flip_rates)
+    fail = explanations.fail(drafts)
+
+    def expected(if_it_fails: Floats, if_it_passes: Floats) -> Floats:
+        """For each draft, from a value for each explanation."""
+        weights = explanations.weights
+        by_draft: Floats = (weights * (if_it_fails - if_it_passes)) @ fail + weights @ if_it_passes
+        return by_draft
+
+    stray_failures, stray_passes = explanations.noise @ STRAY_FAILURES, explanations.noise @ STRAY_PASSES
+    chances_to_fail = expected(1 - stray_passes, stray_failures)
+    worths = _entropy(chances_to_fail) - expected(_entropy(stray_passes), _entropy(stray_failures))
     worths += _WORTH_OF_A_FIRST_PASS * (chances_to_fail < 0.5) * (drafts & unproven).any(axis=1)
     for draft in np.argsort(-worths, kind="stable"):
         left_out = frozenset(np.flatnonzero(drafts[draft]).tolist())

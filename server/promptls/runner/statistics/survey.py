@@ -28,8 +28,8 @@ __all__ = [
 
 Ask: TypeAlias = Callable[[Sequence[Probe]], Mapping[Probe, float]]  # the score of each that has one
 _RUNS_OF_A_TRIM = 3  # of every case: the trimmed prompt, that without only the harmful units, and a repair
-_LEAST_WORTH = 0.01  # in bits
-_SHARE_OF_THE_BEST = 0.4  # a request that is worth less waits for a later round
+_LEAST_WORTH = 0.003  # in bits
+_SHARE_IN_A_ROUND, _FEWEST_IN_A_ROUND = 0.4, 8  # of the cases
 _MOST_PROBES_OF_A_CASE = 400
 
 
@@ -87,8 +87,8 @@ class Survey:
                 )
         proposals = [(history.proposal, history.case) for history in histories if history.proposal]
         proposals.sort(key=lambda pair: -pair[0].worth)
-        least = max(_LEAST_WORTH, _SHARE_OF_THE_BEST * proposals[0][0].worth) if proposals else 0
-        return [Probe(case, proposal.left_out) for proposal, case in proposals if proposal.worth >= least]
+        worthwhile = [Probe(case, each.left_out) for each, case in proposals if each.worth >= _LEAST_WORTH]
+        return worthwhile[: max(ceil(_SHARE_IN_A_ROUND * len(histories)), _FEWEST_IN_A_ROUND)]
 
 
 def least_budget(unit_count: int, case_count: int, trims: bool = False) -> int:
