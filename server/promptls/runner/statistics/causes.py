@@ -29,8 +29,9 @@ STRAY_FAILURES, STRAY_PASSES, _CASES_ASSUMED = np.transpose(
 )
 IS_UNSTABLE = STRAY_PASSES >= 0.3  # such a case says too little of any unit
 # Before any reply: the shares of units that some case needs, of those that have a twin, and of harmful ones.
-_NEEDED, _TWINNED, _HARMFUL = 0.4, 0.1, 0.04
-_NEVER_PASSING = 0.04  # of cases
+_NEEDED, _TWINNED, _HARMFUL = 0.4, 0.1, 0.08
+_NEVER_PASSING = 0.02  # of cases
+_MOST_CAUSES_TOLD_APART, _CASES_ASSUMED_OF_ANY_SIZE = 5, 10
 _WORTH_SHARING = 0.003  # a group of twins that is this likely in any case is tried in all
 
 
@@ -40,6 +41,7 @@ class Testimony(NamedTuple):
     causes: Indexes
     ratios: Floats  # for each, how much likelier the outcomes are if the case has it
     noise: Floats  # the chance of each level
+    sizes: Floats  # the chance that it has no cause, one, two and so on
 
 
 class Causes:
@@ -60,6 +62,7 @@ class Causes:
         self._shares, self._share_weights = np.append(0, shares), shares**-0.7 / np.sum(shares**-0.7)
         self._beliefs = self._belief(np.repeat([_NEEDED, _HARMFUL, 1], [unit_count, unit_count, 1]))
         self._cases_by_noise = _CASES_ASSUMED.copy()
+        self._cases_by_size = np.zeros(_MOST_CAUSES_TOLD_APART + 1)
         self._heard: dict[int, tuple[Testimony, Floats]] = {}  # by case, with what it added to the beliefs
 
     @property
@@ -92,12 +95,28 @@ class Causes:
         log_odds[self.always] = np.log(_NEVER_PASSING) - np.log1p(-np.delete(chances, self.always)).sum()
         return log_odds
 
+    def are_unknown(self, log_odds: Floats) -> Flags:
+        """Which causes no other case has shown."""
+        are_unknown: Flags = log_odds < np.log(self._shares[1] / 2)
+        return are_unknown
+
+    def by_size(self, log_odds: Floats) -> Floats:
+        """What to add to the log weight of so many causes, as other cases have more or fewer than by chance."""
+        odds = np.exp(np.delete(log_odds, self.always))
+        mean, sizes = np.sum(odds / (1 + odds)), np.arange(1, len(self._cases_by_size))
+        by_chance = np.exp(-mean) * np.cumprod(np.append(1, mean / sizes))  # Poisson's
+        by_chance[-1] = max(1 - by_chance[:-1].sum(), 1e-9)
+        cases = np.maximum(self._cases_by_size, 0) + _CASES_ASSUMED_OF_ANY_SIZE * by_chance
+        by_size: Floats = np.log(cases / cases.sum() / by_chance)
+        return by_size
+
     def hear(self, case: int, testimony: Testimony) -> None:
         """In place of what that case said before."""
         self._withdraw(case)
         added = np.log1p((testimony.ratios - 1)[:, None] * self._shares)
         self._beliefs[testimony.causes] += added
         self._cases_by_noise += testimony.noise
+        self._cases_by_size += testimony.sizes
         self._heard[case] = testimony, added
 
     def _withdraw(self, case: int) -> None:
@@ -105,6 +124,7 @@ class Causes:
             testimony, added = self._heard.pop(case)
             self._beliefs[testimony.causes] -= added
             self._cases_by_noise -= testimony.noise
+            self._cases_by_size -= testimony.sizes
 
     def _belief(self, that_any_case_has_it: Floats) -> Floats:
         """For each cause, the log weight of each share."""

@@ -37,6 +37,7 @@ class Conclusions(NamedTuple):
     units: Sequence[UnitFinding]
     unstable: Sequence[int]  # cases that pass and fail whatever is left out. No finding rests on them
     never_passing: Sequence[int]
+    lucky: Sequence[int]  # cases that pass as written, though most prompts like it fail
 
 
 def conclusions_of(histories: Sequence[CaseHistory], causes: Causes) -> Conclusions:
@@ -52,6 +53,7 @@ def conclusions_of(histories: Sequence[CaseHistory], causes: Causes) -> Conclusi
         [_finding(unit, stable, passing, can_clear) for unit in range(causes.unit_count)],
         [witness.case for witness in witnesses if witness.is_unstable],
         [witness.case for witness in stable if witness.never_passes],
+        [witness.case for witness in stable if witness.is_lucky],
     )
 
 
@@ -93,6 +95,8 @@ class _Witness:
         self.suffers: Floats = explanations.weights @ explanations.harmful()
         self.is_unstable = explanations.chance_of_being_unstable > _LIKELY
         self.passes_as_written = bool(history.passed[0])
+        chance_to_fail = explanations.weights @ explanations.fail(history.left_out[:1])[:, 0]
+        self.is_lucky = self.passes_as_written and chance_to_fail > _LIKELY
         self.never_passes = not history.passed.any() or (
             explanations.chance_of_never_passing > _LIKELY and not self.passes_as_written
         )

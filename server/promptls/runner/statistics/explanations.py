@@ -21,6 +21,7 @@ from promptls.runner.statistics.paired import Floats, Indexes
 _EXTENDED, _KEPT = 25, 250  # of the explanations of each size
 _SIZES_PAST_THE_BEST = 2
 _NEGLIGIBLE = 11  # in log weight, below the best
+_STAKE_OF_A_NEW_CAUSE = 4  # to miss a unit is worse than to miss one of its cases
 _SUSPECTS = 3  # the causes whose twins are looked for, beside those of the best explanation
 
 
@@ -37,6 +38,7 @@ class Explanations:
         at_work = causes.at_work(self._tried, left_out)
         self._has, strays = _likeliest(at_work, passed, log_odds, fits, causes.always)
         self._likelihoods = self._likelihoods[strays]
+        self._sizes = self._has.sum(axis=1).astype(np.intp)
         self._weigh(log_odds)
 
     def reweigh(self) -> None:
@@ -46,16 +48,22 @@ class Explanations:
     def _weigh(self, log_odds: Floats) -> None:
         by_noise = self._likelihoods * self._causes.noise
         fits = by_noise.sum(axis=1)
-        log_weights = self._has @ log_odds.astype(np.float32) + np.log(fits)
+        by_size, may_pass = self._causes.by_size(log_odds), self._has[:, self._causes.always] == 0
+        sizes = np.minimum(self._sizes, len(by_size) - 1)
+        log_weights = self._has @ log_odds.astype(np.float32) + np.log(fits) + may_pass * by_size[sizes]
         weights = np.exp(log_weights - log_weights.max())
         self.weights: Floats = weights / weights.sum()
+        is_new = self._has @ self._causes.are_unknown(log_odds).astype(np.float32) > 0
+        stakes = weights * np.where(is_new, _STAKE_OF_A_NEW_CAUSE, 1)
+        self.stakes: Floats = stakes / stakes.sum()  # how much it matters to test each
         self.noise: Floats = by_noise / fits[:, None]  # by explanation, the chance of each level
         self._chances = (self.weights.astype(np.float32) @ self._has).astype(float)
         # A case that never passes says nothing for a cause, and nothing against it.
         odds = np.exp(log_odds)
         chances = np.minimum(self._chances + self.chance_of_never_passing * odds / (1 + odds), 1 - 1e-6)
         ratios = chances / (1 - chances) / odds
-        self._causes.hear(self._case, Testimony(self._tried, ratios, self.weights @ self.noise))
+        size_chances = np.bincount(sizes, self.weights * may_pass, len(by_size)).astype(float)
+        self._causes.hear(self._case, Testimony(self._tried, ratios, self.weights @ self.noise, size_chances))
 
     def _suspects(self) -> list[int]:
         is_absence = self._causes.missing[self._tried].any(axis=1)
@@ -75,6 +83,13 @@ class Explanations:
     @property
     def chance_of_never_passing(self) -> float:
         return float(self._chances[self._causes.always])
+
+    @property
+    def suspicion(self) -> Floats:
+        """By unit, about the chance that it matters to the case."""
+        causes = self._causes
+        suspicion: Floats = self._chances @ (causes.missing[self._tried] | causes.harming[self._tried])
+        return suspicion
 
     def needed(self, explanations: Indexes | slice = slice(None)) -> Flags:
         """By explanation, the units that it needs, each twin included."""

@@ -11,6 +11,9 @@ from promptls.runner.statistics.paired import Floats
 
 _DRAFTS, _MOST_JOINED = 48, 24
 _SHARES_KEPT = np.array([0, 0, 0.04, 0.1, 0.25, 0.5, 0.5, 0.7, 0.85, 0.95, 1, 1])
+_SUSPICIONS_SPARED = np.array([0, 0, 0, 0.003, 0.01, 0.03])
+# Some units help every case a little, so the outcome of a prompt that lacks many says less.
+_LOSS_WITH_NO_UNIT = 0.2
 # In bits. A unit is unneeded only if each case has passed without it, however unlikely a need is.
 _WORTH_OF_A_FIRST_PASS = 0.05
 
@@ -32,13 +35,14 @@ def best_proposal(
 
     def expected(if_it_fails: Floats, if_it_passes: Floats) -> Floats:
         """For each draft, from a value for each explanation."""
-        weights = explanations.weights
+        weights = explanations.stakes
         by_draft: Floats = (weights * (if_it_fails - if_it_passes)) @ fail + weights @ if_it_passes
         return by_draft
 
     stray_failures, stray_passes = explanations.noise @ STRAY_FAILURES, explanations.noise @ STRAY_PASSES
     chances_to_fail = expected(1 - stray_passes, stray_failures)
     worths = _entropy(chances_to_fail) - expected(_entropy(stray_passes), _entropy(stray_failures))
+    worths *= 1 - _LOSS_WITH_NO_UNIT * drafts.mean(axis=1)
     worths += _WORTH_OF_A_FIRST_PASS * (chances_to_fail < 0.5) * (drafts & unproven).any(axis=1)
     for draft in np.argsort(-worths, kind="stable"):
         left_out = frozenset(np.flatnonzero(drafts[draft]).tolist())
@@ -53,7 +57,7 @@ def _drafts(explanations: Explanations, unit_count: int, random: np.random.Gener
     Each suits a few explanations that are drawn by their weights, and keeps some share of the other units.
     Every third then goes against its first explanation, to put that to the test.
     """
-    flattened = np.cumsum(explanations.weights**0.7)  # so that the rivals of a strong favourite are drawn too
+    flattened = np.cumsum(explanations.stakes**0.7)  # so that the rivals of a strong favourite are drawn too
     drawn = np.searchsorted(flattened[:-1], flattened[-1] * random.random(_DRAFTS))
     needed, harmful = explanations.needed(drawn), explanations.harmful(drawn)
     share_joined = random.random((_DRAFTS, 1)) ** 3 * _MOST_JOINED / _DRAFTS
@@ -61,6 +65,7 @@ def _drafts(explanations: Explanations, unit_count: int, random: np.random.Gener
         np.float32
     )
     kept = random.random((_DRAFTS, unit_count)) < random.choice(_SHARES_KEPT, (_DRAFTS, 1))
+    kept |= explanations.suspicion < random.choice(_SUSPICIONS_SPARED, (_DRAFTS, 1))
     kept = (kept | (joined @ needed > 0)) & (joined @ harmful == 0)
     named = (needed | harmful)[::3]
     kept[::3] ^= named & (random.random(named.shape) * named.sum(axis=1, keepdims=True) < 1.2)

@@ -27,7 +27,7 @@ __all__ = [
 ]
 
 Ask: TypeAlias = Callable[[Sequence[Probe]], Mapping[Probe, float]]  # the score of each that has one
-_RUNS_OF_A_TRIM = 3  # of every case: the trimmed prompt, that without only the harmful units, and a repair
+_RUNS_OF_A_TRIM = 2  # of every case: the trimmed prompt, and that without only the harmful units
 _LEAST_WORTH = 0.003  # in bits
 _SHARE_IN_A_ROUND, _FEWEST_IN_A_ROUND = 0.4, 8  # of the cases
 _MOST_PROBES_OF_A_CASE = 400

@@ -23,14 +23,15 @@ class Trim(NamedTuple):
 
 def trim(survey: Survey, ask: Ask) -> Trim:
     """After `survey.go`. Its prompt has been sent with every case."""
-    findings = [unit.finding for unit in survey.conclusions().units]
+    conclusions = survey.conclusions()
+    findings = [unit.finding for unit in conclusions.units]
     harmful = frozenset(unit for unit, finding in enumerate(findings) if finding == "harmful")
     planned = harmful | {unit for unit, finding in enumerate(findings) if finding == "unneeded"}
     trials = _Trials(survey, ask)
     if not trials.run(planned):
         return Trim(_ORIGINAL, sorted(planned), [], None, None, None)
     trials.run(harmful)
-    left_out = trials.repaired(planned, harmful)
+    left_out = trials.repaired(planned, harmful, {*conclusions.lucky, *conclusions.unstable})
     harmful &= left_out
     has_parts = bool(harmful) and trials.run(harmful)
     return Trim(
@@ -61,12 +62,17 @@ class _Trials:
         pairs = ((scores.get(Probe(case, before)), scores.get(Probe(case, after))) for case in self._cases)
         return mean_gap([new - old for old, new in pairs if old is not None and new is not None])
 
-    def repaired(self, planned: frozenset[int], harmful: frozenset[int]) -> frozenset[int]:
-        """A repair that breaks another case is no gain, so it counts only as a step towards one that is."""
+    def repaired(self, planned: frozenset[int], harmful: frozenset[int], erratic: set[int]) -> frozenset[int]:
+        """A repair that breaks another case is no gain, so it counts only as a step towards one that is.
+
+        No unit is put back for the `erratic` cases, since only the original itself might make them pass.
+        """
         best = tried = planned
-        while broken := self.broken_by(tried):
+        while broken := [case for case in self.broken_by(tried) if case not in erratic]:
+            if self._survey.budget - self._survey.spent < len(self._cases):
+                break
             tried = self._passing_for(broken[0], tried, harmful)
-            if self._survey.spent == self._survey.budget or not self.run(tried):
+            if not self.run(tried):
                 break
             if set(self.broken_by(tried)) < set(self.broken_by(best)):
                 best = tried
