@@ -71,13 +71,19 @@ class Causes:
         chances: Floats = self._cases_by_noise / self._cases_by_noise.sum()
         return chances
 
-    def worth_trying(self, suspects: Sequence[int]) -> Indexes:
-        """For a case that seems to have the `suspects`: the plain causes, and those with one twin more."""
+    @property
+    def is_noisy(self) -> bool:
+        """Whether most cases flip now and then."""
+        return bool(self.noise[0] < 0.5)
+
+    def worth_trying(self, suspects: Sequence[int], pairs: Sequence[frozenset[int]]) -> Indexes:
+        """For a case that seems to have the `suspects`: the plain causes, the suspects with one twin more, and `pairs`."""
         widened = [self._with_one_twin_more(cause) for cause in suspects]
+        paired = self._numbers_of(pairs)
         groups = np.arange(self.always + 1, len(self._beliefs))
         shared = groups[self._chances(self._beliefs[groups]) > _WORTH_SHARING]
         return np.unique(
-            np.concatenate([np.arange(self.always + 1), suspects, shared, *widened]).astype(np.intp)
+            np.concatenate([np.arange(self.always + 1), suspects, shared, *widened, paired]).astype(np.intp)
         )
 
     def at_work(self, causes: Indexes, left_out: Flags) -> Flags:
@@ -94,11 +100,6 @@ class Causes:
         # `always` stands alone in an explanation, for all that might stand beside it.
         log_odds[self.always] = np.log(_NEVER_PASSING) - np.log1p(-np.delete(chances, self.always)).sum()
         return log_odds
-
-    def are_unknown(self, log_odds: Floats) -> Flags:
-        """Which causes no other case has shown."""
-        are_unknown: Flags = log_odds < np.log(self._shares[1] / 2)
-        return are_unknown
 
     def by_size(self, log_odds: Floats) -> Floats:
         """What to add to the log weight of so many causes, as other cases have more or fewer than by chance."""
@@ -141,9 +142,12 @@ class Causes:
         if cause not in self._widened:
             units = frozenset(np.flatnonzero(self.missing[cause]).tolist())
             groups = [units | {twin} for twin in range(self.unit_count) if units and twin not in units]
-            self._add_groups([group for group in groups if group not in self._groups])
-            self._widened[cause] = np.array([self._groups[group] for group in groups], dtype=np.intp)
+            self._widened[cause] = self._numbers_of(groups)
         return self._widened[cause]
+
+    def _numbers_of(self, groups: Sequence[frozenset[int]]) -> Indexes:
+        self._add_groups([group for group in groups if group not in self._groups])
+        return np.array([self._groups[group] for group in groups], dtype=np.intp)
 
     def _add_groups(self, groups: Sequence[frozenset[int]]) -> None:
         """They are all of one size."""

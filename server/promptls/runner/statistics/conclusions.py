@@ -10,7 +10,7 @@ from promptls.runner.statistics.causes import Causes, Flags
 from promptls.runner.statistics.paired import Floats
 
 Finding: TypeAlias = Literal["needed", "harmful", "unneeded", "undecided"]
-_SURE, _LIKELY = 0.8, 0.5  # a finding needs one case that is sure, and then lists the likely ones
+_SURE, _LIKELY = 0.6, 0.5  # a finding needs one case that is surer, and then lists the likely ones
 _DOUBT_ALLOWED = 0.2  # the chance that a unit which is called unneeded matters to any case
 
 
@@ -37,7 +37,6 @@ class Conclusions(NamedTuple):
     units: Sequence[UnitFinding]
     unstable: Sequence[int]  # cases that pass and fail whatever is left out. No finding rests on them
     never_passing: Sequence[int]
-    lucky: Sequence[int]  # cases that pass as written, though most prompts like it fail
 
 
 def conclusions_of(histories: Sequence[CaseHistory], causes: Causes) -> Conclusions:
@@ -53,7 +52,6 @@ def conclusions_of(histories: Sequence[CaseHistory], causes: Causes) -> Conclusi
         [_finding(unit, stable, passing, can_clear) for unit in range(causes.unit_count)],
         [witness.case for witness in witnesses if witness.is_unstable],
         [witness.case for witness in stable if witness.never_passes],
-        [witness.case for witness in stable if witness.is_lucky],
     )
 
 
@@ -93,10 +91,10 @@ class _Witness:
         self.case, self.unproven = history.case, history.unproven
         self.needs: Floats = explanations.weights @ explanations.needed()
         self.suffers: Floats = explanations.weights @ explanations.harmful()
-        self.is_unstable = explanations.chance_of_being_unstable > _LIKELY
         self.passes_as_written = bool(history.passed[0])
-        chance_to_fail = explanations.weights @ explanations.fail(history.left_out[:1])[:, 0]
-        self.is_lucky = self.passes_as_written and chance_to_fail > _LIKELY
+        # Among steady cases, one that passes only as written may need more units than were looked for.
+        is_lucky = causes.is_noisy and self.passes_as_written and explanations.chance_of_never_passing > _LIKELY
+        self.is_unstable = is_lucky or explanations.chance_of_being_unstable > _LIKELY
         self.never_passes = not history.passed.any() or (
             explanations.chance_of_never_passing > _LIKELY and not self.passes_as_written
         )

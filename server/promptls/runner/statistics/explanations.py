@@ -21,7 +21,7 @@ from promptls.runner.statistics.paired import Floats, Indexes
 _EXTENDED, _KEPT = 25, 250  # of the explanations of each size
 _SIZES_PAST_THE_BEST = 2
 _NEGLIGIBLE = 11  # in log weight, below the best
-_STAKE_OF_A_NEW_CAUSE = 4  # to miss a unit is worse than to miss one of its cases
+_PAIRS = 80  # that are tried as twins, though neither is a suspect
 _SUSPECTS = 3  # the causes whose twins are looked for, beside those of the best explanation
 
 
@@ -33,7 +33,7 @@ class Explanations:
     ) -> None:
         """`left_out` is by outcome and unit."""
         self._causes, self._case, self._likelihoods = causes, case, _likelihoods(passed)
-        self._tried = causes.worth_trying(earlier._suspects() if earlier else [])
+        self._tried = causes.worth_trying(earlier._suspects() if earlier else [], earlier._likely_twins(left_out, passed) if earlier else [])
         log_odds, fits = causes.log_odds(case, self._tried), np.log(self._likelihoods @ causes.noise)
         at_work = causes.at_work(self._tried, left_out)
         self._has, strays = _likeliest(at_work, passed, log_odds, fits, causes.always)
@@ -53,9 +53,6 @@ class Explanations:
         log_weights = self._has @ log_odds.astype(np.float32) + np.log(fits) + may_pass * by_size[sizes]
         weights = np.exp(log_weights - log_weights.max())
         self.weights: Floats = weights / weights.sum()
-        is_new = self._has @ self._causes.are_unknown(log_odds).astype(np.float32) > 0
-        stakes = weights * np.where(is_new, _STAKE_OF_A_NEW_CAUSE, 1)
-        self.stakes: Floats = stakes / stakes.sum()  # how much it matters to test each
         self.noise: Floats = by_noise / fits[:, None]  # by explanation, the chance of each level
         self._chances = (self.weights.astype(np.float32) @ self._has).astype(float)
         # A case that never passes says nothing for a cause, and nothing against it.
@@ -69,6 +66,15 @@ class Explanations:
         is_absence = self._causes.missing[self._tried].any(axis=1)
         likeliest = np.argsort(-self._chances * is_absence)[:_SUSPECTS]
         return list({*self._tried[likeliest].tolist(), *self.best.tolist()})
+
+    def _likely_twins(self, left_out: Flags, passed: Flags) -> list[frozenset[int]]:
+        """The pairs that were both absent from most failures that are unexplained, and from few passes."""
+        unexplained = ~passed * (1 - self.weights @ self.fail(left_out))
+        absent = left_out.astype(np.float32)
+        fits = np.triu(absent.T @ (absent * (unexplained - passed)[:, None]), 1)
+        firsts, seconds = np.nonzero(fits > 0.5)
+        best = np.argsort(-fits[firsts, seconds], kind="stable")[:_PAIRS]
+        return list(map(frozenset, zip(firsts[best].tolist(), seconds[best].tolist(), strict=True)))
 
     @property
     def best(self) -> Indexes:

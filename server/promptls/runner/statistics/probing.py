@@ -15,7 +15,7 @@ _SUSPICIONS_SPARED = np.array([0, 0, 0, 0.003, 0.01, 0.03])
 # Some units help every case a little, so the outcome of a prompt that lacks many says less.
 _LOSS_WITH_NO_UNIT = 0.2
 # In bits. A unit is unneeded only if each case has passed without it, however unlikely a need is.
-_WORTH_OF_A_FIRST_PASS = 0.05
+_WORTH_OF_A_FIRST_PASS = 0.15
 
 
 class Proposal(NamedTuple):
@@ -35,7 +35,7 @@ def best_proposal(
 
     def expected(if_it_fails: Floats, if_it_passes: Floats) -> Floats:
         """For each draft, from a value for each explanation."""
-        weights = explanations.stakes
+        weights = explanations.weights
         by_draft: Floats = (weights * (if_it_fails - if_it_passes)) @ fail + weights @ if_it_passes
         return by_draft
 
@@ -43,7 +43,9 @@ def best_proposal(
     chances_to_fail = expected(1 - stray_passes, stray_failures)
     worths = _entropy(chances_to_fail) - expected(_entropy(stray_passes), _entropy(stray_failures))
     worths *= 1 - _LOSS_WITH_NO_UNIT * drafts.mean(axis=1)
-    worths += _WORTH_OF_A_FIRST_PASS * (chances_to_fail < 0.5) * (drafts & unproven).any(axis=1)
+    unproven = unproven & (explanations.suspicion < 0.5)
+    share_proven = (drafts & unproven).sum(axis=1) / max(unproven.sum(), 1)
+    worths += _WORTH_OF_A_FIRST_PASS * (chances_to_fail < 0.5) * share_proven
     for draft in np.argsort(-worths, kind="stable"):
         left_out = frozenset(np.flatnonzero(drafts[draft]).tolist())
         if left_out not in asked:
@@ -57,7 +59,7 @@ def _drafts(explanations: Explanations, unit_count: int, random: np.random.Gener
     Each suits a few explanations that are drawn by their weights, and keeps some share of the other units.
     Every third then goes against its first explanation, to put that to the test.
     """
-    flattened = np.cumsum(explanations.stakes**0.7)  # so that the rivals of a strong favourite are drawn too
+    flattened = np.cumsum(explanations.weights**0.7)  # so that the rivals of a strong favourite are drawn too
     drawn = np.searchsorted(flattened[:-1], flattened[-1] * random.random(_DRAFTS))
     needed, harmful = explanations.needed(drawn), explanations.harmful(drawn)
     share_joined = random.random((_DRAFTS, 1)) ** 3 * _MOST_JOINED / _DRAFTS

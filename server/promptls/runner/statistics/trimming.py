@@ -23,20 +23,20 @@ class Trim(NamedTuple):
 
 def trim(survey: Survey, ask: Ask) -> Trim:
     """After `survey.go`. Its prompt has been sent with every case."""
-    conclusions = survey.conclusions()
-    findings = [unit.finding for unit in conclusions.units]
-    harmful = frozenset(unit for unit, finding in enumerate(findings) if finding == "harmful")
-    planned = harmful | {unit for unit, finding in enumerate(findings) if finding == "unneeded"}
-    trials = _Trials(survey, ask)
+    trials, (planned, harmful) = _Trials(survey, ask), _plan(survey)
     if not trials.run(planned):
         return Trim(_ORIGINAL, sorted(planned), [], None, None, None)
+    # Those replies are evidence too, and may change the findings.
+    while (better := _plan(survey)) != (planned, harmful) and trials.can_run(2) and trials.is_new(better[0]):
+        planned, harmful = better
+        trials.run(planned)
     trials.run(harmful)
-    left_out = trials.repaired(planned, harmful, {*conclusions.lucky, *conclusions.unstable})
+    left_out = trials.repaired(planned, harmful, survey.conclusions().unstable)
     harmful &= left_out
     has_parts = bool(harmful) and trials.run(harmful)
     return Trim(
         left_out,
-        sorted(planned - left_out),
+        sorted((planned | _plan(survey)[0]) - left_out),
         trials.broken_by(left_out),
         trials.change(_ORIGINAL, left_out),
         trials.change(_ORIGINAL, harmful) if has_parts else None,
@@ -44,15 +44,30 @@ def trim(survey: Survey, ask: Ask) -> Trim:
     )
 
 
+def _plan(survey: Survey) -> tuple[frozenset[int], frozenset[int]]:
+    """The units to leave out, and the harmful ones among them."""
+    findings = [unit.finding for unit in survey.conclusions().units]
+    harmful = frozenset(unit for unit, finding in enumerate(findings) if finding == "harmful")
+    return harmful | {unit for unit, finding in enumerate(findings) if finding == "unneeded"}, harmful
+
+
 class _Trials:
     """Prompts, as the units that they leave out, on every case."""
 
     def __init__(self, survey: Survey, ask: Ask) -> None:
         self._survey, self._ask, self._cases = survey, ask, range(survey.case_count)
+        self._tried: set[frozenset[int]] = set()
 
     def run(self, left_out: frozenset[int]) -> bool:
         """False if the budget does not allow it."""
+        self._tried.add(left_out)
         return self._survey.send(self._ask, [Probe(case, left_out) for case in self._cases])
+
+    def can_run(self, prompts: int) -> bool:
+        return self._survey.budget - self._survey.spent >= prompts * len(self._cases)
+
+    def is_new(self, left_out: frozenset[int]) -> bool:
+        return left_out not in self._tried
 
     def broken_by(self, left_out: frozenset[int]) -> list[int]:
         return [case for case in self._cases if self._breaks(left_out, case)]
@@ -62,15 +77,13 @@ class _Trials:
         pairs = ((scores.get(Probe(case, before)), scores.get(Probe(case, after))) for case in self._cases)
         return mean_gap([new - old for old, new in pairs if old is not None and new is not None])
 
-    def repaired(self, planned: frozenset[int], harmful: frozenset[int], erratic: set[int]) -> frozenset[int]:
+    def repaired(self, planned: frozenset[int], harmful: frozenset[int], unstable: Sequence[int]) -> frozenset[int]:
         """A repair that breaks another case is no gain, so it counts only as a step towards one that is.
 
-        No unit is put back for the `erratic` cases, since only the original itself might make them pass.
+        No unit is put back for `unstable` cases, since only the original itself might make them pass.
         """
         best = tried = planned
-        while broken := [case for case in self.broken_by(tried) if case not in erratic]:
-            if self._survey.budget - self._survey.spent < len(self._cases):
-                break
+        while self.can_run(1) and (broken := [case for case in self.broken_by(tried) if case not in unstable]):
             tried = self._passing_for(broken[0], tried, harmful)
             if not self.run(tried):
                 break
