@@ -6,7 +6,8 @@ from hashlib import blake2b
 
 import numpy as np
 
-from promptls.runner.statistics.survey import Probe, Survey, default_budget
+from promptls.runner.statistics.case_history import Probe
+from promptls.runner.statistics.survey import Survey, default_budget
 from promptls.runner.statistics.trimming import trim
 
 UNITS, CASES, FACTS, HELPERS = 40, 60, 14, 3

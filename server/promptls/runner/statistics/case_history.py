@@ -71,7 +71,7 @@ class CaseHistory:
         self.proposal, self._weights_at_proposal = proposal, self.explanations.weights
 
     @property
-    def unproven(self) -> Flags:
-        """The units without which it has never passed."""
-        unproven: Flags = self.left_out[self.passed].sum(axis=0) == 0
-        return unproven
+    def passes(self) -> Flags:
+        """By prompt that it has passed, the units that were left out."""
+        passes: Flags = self.left_out[self.passed]
+        return passes

@@ -77,7 +77,7 @@ class Causes:
         return bool(self.noise[0] < 0.5)
 
     def worth_trying(self, suspects: Sequence[int], pairs: Sequence[frozenset[int]]) -> Indexes:
-        """For a case that seems to have the `suspects`: the plain causes, the suspects with one twin more, and `pairs`."""
+        """The plain causes, the `suspects` of a case with one twin more, and its likely `pairs` of twins."""
         widened = [self._with_one_twin_more(cause) for cause in suspects]
         paired = self._numbers_of(pairs)
         groups = np.arange(self.always + 1, len(self._beliefs))
@@ -102,7 +102,7 @@ class Causes:
         return log_odds
 
     def by_size(self, log_odds: Floats) -> Floats:
-        """What to add to the log weight of so many causes, as other cases have more or fewer than by chance."""
+        """By number of causes, the log of how much more often other cases have it than by chance."""
         odds = np.exp(np.delete(log_odds, self.always))
         mean, sizes = np.sum(odds / (1 + odds)), np.arange(1, len(self._cases_by_size))
         by_chance = np.exp(-mean) * np.cumprod(np.append(1, mean / sizes))  # Poisson's

@@ -88,12 +88,15 @@ class _Witness:
         explanations = history.explanations
         assert explanations is not None
         self._history, self._causes, self._best = history, causes, explanations.best
-        self.case, self.unproven = history.case, history.unproven
+        self.case = history.case
+        self.unproven: Flags = history.passes.sum(axis=0) == 0  # the units without which it has never passed
         self.needs: Floats = explanations.weights @ explanations.needed()
         self.suffers: Floats = explanations.weights @ explanations.harmful()
         self.passes_as_written = bool(history.passed[0])
         # Among steady cases, one that passes only as written may need more units than were looked for.
-        is_lucky = causes.is_noisy and self.passes_as_written and explanations.chance_of_never_passing > _LIKELY
+        is_lucky = (
+            causes.is_noisy and self.passes_as_written and explanations.chance_of_never_passing > _LIKELY
+        )
         self.is_unstable = is_lucky or explanations.chance_of_being_unstable > _LIKELY
         self.never_passes = not history.passed.any() or (
             explanations.chance_of_never_passing > _LIKELY and not self.passes_as_written

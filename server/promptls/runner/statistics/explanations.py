@@ -33,7 +33,9 @@ class Explanations:
     ) -> None:
         """`left_out` is by outcome and unit."""
         self._causes, self._case, self._likelihoods = causes, case, _likelihoods(passed)
-        self._tried = causes.worth_trying(earlier._suspects() if earlier else [], earlier._likely_twins(left_out, passed) if earlier else [])
+        self._tried = causes.worth_trying(
+            earlier._suspects() if earlier else [], earlier._likely_twins(left_out, passed) if earlier else []
+        )
         log_odds, fits = causes.log_odds(case, self._tried), np.log(self._likelihoods @ causes.noise)
         at_work = causes.at_work(self._tried, left_out)
         self._has, strays = _likeliest(at_work, passed, log_odds, fits, causes.always)

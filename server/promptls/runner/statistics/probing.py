@@ -15,7 +15,7 @@ _SUSPICIONS_SPARED = np.array([0, 0, 0, 0.003, 0.01, 0.03])
 # Some units help every case a little, so the outcome of a prompt that lacks many says less.
 _LOSS_WITH_NO_UNIT = 0.2
 # In bits. A unit is unneeded only if each case has passed without it, however unlikely a need is.
-_WORTH_OF_A_FIRST_PASS = 0.15
+_WORTH_OF_PROOF = 0.3
 
 
 class Proposal(NamedTuple):
@@ -24,13 +24,13 @@ class Proposal(NamedTuple):
 
 
 def best_proposal(
-    explanations: Explanations, asked: Container[frozenset[int]], unproven: Flags, random: np.random.Generator
+    explanations: Explanations, asked: Container[frozenset[int]], passes: Flags, random: np.random.Generator
 ) -> Proposal | None:
     """None if it finds no new prompt. The same one would only get the same reply.
 
-    `unproven` has the units without which the case has not passed yet.
+    `passes` has the units that were left out of each prompt that the case has passed.
     """
-    drafts = _drafts(explanations, len(unproven), random)
+    drafts = _drafts(explanations, passes.shape[1], random)
     fail = explanations.fail(drafts)
 
     def expected(if_it_fails: Floats, if_it_passes: Floats) -> Floats:
@@ -43,14 +43,24 @@ def best_proposal(
     chances_to_fail = expected(1 - stray_passes, stray_failures)
     worths = _entropy(chances_to_fail) - expected(_entropy(stray_passes), _entropy(stray_failures))
     worths *= 1 - _LOSS_WITH_NO_UNIT * drafts.mean(axis=1)
-    unproven = unproven & (explanations.suspicion < 0.5)
-    share_proven = (drafts & unproven).sum(axis=1) / max(unproven.sum(), 1)
-    worths += _WORTH_OF_A_FIRST_PASS * (chances_to_fail < 0.5) * share_proven
+    worths += _WORTH_OF_PROOF * (chances_to_fail < 0.5) * _proof(drafts, passes, explanations.suspicion < 0.5)
     for draft in np.argsort(-worths, kind="stable"):
         left_out = frozenset(np.flatnonzero(drafts[draft]).tolist())
         if left_out not in asked:
             return Proposal(left_out, float(worths[draft]))
     return None
+
+
+def _proof(drafts: Flags, passes: Flags, seems_idle: Flags) -> Floats:
+    """By draft, what its pass would add to the earlier ones, from 0 to 1.
+
+    It counts most to lack all the idle units at once, since only that shows two that stand in for each other.
+    """
+    drafts, passes, idle_count = drafts[:, seems_idle], passes[:, seems_idle], max(seems_idle.sum(), 1)
+    at_once = (drafts.sum(axis=1) / idle_count) ** 3 - (passes.sum(axis=1).max(initial=0) / idle_count) ** 3
+    for_the_first_time = (drafts & ~passes.any(axis=0)).any(axis=1)
+    proof: Floats = np.maximum(at_once, for_the_first_time / 3)
+    return proof
 
 
 def _drafts(explanations: Explanations, unit_count: int, random: np.random.Generator) -> Flags:

@@ -11,20 +11,8 @@ import numpy as np
 
 from promptls.runner.statistics.case_history import CaseHistory, Probe
 from promptls.runner.statistics.causes import Causes
-from promptls.runner.statistics.conclusions import Conclusions, Evidence, Finding, UnitFinding, conclusions_of
+from promptls.runner.statistics.conclusions import Conclusions, conclusions_of
 from promptls.runner.statistics.probing import best_proposal
-
-__all__ = [
-    "Ask",
-    "Conclusions",
-    "Evidence",
-    "Finding",
-    "Probe",
-    "Survey",
-    "UnitFinding",
-    "default_budget",
-    "least_budget",
-]
 
 Ask: TypeAlias = Callable[[Sequence[Probe]], Mapping[Probe, float]]  # the score of each that has one
 _RUNS_OF_A_TRIM = 2  # of every case: the trimmed prompt, and that without only the harmful units
@@ -83,7 +71,7 @@ class Survey:
                 history.propose(
                     None
                     if is_spent
-                    else best_proposal(history.explanations, history.asked, history.unproven, self.random)
+                    else best_proposal(history.explanations, history.asked, history.passes, self.random)
                 )
         proposals = [(history.proposal, history.case) for history in histories if history.proposal]
         proposals.sort(key=lambda pair: -pair[0].worth)
@@ -93,7 +81,7 @@ class Survey:
 
 def least_budget(unit_count: int, case_count: int, trims: bool = False) -> int:
     """What decides most prompts on a model whose outcomes never flip."""
-    return _budget(unit_count, case_count, 1.4) + _RUNS_OF_A_TRIM * case_count * trims
+    return _budget(unit_count, case_count, 2.2) + _RUNS_OF_A_TRIM * case_count * trims
 
 
 def default_budget(unit_count: int, case_count: int, trims: bool = False) -> int:

@@ -77,13 +77,17 @@ class _Trials:
         pairs = ((scores.get(Probe(case, before)), scores.get(Probe(case, after))) for case in self._cases)
         return mean_gap([new - old for old, new in pairs if old is not None and new is not None])
 
-    def repaired(self, planned: frozenset[int], harmful: frozenset[int], unstable: Sequence[int]) -> frozenset[int]:
+    def repaired(
+        self, planned: frozenset[int], harmful: frozenset[int], unstable: Sequence[int]
+    ) -> frozenset[int]:
         """A repair that breaks another case is no gain, so it counts only as a step towards one that is.
 
         No unit is put back for `unstable` cases, since only the original itself might make them pass.
         """
         best = tried = planned
-        while self.can_run(1) and (broken := [case for case in self.broken_by(tried) if case not in unstable]):
+        while self.can_run(1) and (
+            broken := [case for case in self.broken_by(tried) if case not in unstable]
+        ):
             tried = self._passing_for(broken[0], tried, harmful)
             if not self.run(tried):
                 break
