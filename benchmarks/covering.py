@@ -6,6 +6,8 @@ from hashlib import blake2b
 
 import numpy as np
 
+from benchmarks.table import Row
+from benchmarks.timing import Plan
 from promptls.runner.statistics.case_history import Probe
 from promptls.runner.statistics.survey import Survey, default_budget
 from promptls.runner.statistics.trimming import trim
@@ -14,6 +16,47 @@ UNITS, CASES, FACTS, HELPERS = 40, 60, 14, 3
 WORLDS, FIRST_SEED = 200, 1_000_000  # the method was tuned on seeds below 1,000
 _NEVER_PASSING, _NEEDING = 6, [0] * 8 + [1] * 34 + [2] * 12  # how many facts each other case needs
 _LOSS_WITHOUT_A_HELPER = 0.03
+_ERRATIC_SHARE, _ERRATIC_WORLDS = 0.25, 50
+# Each measure is a share of a tally, with the most that it may be, in percent.
+_MEASURES = {
+    "Needed units not found": ("needed_missed", "needed", 3),
+    "Needed units called unneeded": ("needed_called_unneeded", "needed", 1.5),
+    "Filler called needed": ("filler_called_needed", "filler", 2),
+    "Filler not trimmed": ("filler_kept", "filler", 7),
+    "Listed cases that are wrong": ("listed_wrongly", "listed", 7),
+    "Cases missing from the lists": ("unlisted", "true", 7),
+    "Harmful unit not named": ("harmful_missed", "worlds", 25),
+    "Twins not named": ("twins_missed", "worlds", 25),
+}
+_OF_ERRATIC_WORLDS = {
+    "Filler called needed": ("filler_called_needed", "filler"),
+    "Needed units not found": ("needed_missed", "needed"),
+    "Needed units called unneeded": ("needed_called_unneeded", "needed"),
+    "Erratic cases not named unstable": ("erratic_unnamed", "erratic"),
+    "Steady cases named unstable": ("steady_named", "steady"),
+}
+
+
+def coverage(plan: Plan) -> Iterator[Row]:
+    for flip_rate in 0.03, 0.1:
+        tally, shape = _tally(plan.rounds(WORLDS), flip_rate), f"{flip_rate:.0%} flips"
+        requests = tally["requests"] / tally["worlds"]
+        yield Row("Requests", shape, requests, UNITS * CASES, "leaving one out", 0.5, "requests")
+        for measure, (part, whole, allowed) in _MEASURES.items():
+            yield Row(measure, shape, 100 * tally[part] / tally[whole], allowed, "allowed", 1, "%")
+        yield Row(
+            "Both twins trimmed", shape, tally["twins_deleted"], tally["worlds"], "in all", None, "worlds"
+        )
+    tally = _tally(plan.rounds(_ERRATIC_WORLDS), 0.1, _ERRATIC_SHARE)
+    for measure, (part, whole) in _OF_ERRATIC_WORLDS.items():
+        yield Row(
+            measure, "10% flips, all in a quarter of the cases", tally[part], tally[whole], "in all", None, ""
+        )
+
+
+def _tally(world_count: int, flip_rate: float, erratic_share: float = 1) -> Counter[str]:
+    seeds = range(FIRST_SEED, FIRST_SEED + world_count)
+    return sum((tally_of(World(seed, flip_rate, erratic_share), seed) for seed in seeds), Counter[str]())
 
 
 class World:

@@ -3,6 +3,7 @@
 from argparse import ArgumentParser
 
 from benchmarks import (
+    covering,
     editing,
     expanding,
     front_matter,
@@ -17,7 +18,7 @@ from benchmarks import (
     workspace,
 )
 from benchmarks.files import SHAPES
-from benchmarks.table import replace_table, show, summary
+from benchmarks.table import in_full, replace_table, show, summary
 from benchmarks.timing import Plan
 
 ROWS = {
@@ -44,11 +45,13 @@ ROWS = {
     "winners": winners.winners,
     "scores": winners.scores,
     "search": simulated.search,
+    "coverage": covering.coverage,
 }
 _OWN_TABLES = {
     "masks": ["masks"],
     "runs": ["batches", "bfloat16", "report"],
     "statistics": ["winners", "scores", "search"],
+    "coverage": ["coverage"],
 }
 TABLES = {
     "speed": [name for name in ROWS if all(name not in each for each in _OWN_TABLES.values())],
@@ -122,7 +125,9 @@ def main() -> None:
         if names := [name for name in all_names if name in (arguments.rows or ROWS)]:
             rows = show(row for name in names for row in ROWS[name](plan))
             if arguments.write and names == all_names:
-                replace_table(table_name, summary(rows, HEADLINES))
+                replace_table(
+                    table_name, in_full(rows) if table_name == "coverage" else summary(rows, HEADLINES)
+                )
 
 
 if __name__ == "__main__":

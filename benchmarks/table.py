@@ -32,8 +32,8 @@ class Row(NamedTuple):
         cells = (
             self.measure,
             self.shape,
-            f"{_rounded(self.ours)} {self.unit}",
-            f"{_rounded(self.theirs)} {self.unit}, {self.peer}",
+            f"{_rounded(self.ours)} {self.unit}".strip(),
+            f"{_rounded(self.theirs)} {self.unit}".strip() + f", {self.peer}",
             f"{_rounded(self.ratio)}x",
             "" if self.target is None else f"{self.target:g}x",
             "" if self.target is None else "**no**" if self.is_missed else "yes",
@@ -62,7 +62,11 @@ def summary(rows: Iterable[Row], headlines: Container[str]) -> str:
         if row.is_missed or row.measure in headlines:
             by_measure.setdefault(row.measure, []).append(row)
     worst = [max(each, key=lambda row: (row.target is not None, row.ratio)) for each in by_measure.values()]
-    return "\n".join([HEADER, *map(str, worst)])
+    return in_full(worst)
+
+
+def in_full(rows: Iterable[Row]) -> str:
+    return "\n".join([HEADER, *map(str, rows)])
 
 
 def replace_table(name: str, table: str, page: Path = PAGE) -> None:
