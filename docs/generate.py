@@ -33,8 +33,10 @@ def diagnostics_page() -> str:
     parts = [
         "# Diagnostics",
         _NOTICE,
-        "An error stops a file from expanding. To silence a warning or a hint, put `%% ignore: code` on the\n"
-        "line before it, or list its code under `ignore` in the [settings](language.md#settings).",
+        "These are the codes that `promptls check` and the editor report. An error stops a file from\n"
+        "expanding. To silence a warning or a hint, put a comment with its code on the line before it:",
+        "```\n%% ignore: looks-literal\nWrite about [TOPIC].\n```",
+        "To silence it in the whole file, list the code under `ignore` in the [settings](settings.md).",
     ]
     for name, code in CODES.items():
         parts += f"## {name}", f"**{code.severity.capitalize()}.** {code.explanation}"
@@ -56,6 +58,7 @@ def functions_page() -> str:
     parts = [
         "# Functions",
         _NOTICE,
+        "These built-in functions compute part of a prompt, or its answer: `$$add(3,4)` becomes `7`.\n"
         "[The language](language.md#calls) explains calls and types. A call fails if an argument is outside\n"
         f"the bounds given here, or if its result is complex, not finite or over {MAX_DIGITS:,} digits long.",
         "\n".join(rows),
@@ -69,8 +72,11 @@ def settings_page() -> str:
     parts = [
         "# Settings",
         _NOTICE,
-        "These keys stand in a file's front matter, or in its [project config](language.md#project-config).\n"
-        "Other keys are ignored, with a warning for one that is nearly ours.",
+        "This page lists the keys of a file's front matter, which is the YAML at its top:",
+        "```\n---\nvars: {tone: [formal, casual]}\nconfig: {temperature: 0}\n---\n"
+        "Greet a customer in a {{tone}} tone.\n```",
+        "The [project config](language.md#project-config) takes the same keys, as defaults.\n"
+        "Any other key is ignored, with a warning if it looks like a misspelling of one of these.",
         "\n".join(keys),
     ]
     for name, key in KEYS.items():
@@ -79,7 +85,7 @@ def settings_page() -> str:
             parts += f"## {name}", "\n".join(["| Key | Meaning |", "|---|---|", *rows])
     parts.append(
         "Dotprompt's `maxOutputTokens`, `topK`, `topP` and `stopSequences` work too. "
-        "No other key under `config` is sent, since some gateways take an address from a request's body."
+        "No other key under `config` is sent, because some gateways read a server's address from the request."
     )
     return "\n\n".join(parts) + "\n"
 
@@ -92,9 +98,9 @@ def _limits() -> list[tuple[str, int, str]]:
         ("Fragments inside fragments", fragments.MAX_INCLUDE_DEPTH, "`bad-file`"),
         ("Characters that fragments add to a file", fragments.MAX_INCLUDED_CHARACTERS, refused),
         ("Pieces of syntax that fragments add to a file", fragments.MAX_INCLUDED_NODES, refused),
-        ("Includers that an open fragment learns from", project_files.MAX_INCLUDERS, "The rest are left out"),
+        ("Including files read for an open fragment", project_files.MAX_INCLUDERS, "The rest are left out"),
         (
-            "Folders searched for them outside the workspace",
+            "Folders searched for including files outside the workspace",
             listing.MAX_FOLDERS_OUTSIDE_WORKSPACE,
             "The rest are left out",
         ),
@@ -111,22 +117,26 @@ def _limits() -> list[tuple[str, int, str]]:
         ("Branches of one block", limits.MAX_BRANCHES, refused),
         ("Characters that variables add to a prompt", filling.MAX_FILLED_IN, f"{refused}, when expanded"),
         ("Characters in a prompt that has a loop", filling.MAX_FILLED_IN, f"{refused}, when filled"),
-        ("Texts, tags and calls that its loops fill", filling.MAX_LOOP_STEPS, f"{refused}, when filled"),
-        ("Calls that its loops fill", filling.MAX_LOOP_CALLS, f"{refused}, when filled"),
+        (
+            "Texts, tags and calls that a prompt's loops fill",
+            filling.MAX_LOOP_STEPS,
+            f"{refused}, when filled",
+        ),
+        ("Calls that a prompt's loops fill", filling.MAX_LOOP_CALLS, f"{refused}, when filled"),
         ("An image's size, in MiB", images.MAX_IMAGE_BYTES >> 20, "`bad-file`"),
         ("All the images of a request, in MiB", filling.MAX_IMAGES_BYTES >> 20, f"{refused}, when filled"),
         ("Digits in a number or a result", MAX_DIGITS, failed),
         ("Digits in what is tested for primality", primes.PRIMALITY_POWER_OF_TEN, failed),
         ("Digits in what is factored", primes.FACTORING_POWER_OF_TEN, failed),
         ("Combinations of one call that `check` runs", arguments.MAX_COMBINATIONS, "They run when expanded"),
-        ("Rows of a table that it runs them on", matrix.MAX_CHECKED_ROWS, "Their types are still checked"),
+        ("Rows on which `check` runs calls", matrix.MAX_CHECKED_ROWS, "Their types are still checked"),
         (
-            "Effort for one file's calls, in about microseconds",
+            "Estimated microseconds that `check` spends on one file's calls",
             effort.MAX_EFFORT,
             "The rest run when expanded",
         ),
         (
-            "Lines with errors that are reported, and as many others",
+            "Lines with errors that are reported, and likewise lines with other diagnostics",
             quota.MAX_FAULTY_LINES,
             "The last says that more are hidden",
         ),
@@ -153,11 +163,13 @@ def _limits() -> list[tuple[str, int, str]]:
 
 
 def limits_page() -> str:
-    rows = ["| What | At most | Past it |", "|---|---|---|"]
+    rows = ["| What | At most | Past the limit |", "|---|---|---|"]
     rows += (f"| {what} | {most:,} | {effect} |" for what, most, effect in _limits())
     parts = [
         "# Limits",
         _NOTICE,
+        "These limits keep a huge file from stalling the editor or a run. For example, groups that\n"
+        f"nest over {limits.MAX_NESTING} deep get [`limit-exceeded`](diagnostics.md#limit-exceeded).",
         "\n".join(rows),
         "The number of variants has no limit. A few [functions](functions.md) have bounds of their own.\n"
         "A file that is not UTF-8 is refused, with the place of its first bad byte.",
