@@ -25,7 +25,7 @@ from promptls.language.reply import Reply
 from promptls.runner.planning.prompt_file import PromptFile
 from promptls.runner.planning.space import Space
 from promptls.runner.reports.report import Report
-from promptls.runner.results.names import Key, RequestName, Setup
+from promptls.runner.results.names import RequestKey, RequestName, Setup
 from promptls.runner.scoring.scorer import Verdict
 from promptls.runner.statistics.paired import Floats
 from promptls.runner.statistics.rates import Rate
@@ -52,7 +52,7 @@ def report_of(
     space = _space(groups, passes.shape[1], is_graded)
     verdicts = (
         Verdict(
-            RequestName(Key(f"{wording} {case}", _SETUP, 1), 1, case * len(passes) + wording + 1),
+            RequestName(RequestKey(f"{wording} {case}", _SETUP, 1), 1, case * len(passes) + wording + 1),
             _REPLY,
             "passed" if passes[wording, case] else "wrong",
             None,

@@ -13,7 +13,7 @@ from promptls.ide.completion import complete
 from promptls.ide.effects import Effect, by_place, setting_hints
 from promptls.ide.hover import hover
 from promptls.runner.planning.prompt_file import PromptFile
-from promptls.runner.results.names import Key, RequestName, Setup
+from promptls.runner.results.names import RequestKey, RequestName, Setup
 from promptls.runner.run import _in_batches
 from promptls.runner.worker.findings import of_file
 from promptls.syntax.text import Position, Range
@@ -174,7 +174,7 @@ def test_load_never_sends_a_list(sums, write, cli, pinned):
 
 
 def test_a_local_batch_has_one_config():
-    names = [RequestName(Key("", Setup("", "ab"[n % 2]), 1), 1, n) for n in range(6)]
+    names = [RequestName(RequestKey("", Setup("", "ab"[n % 2]), 1), 1, n) for n in range(6)]
     assert [[each.variant for each in batch] for batch in _in_batches(names, 2)] == [[0, 2], [1, 3], [4], [5]]
 
 

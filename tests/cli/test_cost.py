@@ -13,7 +13,7 @@ from promptls.language.reply import Reply
 from promptls.runner.costs.listed import listed_price, listing_of
 from promptls.runner.costs.prices import dollars_text
 from promptls.runner.costs.tokens import Tokens, counted_tokens
-from promptls.runner.results.record import Listing
+from promptls.runner.results.record import PriceListing
 from tests.stand_in import completion
 
 pytestmark = pytest.mark.usefixtures("endpoint")
@@ -152,19 +152,21 @@ def test_the_cheapest_may_be_another_model(cli, numbers, price):
     ],
 )
 def test_only_the_address_tells_the_provider(url, provider):
-    assert listing_of(url, "gpt-4o") == (provider and Listing(provider, "gpt-4o"))
+    assert listing_of(url, "gpt-4o") == (provider and PriceListing(provider, "gpt-4o"))
 
 
 def test_listed_prices():
-    assert listed_price(Listing("openai", "gpt-4o-mini")).dollars(Tokens(1000, 1000)) == 0.00075
-    assert listed_price(Listing("openai", "unheard-of")) is None
-    assert listed_price(Listing("unheard-of", "gpt-4o-mini")) is None
+    assert listed_price(PriceListing("openai", "gpt-4o-mini")).dollars(Tokens(1000, 1000)) == 0.00075
+    assert listed_price(PriceListing("openai", "unheard-of")) is None
+    assert listed_price(PriceListing("unheard-of", "gpt-4o-mini")) is None
 
 
 def test_a_report_finds_the_provider_in_the_record(cli, numbers, monkeypatch):
     numbers(2, "Briefly say {{n}}")
     assert report(cli, "run a.prompt --model gpt-4o-mini")["best"]["cost"] is None
-    monkeypatch.setattr("promptls.runner.costs.prices.listing_of", lambda url, name: Listing("openai", name))
+    monkeypatch.setattr(
+        "promptls.runner.costs.prices.listing_of", lambda url, name: PriceListing("openai", name)
+    )
     cli("run a.prompt --model gpt-4o-mini")
     monkeypatch.setattr("promptls.runner.costs.prices.listing_of", None)
     found = report(cli, "report a.prompt --model gpt-4o-mini")

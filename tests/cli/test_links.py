@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from promptls.lsp.listing import Listing
+from promptls.lsp.listing import FolderListing
 from promptls.runner.worker.places import pages_beside
 
 UNTIDY = "SECRET $$add( 1,2 )"
@@ -44,7 +44,7 @@ def test_a_prompt_that_is_found_must_not_lead_away(cli, endpoint, link, command,
     code, output, errors = cli(f"{command} p")
     assert code == 2 and "y.prompt: " in errors and reason in errors
     assert "SECRET" not in output + errors + str(endpoint.requests) and secret.read_text() == UNTIDY
-    assert Listing([Path("p")]).paths() == [Path("p/a.prompt")]
+    assert FolderListing([Path("p")]).paths() == [Path("p/a.prompt")]
 
 
 def test_a_link_inside_the_project_or_named_by_the_user_is_followed(cli, link):

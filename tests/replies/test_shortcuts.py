@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from promptls.replies import ReplyError, extract, markers, numbers, refusals, rejected
 from promptls.replies.cues import Cued, folded
-from promptls.replies.reading import Reader
+from promptls.replies.reading import AnswerReader
 
 TYPES = ["int", "float", "bool", {"one_of": ["A", "B", "I"]}, {"one_of": ["positive", "not sure", "5"]}]
 VALUES = "5|12|-3|1,250|1 250|2.5|1.2.3|007|A|B|b|K|I|yes|No|positive|Mixed|seven|Zwölf|minus 4".split("|")
@@ -73,7 +73,7 @@ def test_the_shortcuts_change_no_result(reply):
     ],
 )
 def test_a_common_form_is_not_read_closely(reply, expect):
-    with patch.object(Reader, "read_closely", side_effect=AssertionError):
+    with patch.object(AnswerReader, "read_closely", side_effect=AssertionError):
         extract(reply, expect)
 
 

@@ -13,14 +13,14 @@ from promptls.runner.coverage.listing import listings
 from promptls.runner.coverage.outcome import (
     CaseEvidence,
     CoverageOutcome,
+    CoverageTrial,
     CoveredUnit,
     NamedCase,
     PairedChange,
-    Trial,
     TrimOutcome,
 )
 from promptls.runner.models.model import RunError
-from promptls.runner.results.names import Key, RequestName, Setup
+from promptls.runner.results.names import RequestKey, RequestName, Setup
 from promptls.runner.results.rows import About, Result
 from promptls.runner.results.store import Stored
 from tests.projects import Project
@@ -37,9 +37,9 @@ class Run:
         self.stored, self.path, self._prompt = Stored({}, About()), folder / "a.coverage.html", prompt
 
     def trial(self, text, score, left_out=(), reason="", calls=()):
-        name = RequestName(Key(str(len(self.stored.results)), Setup("m", "s"), 1), 1, 1)
+        name = RequestName(RequestKey(str(len(self.stored.results)), Setup("m", "s"), 1), 1, 1)
         self.stored.results[name.key] = Result(name, "stand-in", Reply("ok", text, tool_calls=calls))
-        return Trial(name, left_out, score, reason)
+        return CoverageTrial(name, left_out, score, reason)
 
     def find(self, place, finding, **fields):
         self.units[place] = self.units[place]._replace(finding=finding, **fields)
@@ -155,7 +155,7 @@ def test_replies_that_are_missing_long_or_too_many(run, monkeypatch):
     lost = run.trial("gone", 1)
     pairs = [evidence(run.trial("x" * 30_000, 1), run.trial("", 0, [0]), f"c{number}") for number in range(6)]
     del run.stored.results[lost.request.key]
-    run.find(0, "needed", needed_by=[evidence(lost, Trial(None, [0], 0, "")), *pairs])
+    run.find(0, "needed", needed_by=[evidence(lost, CoverageTrial(None, [0], 0, "")), *pairs])
     shown = unit_words(run.page(), 1)
     assert "no longer hold this reply" in shown and "No message was left" in shown
     assert shown.count("20,000 characters are only in the results") == shown.count("reply is empty") == 4

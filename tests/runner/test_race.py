@@ -11,7 +11,7 @@ from scipy import stats
 from benchmarks.simulated import Grid, Spread, World, searched
 from promptls.runner.statistics import leanings
 from promptls.runner.statistics.field import Trial
-from promptls.runner.statistics.likeness import Choices
+from promptls.runner.statistics.likeness import WordingChoices
 from promptls.runner.statistics.race import Race
 
 CROSSED, FLAT = list(product(range(3), range(2), range(2))), [[number] for number in range(12)]
@@ -51,7 +51,7 @@ def test_the_leanings_are_those_of_one_large_covariance(temper):
     random, everyone = np.random.default_rng(0), range(12)
     grid = Grid(random.random((12, 10)), CROSSED)
     wording, case = np.array(list(np.ndindex(12, 10))).T
-    label, overlap = case % 3, Choices(grid).overlap(everyone, everyone)
+    label, overlap = case % 3, WordingChoices(grid).overlap(everyone, everyone)
     same_case, same_label = (np.equal.outer(each, each) for each in (case, label))
     alike = temper.likeness.of(overlap)[np.ix_(wording, wording)]
     own = alike * (temper.wording + temper.label_leaning * same_label + temper.case_leaning * same_case)
@@ -63,7 +63,7 @@ def test_the_leanings_are_those_of_one_large_covariance(temper):
     solved = np.linalg.solve(covariance, with_rates[:, seen].T)
 
     outcomes = grid.ask(list(map(Trial, wording[seen], case[seen])))
-    labels = leanings.Labels({each: each % 3 for each in range(10)}, np.array([0.4, 0.3, 0.3]), 10)
+    labels = leanings.CaseLabels({each: each % 3 for each in range(10)}, np.array([0.4, 0.3, 0.3]), 10)
     fit = leanings._fit(leanings._batches(everyone, outcomes, labels), overlap, labels, temper)
     alike = temper.likeness.of(overlap)
     assert alike @ fit.weights == pytest.approx(centred @ solved)

@@ -10,7 +10,7 @@ from promptls.language.template.block_pairing import unclosed_problem
 from promptls.syntax.document import Document, Placement
 from promptls.syntax.problem import Problem, escape_at, replace_with
 from promptls.syntax.quota import MAX_FAULTY_LINES
-from promptls.syntax.scanner import Kind
+from promptls.syntax.scanner import LineKind
 from promptls.syntax.tag_parser import is_note
 from promptls.syntax.tree import Call, FragmentUse, Helper, Node, RoleMarker, Tag, Text, Variable, walk
 
@@ -44,9 +44,9 @@ def _unclosed_blocks(
 ) -> Iterator[PlacedProblem]:
     end = lines.start
     if not document.dialect.split_lines:
-        end = document.kinds.rfind(Kind.SEPARATOR, 0, end) + 1  # from the start of that prompt
+        end = document.kinds.rfind(LineKind.SEPARATOR, 0, end) + 1  # from the start of that prompt
     while (first := has_tags.find(1, end, lines.stop)) >= 0:
-        end = first + 1 if document.dialect.split_lines else document.kinds.find(Kind.SEPARATOR, first)
+        end = first + 1 if document.dialect.split_lines else document.kinds.find(LineKind.SEPARATOR, first)
         end = len(has_tags) if end < 0 else end
         line = has_tags.rfind(1, first, end)
         scope = facts[line].scope_after or ()
@@ -74,7 +74,7 @@ def _places_to_close(
     is_inline = bool(text[opener.end : line_end if line_end >= 0 else None].strip())
     break_before = "" if line_end < 0 and is_inline else "\n"
     places = [(" at the end of the prompt", len(text), break_before)]
-    blank = document.kinds.find(Kind.BLANK, line, line + len(lines))
+    blank = document.kinds.find(LineKind.BLANK, line, line + len(lines))
     if is_inline and line_end >= 0:
         places.insert(0, (" at the end of the line", line_end, ""))
     elif blank >= 0 and has_tags.find(1, line + 1, blank) < 0:
@@ -102,9 +102,9 @@ def _is_followed_by_text(history: Variable, first: int, document: Document) -> b
     last = first if document.dialect.split_lines else min(first + _MOST_LINES_AHEAD, len(document.lines) - 1)
     for number in range(first, last + 1):
         line = document.lines[number]
-        if line.kind == Kind.SEPARATOR:
+        if line.kind == LineKind.SEPARATOR:
             break
-        if line.block is None and line.kind <= Kind.CODE and not line.continues_block:
+        if line.block is None and line.kind <= LineKind.CODE and not line.continues_block:
             return True
         for node in walk(line.block.root.children if line.block else ()):
             if (number > first or node.start >= history.end) and _is_content(node):

@@ -44,7 +44,7 @@ MAX_COMBINATIONS = 1000
 _CHARACTERS_TO_TRY = 200_000  # a very long value is tried in fewer combinations
 
 
-class _Place(NamedTuple):
+class _ValuePlace(NamedTuple):
     """A value, what it must be, and the way to it from the call."""
 
     node: Node
@@ -66,11 +66,11 @@ class ArgumentChecker:
         self._call, self._function, self._settings, self._types = call, function, settings, types
 
     def problems(self, argument: Node, parameter: Parameter) -> Iterator[Problem]:
-        pending = [_Place(without_name(argument), parameter.type, (parameter.name,))]
+        pending = [_ValuePlace(without_name(argument), parameter.type, (parameter.name,))]
         while pending:
             node, wanted, path = place = pending.pop()
             if isinstance(node, Group):
-                pending += [_Place(each.children[0], wanted, path) for each in reversed(node.children)]
+                pending += [_ValuePlace(each.children[0], wanted, path) for each in reversed(node.children)]
             elif not isinstance(node, ListArgument | ObjectArgument):
                 yield from self._leaf_problems(place) if self._types[node] else ()
             elif _is_whole_value_needed(shapes := self._shapes_for(node, wanted)) and shapes:
@@ -82,7 +82,7 @@ class ArgumentChecker:
                 inner = zip(node.children, steps_into(node), strict=True) if shapes else ()
                 pending += reversed(
                     [
-                        _Place(without_name(each), shapes[0].inner(step), (*path, step))
+                        _ValuePlace(without_name(each), shapes[0].inner(step), (*path, step))
                         for each, step in inner
                         if shapes[0].inner(step).shapes
                     ]
@@ -92,13 +92,13 @@ class ArgumentChecker:
         """For a tool whose schema ties one argument to another. Each argument fits on its own."""
         shapes = self._function.arguments_type.of_kind(Kind.OBJECT)
         if _is_whole_value_needed(shapes) or shapes[0].least or shapes[0].most:
-            yield from self._whole_value_problems(_Place(self._call, self._function.arguments_type, ()))
+            yield from self._whole_value_problems(_ValuePlace(self._call, self._function.arguments_type, ()))
 
     def value_problem(self, evaluator: Evaluator) -> Problem | None:
         """With the values of the calls among a tool's arguments. Raises CallFailed."""
         wanted = self._function.arguments_type
         misfit = misfit_of(self._value(self._call, wanted, evaluator, runs=True), wanted)
-        return self._placed(_Place(self._call, wanted, ()), misfit, evaluator) if misfit else None
+        return self._placed(_ValuePlace(self._call, wanted, ()), misfit, evaluator) if misfit else None
 
     def _shapes_for(self, container: Node, wanted: Type) -> Sequence[Shape]:
         if isinstance(container, ListArgument):
@@ -111,11 +111,13 @@ class ArgumentChecker:
             return [each.name if each else None for each in self._function.bind(node.children)]
         return steps_into(node)
 
-    def _outline_problems(self, place: _Place, outline: object, shapes: Sequence[Shape]) -> Iterator[Problem]:
+    def _outline_problems(
+        self, place: _ValuePlace, outline: object, shapes: Sequence[Shape]
+    ) -> Iterator[Problem]:
         if misfit := misfit_of(outline, of_shapes(*shapes) if shapes else place.wanted):
             yield self._placed(place, misfit, Evaluator(self._settings, {}, {}), is_outline=True)
 
-    def _whole_value_problems(self, place: _Place) -> Iterator[Problem]:
+    def _whole_value_problems(self, place: _ValuePlace) -> Iterator[Problem]:
         node = place.node
         if not all(self._types.get(each, True) for each in walk(node.children)):
             return
@@ -138,7 +140,7 @@ class ArgumentChecker:
         bound = zip(self._function.bind(node.children), node.children, strict=True)
         return {each.name: evaluator.built(argument, each.type, unknown) for each, argument in bound if each}
 
-    def _leaf_problems(self, place: _Place) -> Iterator[Problem]:
+    def _leaf_problems(self, place: _ValuePlace) -> Iterator[Problem]:
         node, wanted, _ = place
         if isinstance(node, Variable):
             yield from self._variable_problems(node, place)
@@ -154,7 +156,7 @@ class ArgumentChecker:
             ):
                 yield self._problem(place, misfit)
 
-    def _variable_problems(self, variable: Variable, place: _Place) -> Iterator[Problem]:
+    def _variable_problems(self, variable: Variable, place: _ValuePlace) -> Iterator[Problem]:
         values = self._settings.variables[variable.name].values
         if found := first_misfit(values, variable.fields, place.wanted):
             index, misfit = found
@@ -162,7 +164,7 @@ class ArgumentChecker:
             yield self._problem(place._replace(path=(*place.path, *misfit.path)), misfit, subject)
 
     def _placed(
-        self, outer: _Place, misfit: Misfit, evaluator: Evaluator, is_outline: bool = False
+        self, outer: _ValuePlace, misfit: Misfit, evaluator: Evaluator, is_outline: bool = False
     ) -> Problem:
         """Follows the misfit's path through the tree, as far as that goes."""
         node, path = outer.node, (*outer.path, *misfit.path)
@@ -178,9 +180,9 @@ class ArgumentChecker:
             subject = _value_named(
                 self._settings.variables[node.name].values, evaluator.indexes[node.name], node
             )
-        return self._problem(_Place(node, misfit.wanted, path), misfit, subject)
+        return self._problem(_ValuePlace(node, misfit.wanted, path), misfit, subject)
 
-    def _unknown_key(self, holder: Node, member: Named, outer: _Place, misfit: Misfit) -> Problem:
+    def _unknown_key(self, holder: Node, member: Named, outer: _ValuePlace, misfit: Misfit) -> Problem:
         wanted = outer.wanted
         for step in misfit.path[:-1]:
             wanted = wanted.inner(step)
@@ -198,7 +200,7 @@ class ArgumentChecker:
     def _name_of(self, path: Sequence[Step]) -> str:
         return f"{quote(path_text(path), 80)} of `{self._call.name}`" if path else f"`{self._call.name}`"
 
-    def _problem(self, place: _Place, misfit: Misfit, subject: str = "this") -> Problem:
+    def _problem(self, place: _ValuePlace, misfit: Misfit, subject: str = "this") -> Problem:
         node, _, path = place
         if self._function.is_tool:
             subject = (
@@ -217,7 +219,7 @@ class ArgumentChecker:
             fixes = [*conversions(node, misfit, types), *fixes]
         return Problem("argument-type", message, node.start, node.end, tuple(dict.fromkeys(fixes)))
 
-    def _signature_complaint(self, place: _Place, misfit: Misfit, subject: str) -> str:
+    def _signature_complaint(self, place: _ValuePlace, misfit: Misfit, subject: str) -> str:
         """A signature's list has no types of its own inside, so the message is about the whole parameter."""
         node, _, (name, *steps) = place
         parameter = self._function.parameter_named[str(name)]

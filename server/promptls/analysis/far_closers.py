@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from promptls.analysis.placed import PlacedProblem
 from promptls.syntax.document import Document, Placement
 from promptls.syntax.limits import MAX_GROUP_LINES
-from promptls.syntax.scanner import Kind
+from promptls.syntax.scanner import LineKind
 from promptls.syntax.text import Position, Range
 from promptls.syntax.tree import Text
 
@@ -27,7 +27,7 @@ def far_delimiters(placed: PlacedProblem, document: Document) -> list[Range]:
 def _opener_above(closer: Range, document: Document) -> Range | None:
     """A `<` with no bar after it in its paragraph has no problem of its own."""
     first = max(closer.start.line - MAX_GROUP_LINES, document.body_start)
-    blank = document.kinds.rfind(Kind.BLANK, first, closer.start.line)
+    blank = document.kinds.rfind(LineKind.BLANK, first, closer.start.line)
     spelling = dict(document.dialect.delimiters.roles).get("CHOICE_OPEN")
     above = _unpaired(document, Position(first, 0), blank) if blank >= 0 else ()
     openers = [span for text, span in above if text == spelling and _text_after(span, document)[:1].strip()]
@@ -36,7 +36,7 @@ def _opener_above(closer: Range, document: Document) -> Range | None:
 
 def _delimiters_from(opener: Range, role: str, document: Document) -> list[Range]:
     line = opener.start.line
-    blank = document.kinds.find(Kind.BLANK, line, line + MAX_GROUP_LINES)
+    blank = document.kinds.find(LineKind.BLANK, line, line + MAX_GROUP_LINES)
     if blank < 0:
         return []
     spelling, found = dict(document.dialect.delimiters.roles), [opener]
@@ -67,7 +67,7 @@ def _unpaired(document: Document, after: Position, end_line: int) -> Iterator[tu
     """A bracket that pairs with nothing is a Text of its own."""
     first = document.block_start(after.line)
     for number, line in enumerate(document.lines[first:end_line], first):
-        if line.kind == Kind.SEPARATOR:
+        if line.kind == LineKind.SEPARATOR:
             return
         if not line.block:
             continue

@@ -34,7 +34,7 @@ from promptls.language.config.settings import Settings
 from promptls.language.config.yaml_pieces import PieceReader
 from promptls.language.diagnostic import PromptError
 from promptls.language.expansion.matrix import axes_named, count_values
-from promptls.language.expansion.prompt import Prompt, is_of_case, names_read
+from promptls.language.expansion.prompt import ResolvedPrompt, is_of_case, names_read
 from promptls.language.expansion.variants import Variants
 from promptls.language.fragments import NO_FRAGMENTS
 from promptls.language.template.scope import Scope
@@ -379,9 +379,9 @@ class Analysis:
             self._resolvable = replace(self.settings, fragments=NO_FRAGMENTS) if is_refused else self.settings
         return self._resolvable
 
-    def prompt(self, span: PromptSpan, settings: Settings | None = None) -> Prompt:
+    def prompt(self, span: PromptSpan, settings: Settings | None = None) -> ResolvedPrompt:
         """With `settings`, it is read as if the file had those: they may only add inputs or values."""
-        return Prompt(
+        return ResolvedPrompt(
             self.document,
             span,
             settings or self.resolvable_settings,
@@ -389,7 +389,7 @@ class Analysis:
             complaint_about_call,
         )
 
-    def prompts(self) -> list[Prompt]:
+    def prompts(self) -> list[ResolvedPrompt]:
         return [self.prompt(span) for span in self.document.prompts()]
 
     def variants(self) -> Variants:

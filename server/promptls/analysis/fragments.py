@@ -33,7 +33,7 @@ class PlacedUse(NamedTuple):
     line: int
 
 
-class _Reading(NamedTuple):
+class _FragmentReading(NamedTuple):
     """What one fragment holds, in one scope."""
 
     fragment: Fragment
@@ -64,7 +64,7 @@ class FragmentChecker:
     def __init__(self, settings: Settings) -> None:
         self._settings, self._fragments = settings, settings.fragments
         self._budget = Budget()
-        self._readings: dict[tuple[str, Scope], _Reading] = {}
+        self._readings: dict[tuple[str, Scope], _FragmentReading] = {}
         self._worst: dict[tuple[str, Scope], tuple[Fragment, PlacedProblem, int] | None] = {}
 
     def problems_in(self, uses: Iterable[PlacedUse]) -> list[PlacedProblem]:
@@ -133,10 +133,10 @@ class FragmentChecker:
             self._worst[key] = (*found[0], len(found) - 1) if found else None
         return self._worst[key]
 
-    def _reached(self, uses: Iterable[PlacedUse]) -> Iterator[_Reading]:
+    def _reached(self, uses: Iterable[PlacedUse]) -> Iterator[_FragmentReading]:
         return (reading for _, reading in self._reach(uses))
 
-    def _reach(self, uses: Iterable[PlacedUse]) -> Iterator[tuple[tuple[str, Scope], _Reading]]:
+    def _reach(self, uses: Iterable[PlacedUse]) -> Iterator[tuple[tuple[str, Scope], _FragmentReading]]:
         pending = list(dict.fromkeys((placed.use.name, placed.scope) for placed in uses))
         seen, most = set(pending), len(pending) + _MOST_READINGS
         read: set[str] = set()
@@ -158,11 +158,11 @@ class FragmentChecker:
             return True
         return False
 
-    def _read(self, name: str, scope: Scope) -> _Reading:
+    def _read(self, name: str, scope: Scope) -> _FragmentReading:
         fragment = self._fragments[name]
         document = fragment.content.document
         if document is None:
-            return _Reading(fragment, [], set(), [])
+            return _FragmentReading(fragment, [], set(), [])
         facts, found = check_document(
             document, self._settings, self._budget, scope, folder_of(fragment.shown_path)
         )
@@ -172,7 +172,7 @@ class FragmentChecker:
         if len(shown) > MAX_FAULTY_LINES:
             shown = sorted(shown, key=lambda each: each.severity != "error")[:MAX_FAULTY_LINES]
         variables = {variable for each in facts for variable in each.variables}
-        return _Reading(
+        return _FragmentReading(
             fragment, shown, variables, [(use.name, inner) for each in facts for use, inner in each.fragments]
         )
 

@@ -10,7 +10,7 @@ from promptls.language.config.settings import Settings
 from promptls.language.expansion.effort import Budget
 from promptls.language.template.scope import Scope
 from promptls.syntax.document import Document
-from promptls.syntax.scanner import Kind
+from promptls.syntax.scanner import LineKind
 
 
 class LineFacts:
@@ -38,8 +38,8 @@ class LineFacts:
         budget, floor = Budget(self._effort_spent - released), len(self.outermost)
         scope = self.scope_before(start, document)
         facts, scopes = [], []
-        recurring: dict[tuple[str, Kind, str, Scope], Facts] = {}  # such lines as `{{/if}}`
-        separator, splits_lines = Kind.SEPARATOR, document.dialect.split_lines
+        recurring: dict[tuple[str, LineKind, str, Scope], Facts] = {}  # such lines as `{{/if}}`
+        separator, splits_lines = LineKind.SEPARATOR, document.dialect.split_lines
         for line in document.lines[start:end]:
             if line.block is None:
                 found = NO_FACTS
@@ -65,7 +65,7 @@ class LineFacts:
         above = number - 1
         if (
             above < document.body_start
-            or document.kinds[above] == Kind.SEPARATOR
+            or document.kinds[above] == LineKind.SEPARATOR
             or document.dialect.split_lines
         ):
             return self.outermost

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from promptls.analysis.placed import PlacedProblem
 from promptls.syntax.document import Document
-from promptls.syntax.scanner import Kind
+from promptls.syntax.scanner import LineKind
 
 _IGNORE_COMMENT = re.compile(r"%%\s*ignore:(.*)")
 
@@ -22,7 +22,7 @@ def not_silenced(
 
 def _ignored_above(line: int, document: Document) -> list[str]:
     codes: list[str] = []
-    while line and document.kinds[line - 1] == Kind.COMMENT:
+    while line and document.kinds[line - 1] == LineKind.COMMENT:
         line -= 1
         if comment := _IGNORE_COMMENT.match(document.source.lines[line]):
             codes += comment[1].replace(",", " ").split()

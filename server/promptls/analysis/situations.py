@@ -50,7 +50,7 @@ def situations_at(settings: Settings, scope: Scope, names: Iterable[str]) -> Seq
     roots = _names_in(scope).union(name for name in names if name in settings.variables)
     key = "situations", scope, roots
     if key not in settings.facts:
-        settings.facts[key] = list(_Search(settings, scope, roots, is_for_all_rows=False))
+        settings.facts[key] = list(_RowSearch(settings, scope, roots, is_for_all_rows=False))
     found: Sequence[Situation] = settings.facts[key]
     return found
 
@@ -61,7 +61,7 @@ def is_surely_unreached(settings: Settings, scope: Scope) -> bool:
         return False
     key = "unreached", scope
     if key not in settings.facts:
-        search = _Search(settings, scope, _names_in(scope), is_for_all_rows=True)
+        search = _RowSearch(settings, scope, _names_in(scope), is_for_all_rows=True)
         settings.facts[key] = next(iter(search), None) is None and search.steps_left > 0
     return bool(settings.facts[key])
 
@@ -74,7 +74,7 @@ def count_rows_reaching(settings: Settings, scope: Scope) -> int | None:
         return None
     key = "rows reaching", scope
     if key not in settings.facts:
-        search = _Search(settings, scope, names, is_for_all_rows=True)
+        search = _RowSearch(settings, scope, names, is_for_all_rows=True)
         rows = {situation.row[1] for situation in search if situation.row}
         settings.facts[key] = len(rows) if search.steps_left > 0 else None
     count: int | None = settings.facts[key]
@@ -112,7 +112,7 @@ def _names_in(scope: Scope) -> frozenset[str]:
     return frozenset(read.name for clause in clauses for read in clause.operands if not is_local(read.name))
 
 
-class _Search:
+class _RowSearch:
     def __init__(
         self, settings: Settings, scope: Scope, names: frozenset[str], is_for_all_rows: bool
     ) -> None:

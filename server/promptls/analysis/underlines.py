@@ -7,10 +7,12 @@ from promptls.analysis.placed import PlacedProblem, place
 from promptls.syntax.document import Document, Placement
 from promptls.syntax.lazy_regex import lazy_regex
 from promptls.syntax.problem import Problem, escape_at, quote, replace_with
-from promptls.syntax.scanner import Kind
+from promptls.syntax.scanner import LineKind
 
 # A paragraph of one line, with a separator right under it.
-_UNDERLINED = re.compile(b"(?<![%c%c])%c%c" % (Kind.PROSE, Kind.CODE, Kind.PROSE, Kind.SEPARATOR))
+_UNDERLINED = re.compile(
+    b"(?<![%c%c])%c%c" % (LineKind.PROSE, LineKind.CODE, LineKind.PROSE, LineKind.SEPARATOR)
+)
 _TITLE = lazy_regex(r"(?:\d+[.)] )?(?P<words>[^\W\d_][\w'’&/()-]*:?(?: [\w'’&/()-]+:?){0,7}) *")
 _OF_A_SENTENCE = frozenset(["a", "an", "the", "me", "this", "it", "is"])
 _MOST_LOWER_CASE_WORDS = 3
@@ -51,7 +53,9 @@ def _is_heading(document: Document, line: int) -> bool:
         return False
     if words[-1].endswith(":") and not is_alone:
         return False  # a cue for the reply, such as `Answer:`
-    is_set_off = document.kinds[line + 2] == Kind.BLANK  # a separator has blank lines on both sides or none
+    is_set_off = (
+        document.kinds[line + 2] == LineKind.BLANK
+    )  # a separator has blank lines on both sides or none
     has_body = following.first < following.last or not _TITLE.fullmatch(opening)
     return is_set_off or (has_body and _is_worded_as_a_title(words))
 

@@ -12,7 +12,7 @@ from promptls.runner.reports.grid import failing_cases, grid_of
 from promptls.runner.reports.labels import cut, distinct_labels
 from promptls.runner.reports.report import Report
 from promptls.runner.reports.source import source_pieces, tones_of
-from promptls.runner.reports.tables import LONGEST_LABEL, Row, Table
+from promptls.runner.reports.tables import LONGEST_LABEL, EffectRow, EffectTable
 
 _MOST_WORDINGS, _MOST_ROWS, _MOST_CASES, _LONGEST_TEXT = 10, 30, 60, 400
 _PLOT_REACH, _MOST_FAILING, _LONGEST_CASE = 7, 5, 70
@@ -106,7 +106,7 @@ def _source(report: Report) -> Iterator[str]:
     yield from ["", *(f"    {line}" for line in text.split("\n")), ""]
 
 
-def _plot(row: Row, scale: float) -> str:
+def _plot(row: EffectRow, scale: float) -> str:
     """The effect and its interval, around a line at 0."""
     marks = [" "] * _PLOT_REACH + ["│"] + [" "] * _PLOT_REACH
     if row.effect:
@@ -119,7 +119,7 @@ def _plot(row: Row, scale: float) -> str:
     return "".join(marks) if row.effect or row.is_first else ""
 
 
-def _shown_rows(table: Table) -> list[Row]:
+def _shown_rows(table: EffectTable) -> list[EffectRow]:
     """Of very many, the best and the worst."""
     if len(table.rows) <= _MOST_ROWS:
         return table.rows

@@ -32,7 +32,7 @@ class Shard(NamedTuple):
     of: int
 
 
-class _File:
+class _SelectedFile:
     def __init__(self, path: str, analysis: Analysis, cases: Sample | None) -> None:
         self.path, self.lines = path, analysis.source.lines
         self.prompts = analysis.prompts()
@@ -76,7 +76,9 @@ class Selection:
         if complaint := complaint_of_unused(given, [each.analysis for each in inputs]):
             status.cannot("promptls", complaint)
             inputs = []
-        self._files = [_File(each.path, each.analysis, cases) for each in inputs if not each.has_errors]
+        self._files = [
+            _SelectedFile(each.path, each.analysis, cases) for each in inputs if not each.has_errors
+        ]
         self._firsts = list(accumulate((file.variants.count for file in self._files), initial=0))
         self.total = self._firsts[-1]
         size = min(each for each in (self.total, limit, sample and sample.size) if each is not None)
@@ -100,12 +102,12 @@ class Selection:
     def map(self, convert: Callable[[str, Variant], Item]) -> Iterator[Item]:
         """`convert` gets each variant with its file's path, and may raise PromptError."""
 
-        def converted(file: _File, indexes: Iterable[int]) -> Iterator[Item]:
+        def converted(file: _SelectedFile, indexes: Iterable[int]) -> Iterator[Item]:
             return (convert(file.path, file.variants[index]) for index in indexes)
 
         return self._stream((file, converted(file, indexes)) for file, indexes in self._indexes())
 
-    def _indexes(self) -> Iterator[tuple[_File, Iterable[int]]]:
+    def _indexes(self) -> Iterator[tuple[_SelectedFile, Iterable[int]]]:
         if not (self._sample or self._shard):
             yield from ((file, range(file.variants.count)) for file in self._files)
             return
@@ -117,12 +119,12 @@ class Selection:
             number = bisect_right(self._firsts, index) - 1
             yield self._files[number], [index - self._firsts[number]]
 
-    def _stream(self, runs: Iterable[tuple[_File, Iterator[Item]]]) -> Iterator[Item]:
+    def _stream(self, runs: Iterable[tuple[_SelectedFile, Iterator[Item]]]) -> Iterator[Item]:
         items = self._until_each_file_fails(runs)
         return items if self._limit is None else islice(items, min(self._limit, sys.maxsize))
 
-    def _until_each_file_fails(self, runs: Iterable[tuple[_File, Iterator[Item]]]) -> Iterator[Item]:
-        failed: set[_File] = set()
+    def _until_each_file_fails(self, runs: Iterable[tuple[_SelectedFile, Iterator[Item]]]) -> Iterator[Item]:
+        failed: set[_SelectedFile] = set()
         for file, items in runs:
             if file in failed:
                 continue

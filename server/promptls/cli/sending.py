@@ -87,7 +87,7 @@ def agreed_count(path: Path, study: Study, arguments: Namespace, is_a_limit: boo
     return count
 
 
-class Progress(Listener):
+class ProgressBar(Listener):
     def __init__(self, total: int) -> None:
         self._bar = None
         if total:

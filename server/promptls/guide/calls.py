@@ -43,7 +43,7 @@ _CALLS: _Calls = {
 }
 
 
-class _Shape(NamedTuple):
+class _CallShape(NamedTuple):
     """Functions of one shape share their rules, which keeps the table small."""
 
     parameters: tuple[Wanted, ...]
@@ -51,7 +51,7 @@ class _Shape(NamedTuple):
     has_code: bool
 
 
-class _Place(NamedTuple):
+class _RulePlace(NamedTuple):
     mode: str
     depth: int  # how many more calls may nest
 
@@ -63,20 +63,20 @@ def _fits(types: Iterable[Type], wanted: Wanted) -> bool:
     return all(overlaps(each, _TYPES[wanted]) for each in types)
 
 
-class _Writer:
+class _GrammarWriter:
     def __init__(self, functions: Mapping[str, Function], calls: _Calls) -> None:
         self.allowed_calls = calls
         self.tools = {name: each for name, each in functions.items() if each.is_tool}
-        self.names: dict[_Shape, list[str]] = {}
+        self.names: dict[_CallShape, list[str]] = {}
         for name, function in functions.items():
             if not function.is_tool:
                 parameters = tuple(each.type.name.replace("float", "number") for each in function.parameters)
-                shape = _Shape(parameters, possible_results(function), bool(function.code))
+                shape = _CallShape(parameters, possible_results(function), bool(function.code))
                 self.names.setdefault(shape, []).append(name.replace(".", r"\."))
         self.rules: dict[str, list[str]] = {}
 
     def text(self, depth: int, terminals: dict[str, str]) -> str:
-        starts = [*self.calls("any", _Place("prose", depth)), *self.tool_calls()]
+        starts = [*self.calls("any", _RulePlace("prose", depth)), *self.tool_calls()]
         rules = {"start": starts, **self.rules}
         if not rules["start"]:
             raise ValueError("no function can be called with these sigils")
@@ -101,16 +101,16 @@ class _Writer:
         self.rules["tool"] = calls
         return [f'"{sigil}" tool' for sigil in sigils]
 
-    def calls(self, wanted: Wanted, place: _Place) -> list[str]:
+    def calls(self, wanted: Wanted, place: _RulePlace) -> list[str]:
         if place.depth == 0:
             return []
         options = []
         for sigil, has_code, mode in self.allowed_calls[place.mode]:
-            if callee := self.callee(wanted, has_code, _Place(mode, place.depth - 1)):
+            if callee := self.callee(wanted, has_code, _RulePlace(mode, place.depth - 1)):
                 options.append(f'"{sigil}" {callee}')
         return options
 
-    def callee(self, wanted: Wanted, has_code: bool, inside: _Place) -> str | None:
+    def callee(self, wanted: Wanted, has_code: bool, inside: _RulePlace) -> str | None:
         shapes = [
             (number, shape)
             for number, shape in enumerate(self.names)
@@ -122,7 +122,7 @@ class _Writer:
             self.rules[name] = [self.body(number, shape, wanted, inside) for number, shape in shapes]
         return name if shapes else None
 
-    def body(self, number: int, shape: _Shape, wanted: Wanted, inside: _Place) -> str:
+    def body(self, number: int, shape: _CallShape, wanted: Wanted, inside: _RulePlace) -> str:
         # Such a result is made of integers only if every number passed is one.
         is_whole = not _fits(shape.results[1], wanted)
         parameters = [_WHOLE.get(each, each) if is_whole else each for each in shape.parameters]
@@ -133,7 +133,7 @@ class _Writer:
             self.rules[name] = [f'{arguments} ")"'.lstrip()]
         return f"NAME_{number} {name}"
 
-    def argument(self, wanted: Wanted, place: _Place) -> str:
+    def argument(self, wanted: Wanted, place: _RulePlace) -> str:
         name = f"{wanted}_{place}"
         if name in self.rules:
             return name
@@ -168,4 +168,4 @@ def model_grammar(functions: Mapping[str, Function], sigils: Sequence[str], dept
         for mode, options in _CALLS.items()
     }
     terminals = {"WORD": r'/"(?:[^"\\\n\r]|\\["nrt\\])*"/', "COMMA": "/, ?/"}
-    return _Writer(functions, calls).text(depth, terminals)
+    return _GrammarWriter(functions, calls).text(depth, terminals)

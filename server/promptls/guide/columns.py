@@ -68,7 +68,7 @@ def _bitset_of_flags(flags: NDArray[np.bool_]) -> int:
     return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
 
 
-class Column(dict[CharacterClass, int]):
+class ClassColumn(dict[CharacterClass, int]):
     """Fills in as it is asked. A part of a character is in every class that holds a way to complete it."""
 
     def __init__(self, token_ids: Numbers, firsts: Numbers, lasts: Numbers) -> None:

@@ -38,7 +38,7 @@ class Terminal:
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class StateRow:
     """What one LALR state does on each terminal, and where it goes after each rule."""
 
     shifts: dict[str, int] = field(default_factory=dict)
@@ -49,8 +49,8 @@ class Row:
         return terminal in self.shifts or terminal in self.reductions
 
 
-class _Table(NamedTuple):
-    rows: dict[int, Row]
+class _ParseTable(NamedTuple):
+    rows: dict[int, StateRow]
     start_state: int
     is_exact: bool
 
@@ -58,7 +58,7 @@ class _Table(NamedTuple):
 @dataclass(frozen=True)
 class Grammar:
     terminals: list[Terminal]  # Of two that match the same text, the earlier wins.
-    rows: dict[int, Row]
+    rows: dict[int, StateRow]
     start_state: int
     has_exact_table: bool  # No conflict was settled, and every rule can end.
 
@@ -118,7 +118,7 @@ def _refuse_relative_import(base_path: object, grammar_path: str) -> NoReturn:
     raise OSError  # Tells Lark to go on to its own grammars, such as `common`.
 
 
-def _compile(text: str, start: str) -> tuple[list[TerminalDef], list[str], _Table]:
+def _compile(text: str, start: str) -> tuple[list[TerminalDef], list[str], _ParseTable]:
     loaders = [_refuse_relative_import]
     # Building a `Lark` would also compile a lexer for each state, which the index never uses.
     try:
@@ -131,7 +131,7 @@ def _compile(text: str, start: str) -> tuple[list[TerminalDef], list[str], _Tabl
 
     table = analyzer.parse_table
     rule_names = {rule.origin.name for rule in rules}
-    rows = {state: Row() for state in table.states}
+    rows = {state: StateRow() for state in table.states}
     for state, row in rows.items():
         for name, (action, argument) in table.states[state].items():
             if name in rule_names:
@@ -144,7 +144,7 @@ def _compile(text: str, start: str) -> tuple[list[TerminalDef], list[str], _Tabl
     last_row = rows[table.end_states[start]]
     is_exact = END not in last_row.reductions and not _has_conflict(analyzer) and _all_can_end(rules)
     last_row.reductions[END] = (ACCEPT, 2)
-    return definitions, ignored, _Table(rows, table.start_states[start], is_exact)
+    return definitions, ignored, _ParseTable(rows, table.start_states[start], is_exact)
 
 
 def _has_conflict(analyzer: Any) -> bool:

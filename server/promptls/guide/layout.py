@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from promptls.guide.columns import Column, bitset_of_ids
+from promptls.guide.columns import ClassColumn, bitset_of_ids
 from promptls.guide.utf8 import CONTINUATION_BYTES, code_point_range, missing_bytes
 from promptls.guide.vocabulary import Vocabulary
 
@@ -38,17 +38,17 @@ class Layout:
         lasts, is_start = firsts.copy(), firsts == ord(_START_OF_A_CHARACTER)
         firsts[is_start], lasts[is_start] = np.array(spelling.candidates, np.intp).reshape(-1, 2).T
 
-        self.columns: list[Column] = []
+        self.columns: list[ClassColumn] = []
         self.ending_at: list[int] = []  # For each depth, the tokens whose last character is there.
         # Deep down only a few long tokens are left, which mostly repeat a character.
-        distinct: dict[bytes, Column] = {}
+        distinct: dict[bytes, ClassColumn] = {}
         starts, token_ids = lengths.cumsum() - lengths, np.flatnonzero(lengths)
         self.all_tokens = bitset_of_ids(token_ids)
         while token_ids.size:
             places = starts[token_ids] + len(self.columns)
             content = np.stack((token_ids, firsts[places], lasts[places]))
             if (key := content.tobytes()) not in distinct:
-                distinct[key] = Column(*content)
+                distinct[key] = ClassColumn(*content)
             self.columns.append(distinct[key])
             goes_on = lengths[token_ids] > len(self.columns)
             self.ending_at.append(bitset_of_ids(token_ids[~goes_on]))
@@ -58,7 +58,7 @@ class Layout:
         self._distinct_columns = list(distinct.values())
         self._bytes_per_bitset, self._bytes_in_sweeps = 200 + len(tokens) // 7, 0
 
-    def first_column(self, partial_character: bytes) -> Column:
+    def first_column(self, partial_character: bytes) -> ClassColumn:
         """For a text that ends in the given part of a character, which tokens must go on with."""
         token_ids, sizes, values, is_whole_token = self._rests
         missing = missing_bytes(partial_character)
@@ -67,7 +67,7 @@ class Layout:
         firsts = (least >> 6 * missing << 6 * missing) + (values << unknown_bits)
         firsts, lasts = np.maximum(firsts, least), np.minimum(firsts + (1 << unknown_bits) - 1, most)
         fits = ((sizes == missing) | (sizes < missing) & (is_whole_token == 1)) & (firsts <= lasts)
-        return Column(token_ids[fits], firsts[fits], lasts[fits])
+        return ClassColumn(token_ids[fits], firsts[fits], lasts[fits])
 
     def share(self, shape: Hashable, sweep: Sweep) -> None:
         self.sweeps[shape] = sweep

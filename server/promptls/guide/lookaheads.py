@@ -7,7 +7,7 @@ Then the text can be finished after any terminal that gets shifted, so only redu
 from collections import defaultdict
 from typing import NamedTuple
 
-from promptls.guide.frames import Frame, Outcomes
+from promptls.guide.frames import Outcomes, ParserFrame
 from promptls.guide.grammar import END, Grammar, Reduction
 from promptls.guide.lexer import Lexer
 
@@ -45,7 +45,7 @@ class Lookaheads:
         self._pending = _pending_reductions(grammar)
         self._actions: dict[int, _Actions] = {}
 
-    def viable_outcomes(self, below: Frame, state: int) -> Outcomes:
+    def viable_outcomes(self, below: ParserFrame, state: int) -> Outcomes:
         return {
             (rule, pops): self._viable_after(below, rule)
             if pops == 1
@@ -53,7 +53,7 @@ class Lookaheads:
             for rule, pops in self._pending[state]
         }
 
-    def parsed_endings(self, frame: Frame) -> int:
+    def parsed_endings(self, frame: ParserFrame) -> int:
         parsed, reduced = self._actions_of(frame.state)
         for (rule, pops), endings in reduced.items():
             parsed |= endings & (
@@ -61,7 +61,7 @@ class Lookaheads:
             )
         return parsed
 
-    def _viable_after(self, frame: Frame, rule: str) -> int:
+    def _viable_after(self, frame: ParserFrame, rule: str) -> int:
         if rule in frame.viable_after:
             return frame.viable_after[rule]
         found = 0

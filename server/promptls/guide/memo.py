@@ -3,14 +3,14 @@
 from collections.abc import Hashable
 from typing import TypeAlias
 
-from promptls.guide.frames import Frame
+from promptls.guide.frames import ParserFrame
 from promptls.guide.lexer import LexerState
 from promptls.guide.recognizer import TextState
 from promptls.guide.scan import Tails
 from promptls.guide.token_sets import Allowed, TokenSet
 
 # Keyed by frames from the top of the stack down.
-_StackTrie: TypeAlias = "dict[Frame, _StackTrie | Allowed]"
+_StackTrie: TypeAlias = "dict[ParserFrame, _StackTrie | Allowed]"
 
 _BYTES_PER_BRANCH = 250
 

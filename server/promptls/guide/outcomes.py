@@ -9,12 +9,12 @@ empty and grow until none changes.
 from collections import defaultdict
 from typing import NamedTuple
 
-from promptls.guide.frames import Frame, Outcomes
+from promptls.guide.frames import Outcomes, ParserFrame
 from promptls.guide.grammar import Grammar
 from promptls.guide.lexer import END_OF_TEXT, Lexer
 
 
-class _Question(NamedTuple):
+class _StackQuestion(NamedTuple):
     state: int
     endings_ahead: int
     reduced_rule: str | None
@@ -26,11 +26,11 @@ class OutcomeSolver:
     def __init__(self, grammar: Grammar, lexer: Lexer) -> None:
         self._rows = grammar.rows
         self._lexer = lexer
-        self._answers: dict[_Question, Outcomes] = {}
-        self._askers: defaultdict[_Question, set[_Question]] = defaultdict(set)
-        self._unsettled: dict[_Question, None] = {}
+        self._answers: dict[_StackQuestion, Outcomes] = {}
+        self._askers: defaultdict[_StackQuestion, set[_StackQuestion]] = defaultdict(set)
+        self._unsettled: dict[_StackQuestion, None] = {}
 
-    def viable_outcomes(self, below: Frame, state: int) -> Outcomes:
+    def viable_outcomes(self, below: ParserFrame, state: int) -> Outcomes:
         viable = {}
         # A terminal may have been read before a reduction led here, and so end as only another row ends it.
         row = self._rows[state]
@@ -42,10 +42,10 @@ class OutcomeSolver:
                 viable[rule, pops] = self._viable_among(endings, below, rule)
         return viable
 
-    def parsed_endings(self, frame: Frame) -> int:
+    def parsed_endings(self, frame: ParserFrame) -> int:
         return self._viable_among(self._endings_of_row(frame.state), frame, None)
 
-    def _viable_among(self, endings: int, frame: Frame, reduced_rule: str | None) -> int:
+    def _viable_among(self, endings: int, frame: ParserFrame, reduced_rule: str | None) -> int:
         return sum(
             ending.bit
             for ending in self._lexer.endings_in(endings)
@@ -54,7 +54,7 @@ class OutcomeSolver:
 
     def _outcomes(self, state: int, endings_ahead: int, reduced_rule: str | None = None) -> Outcomes:
         """With `state` on top, or just uncovered by reducing to a rule, and one of the endings ahead."""
-        question = _Question(state, endings_ahead, reduced_rule)
+        question = _StackQuestion(state, endings_ahead, reduced_rule)
         self._answer_so_far(question)
         while self._unsettled:
             current, _ = self._unsettled.popitem()
@@ -68,13 +68,13 @@ class OutcomeSolver:
     def _endings_of_row(self, state: int) -> int:
         return self._lexer.starts[state].reachable_endings | END_OF_TEXT.bit
 
-    def _answer_so_far(self, question: _Question) -> Outcomes:
+    def _answer_so_far(self, question: _StackQuestion) -> Outcomes:
         if question not in self._answers:
             self._answers[question] = {}
             self._unsettled[question] = None
         return self._answers[question]
 
-    def _evaluate(self, question: _Question) -> Outcomes:
+    def _evaluate(self, question: _StackQuestion) -> Outcomes:
         row = self._rows[question.state]
         answer = dict(self._answers[question])
         pushes: list[tuple[int, int]] = []
@@ -99,7 +99,7 @@ class OutcomeSolver:
                 elif ending.terminal in row.reductions:
                     reduce(*row.reductions[ending.terminal], ending.bit)
         while pushes:
-            above = _Question(*pushes.pop(), None)
+            above = _StackQuestion(*pushes.pop(), None)
             self._askers[above].add(question)
             for (rule, pops), endings in self._answer_so_far(above).items():
                 reduce(rule, pops - 1, endings)

@@ -6,7 +6,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from promptls.guide.frames import Frame
+from promptls.guide.frames import ParserFrame
 from promptls.guide.lexer import Ending, LexerState
 from promptls.guide.token_sets import TokenSet
 
@@ -33,7 +33,7 @@ class Tails:
     content: Hashable
     scans: dict[tuple[LexerState, int, int], Scan] = field(default_factory=dict)
     # All that are allowed, through any number of terminals, where the stack's top frame alone decides it.
-    gathered: dict[tuple[LexerState, int, Frame], list[TokenSet]] = field(default_factory=dict)
+    gathered: dict[tuple[LexerState, int, ParserFrame], list[TokenSet]] = field(default_factory=dict)
 
 
 @dataclass(slots=True, eq=False)

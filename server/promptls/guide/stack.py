@@ -5,7 +5,7 @@ from __future__ import annotations
 from threading import Lock
 
 from promptls.guide.errors import GrammarError
-from promptls.guide.frames import Frame, Outcomes
+from promptls.guide.frames import Outcomes, ParserFrame
 from promptls.guide.grammar import ACCEPT, Grammar
 from promptls.guide.lexer import END_OF_TEXT, Ending, Lexer, LexerState
 from promptls.guide.lookaheads import Lookaheads, is_plain
@@ -17,7 +17,7 @@ class Stack:
 
     __slots__ = ("below", "frame", "height")
 
-    def __init__(self, frame: Frame, below: Stack | None) -> None:
+    def __init__(self, frame: ParserFrame, below: Stack | None) -> None:
         self.frame = frame
         self.below: Stack = below or self
         self.height: int = below.height + 1 if below else 1
@@ -32,7 +32,7 @@ class Parser:
         self._solver = (
             Lookaheads(grammar, lexer) if is_plain(grammar, lexer) else OutcomeSolver(grammar, lexer)
         )
-        self._frames: dict[object, Frame] = {}
+        self._frames: dict[object, ParserFrame] = {}
         self._lock = Lock()
         self.start = Stack(self._frame(grammar.start_state, {(ACCEPT, 1): END_OF_TEXT.bit}), None)
         if not self.start.frame.viable_endings:
@@ -62,10 +62,10 @@ class Parser:
                 stack.frame.above[state] = frame
         return Stack(frame, stack)
 
-    def _frame(self, state: int, viable_outcomes: Outcomes) -> Frame:
+    def _frame(self, state: int, viable_outcomes: Outcomes) -> ParserFrame:
         key = (state, frozenset(viable_outcomes.items()))
         if key not in self._frames:
-            frame = Frame(state, self._rows[state], self._lexer.starts[state], viable_outcomes)
+            frame = ParserFrame(state, self._rows[state], self._lexer.starts[state], viable_outcomes)
             frame.viable_endings = self._with_ignored(self._solver.parsed_endings(frame), frame.lexer_start)
             self._frames[key] = frame
         return self._frames[key]

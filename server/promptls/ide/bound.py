@@ -34,7 +34,7 @@ _MOST_KEPT = 1000
 _KEPT: WeakKeyDictionary[Analysis, tuple[Settings, dict[Hashable, _Binding]]] = WeakKeyDictionary()
 
 
-class Bound(NamedTuple):
+class BoundCursor(NamedTuple):
     """`cursor` has the bound tree, and `written` the tree as it was parsed. Their offsets are the same."""
 
     cursor: Cursor
@@ -74,27 +74,27 @@ def is_known(bound: Variable, settings: Settings) -> bool:
     )
 
 
-def bound_at(analysis: Analysis, position: Position) -> Bound | None:
+def bound_at(analysis: Analysis, position: Position) -> BoundCursor | None:
     """None outside the prompts, `answer` and `checks`. The file need not be settled, only looked ahead in."""
     cursor = cursor_at(analysis, position)
     return bind(analysis, cursor) if cursor else None
 
 
-def bind(analysis: Analysis, written: Cursor) -> Bound:
+def bind(analysis: Analysis, written: Cursor) -> BoundCursor:
     """For a cursor in this file."""
     start = scope_before(analysis, written.placement.line)
     parsed, root, binder = _binding_of(analysis, written, start)
     written, cursor = written._replace(root=parsed), written._replace(root=root)
     if not written.offset:
-        return Bound(cursor, written, binder, start)
+        return BoundCursor(cursor, written, binder, start)
     for node in cursor.path:
         if node in binder.scope_of and node.start < cursor.offset:
-            return Bound(cursor, written, binder, binder.scope_of[node])
+            return BoundCursor(cursor, written, binder, binder.scope_of[node])
     so_far = _binder(analysis, start)
     for node in walk([written.root]):
         if isinstance(node, BlockTag) and node.end <= written.offset:
             so_far.bound(node)
-    return Bound(cursor, written, binder, so_far.blocks.scope)
+    return BoundCursor(cursor, written, binder, so_far.blocks.scope)
 
 
 def _binding_of(analysis: Analysis, written: Cursor, scope: Scope) -> _Binding:

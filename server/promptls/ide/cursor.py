@@ -12,7 +12,7 @@ from promptls.syntax.dialect import NO_DELIMITERS, Delimiters, any_opener
 from promptls.syntax.document import Placement
 from promptls.syntax.literals import name_in
 from promptls.syntax.parser import parse_lines
-from promptls.syntax.scanner import Kind
+from promptls.syntax.scanner import LineKind
 from promptls.syntax.tag_parser import is_note
 from promptls.syntax.text import Position
 from promptls.syntax.tree import BrokenCall, Call, CallLexeme, Lexeme, Node, Note, Text, path_to
@@ -101,7 +101,7 @@ def _in_body(analysis: Analysis, position: Position) -> Cursor:
         root = document.root_at(placement.line, block)
         return Cursor(block.text, root, placement.offset(position), placement, delimiters)
     text, line = analysis.source.lines[position.line], document.lines[position.line]
-    is_code = line.kind == Kind.CODE or bool(line.fence)
+    is_code = line.kind == LineKind.CODE or bool(line.fence)
     leaf = (
         Note(0, len(text), text, "", goes_on=True)
         if is_note(line.fence)
@@ -114,9 +114,9 @@ def _in_body(analysis: Analysis, position: Position) -> Cursor:
 def cursor_at(analysis: Analysis, position: Position) -> Cursor | None:
     """None outside the prompts, `answer`, `checks` and `score`."""
     kind = analysis.document.kinds[position.line]
-    if kind <= Kind.BLANK:
+    if kind <= LineKind.BLANK:
         return _in_body(analysis, position)
-    line = _template_lines(analysis).get(position.line) if kind == Kind.FRONT_MATTER else None
+    line = _template_lines(analysis).get(position.line) if kind == LineKind.FRONT_MATTER else None
     if line and line.start <= position.column <= line.end:
         return _in_template(analysis, position.line, line, position.column)
     return None

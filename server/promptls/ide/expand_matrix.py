@@ -14,7 +14,7 @@ from promptls.rewriting.outcomes import Unwritable
 from promptls.rewriting.pieces import prompt_pieces, write_pieces
 from promptls.syntax.dialect import patterns_for
 from promptls.syntax.document import PromptSpan
-from promptls.syntax.scanner import Kind
+from promptls.syntax.scanner import LineKind
 from promptls.syntax.text import BYTE_ORDER_MARK, Edit, Position
 from promptls.syntax.tree import Group, count_variants, path_to
 
@@ -97,7 +97,11 @@ def replace_prompt(analysis: Analysis, span: PromptSpan, every: Iterable[Picks])
     """One prompt for each set of picks. Raises Unwritable."""
     document, lines = analysis.document, analysis.source.lines
     separator = "\n" if document.dialect.split_lines else "\n===\n"
-    if span.first and document.kinds[span.first - 1] == Kind.COMMENT and "ignore:" in lines[span.first - 1]:
+    if (
+        span.first
+        and document.kinds[span.first - 1] == LineKind.COMMENT
+        and "ignore:" in lines[span.first - 1]
+    ):
         separator += lines[span.first - 1] + "\n"
     parsed = document.parsed_lines(span)
     text = separator.join(

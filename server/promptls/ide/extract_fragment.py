@@ -14,7 +14,7 @@ from promptls.rewriting.front_matter_edits import set_entries, with_declaration
 from promptls.rewriting.outcomes import NewFile, Unwritable
 from promptls.rewriting.promises import is_costly, require_same_meaning, tried
 from promptls.syntax.document import Placement
-from promptls.syntax.scanner import Kind
+from promptls.syntax.scanner import LineKind
 from promptls.syntax.text import Edit, Range
 
 _Plan = tuple[list[Edit], list[NewFile]]
@@ -44,7 +44,7 @@ def extract_paragraphs(analysis: Analysis, placed: PlacedProblem) -> Action | No
     def plan() -> _Plan:
         alternatives = [Range(left.end, right.start) for left, right in pairwise(delimiters)]
         kinds = analysis.document.kinds
-        spans = [each for each in alternatives if Kind.BLANK in kinds[each.start.line : each.end.line]]
+        spans = [each for each in alternatives if LineKind.BLANK in kinds[each.start.line : each.end.line]]
         edits, new_files = _extracted(analysis, spans, path.parent)
         after = tried(analysis, edits, new_files)
         unclosed = [[each.code for each in one.problems()].count(placed.code) for one in (analysis, after)]

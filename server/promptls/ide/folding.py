@@ -8,7 +8,7 @@ from promptls.analysis.file import Analysis
 from promptls.ide.symbols import message_symbols
 from promptls.ide.template_blocks import TemplateBlock, blocks_in
 from promptls.syntax.document import Placement
-from promptls.syntax.scanner import Kind
+from promptls.syntax.scanner import LineKind
 from promptls.syntax.tag_parser import is_note
 from promptls.syntax.tree import Group, walk
 
@@ -66,7 +66,7 @@ def _candidates(analysis: Analysis) -> Iterator[Fold]:
         )
     number = 0
     for (in_fence, is_comment), run in groupby(
-        document.lines, lambda line: (bool(line.fence), line.kind == Kind.COMMENT or is_note(line.fence))
+        document.lines, lambda line: (bool(line.fence), line.kind == LineKind.COMMENT or is_note(line.fence))
     ):
         lines = list(run)
         if in_fence or is_comment:

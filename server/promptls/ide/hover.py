@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from promptls.analysis.file import Analysis
-from promptls.ide.bound import Bound, bind, is_known
+from promptls.ide.bound import BoundCursor, bind, is_known
 from promptls.ide.cursor import cursor_at
 from promptls.ide.hover_calls import describe_broken_call, describe_in_call
 from promptls.ide.hover_front_matter import describe_setting
@@ -50,7 +50,7 @@ def hover(analysis: Analysis, position: Position) -> Hover | None:
     return _hover_at(bind(analysis, cursor), analysis.settings)
 
 
-def _hover_at(bound: Bound, settings: Settings) -> Hover | None:
+def _hover_at(bound: BoundCursor, settings: Settings) -> Hover | None:
     page, span = _describe_token(bound, settings)
     span = span if page else None
     if group := next((each for each in reversed(bound.written.path) if isinstance(each, Group)), None):
@@ -59,7 +59,7 @@ def _hover_at(bound: Bound, settings: Settings) -> Hover | None:
     return Hover(page, bound.cursor.placement.range(*span)) if span else None
 
 
-def _describe_token(bound: Bound, settings: Settings) -> tuple[Page, Span | None]:
+def _describe_token(bound: BoundCursor, settings: Settings) -> tuple[Page, Span | None]:
     page, path, offset = Page(), bound.cursor.path, bound.cursor.offset
     node = path[-1]
     if isinstance(node, Group | tree.Alternative):
@@ -86,7 +86,7 @@ def _describe_token(bound: Bound, settings: Settings) -> tuple[Page, Span | None
     return page, _describe_prose(page, offset, path, settings)
 
 
-def _step_at(bound: Bound, settings: Settings) -> PathStep | None:
+def _step_at(bound: BoundCursor, settings: Settings) -> PathStep | None:
     """Off its names, or with only one, a path counts as a whole."""
     read, written = bound.node, bound.written.path[-1]
     if not (isinstance(read, Variable) and isinstance(written, Variable) and is_known(read, settings)):

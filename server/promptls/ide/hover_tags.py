@@ -3,7 +3,7 @@
 from typing import assert_never
 
 from promptls.analysis.situations import count_rows_reaching
-from promptls.ide.bound import Bound
+from promptls.ide.bound import BoundCursor
 from promptls.ide.hover_paths import add_step
 from promptls.ide.hover_sections import add_fragment
 from promptls.ide.markup import Page, counted, explained
@@ -29,7 +29,7 @@ _ELSE = "Keeps its text if no branch above it was taken. In a loop, that is when
 _HISTORY = "Splices in the messages that are given as history, or none. Text after it is the assistant's."
 
 
-def describe_tag(tag: AnyTag, bound: Bound, settings: Settings) -> tuple[Page, tuple[int, int]]:
+def describe_tag(tag: AnyTag, bound: BoundCursor, settings: Settings) -> tuple[Page, tuple[int, int]]:
     """The tag is bound, and holds the cursor."""
     page, span = Page(), (tag.start, tag.end)
     match tag:

@@ -28,7 +28,7 @@ _MARK = re.compile(r"__mark([0-9]+)__")
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:")
 
 
-class _Ending(NamedTuple):
+class _PathEnding(NamedTuple):
     holder: Path
     line_number: int
     line: str
@@ -42,7 +42,7 @@ def image_paths(analyses: Analyses, prompts: Iterable[Path]) -> set[WrittenPath]
         return set()
     suffixes = {PurePosixPath(name).suffix or name for names in shown.values() for name in names}
     pattern = re.compile(rf"(?:{'|'.join(map(re.escape, sorted(suffixes)))})(?![\w./])")
-    endings: list[_Ending] = []
+    endings: list[_PathEnding] = []
     texts = _texts_read(analyses, shown)
     marked = analyses.with_texts(
         {path: _marked(path, text, pattern, endings) for path, text in texts.items()}
@@ -100,19 +100,19 @@ def _texts_read(analyses: Analyses, prompts: Iterable[Path]) -> dict[Path, str]:
     return texts
 
 
-def _marked(holder: Path, text: str, pattern: re.Pattern[str], endings: list[_Ending]) -> str:
+def _marked(holder: Path, text: str, pattern: re.Pattern[str], endings: list[_PathEnding]) -> str:
     """Adds to `endings` the place of each mark."""
     pieces: list[str] = []
     for number, line in enumerate(text.split("\n")):
         done = 0
         for match in pattern.finditer(line):
             pieces += line[done : match.end()], f"__mark{len(endings)}__"
-            endings.append(_Ending(holder, number, line, done := match.end()))
+            endings.append(_PathEnding(holder, number, line, done := match.end()))
         pieces += line[done:], "\n"
     return "".join(pieces[:-1])
 
 
-def _written_up_to(ending: _Ending, name: str) -> WrittenPath | None:
+def _written_up_to(ending: _PathEnding, name: str) -> WrittenPath | None:
     escaped = [json.dumps(name, ensure_ascii=is_ascii)[1:-1] for is_ascii in (True, False)]
     for spelling in (
         *(text.replace("/", "\\/") for text in escaped),

@@ -27,7 +27,7 @@ from promptls.workspace.files import real_path
 _MOST_COMPARED = 200
 
 
-class _Use(NamedTuple):
+class _PartialUse(NamedTuple):
     holder: Path
     name: str
     range: Range
@@ -39,7 +39,7 @@ def keep_partials(analyses: Analyses, paths: Iterable[Path], moves: Moves, updat
     uses = {path: list(_uses_reached(path, analysis)) for path, analysis in prompts.items()}
     new_names = {path: _names_after(path, analysis, moves) for path, analysis in prompts.items()}
     # A use in a fragment serves all its includers, and can be renamed only if they agree.
-    wanted: dict[_Use, set[str | None]] = {}
+    wanted: dict[_PartialUse, set[str | None]] = {}
     for path in prompts:
         for use in uses[path]:
             wanted.setdefault(use, set()).add(new_names[path].get(use.name, use.name))
@@ -53,7 +53,7 @@ def keep_partials(analyses: Analyses, paths: Iterable[Path], moves: Moves, updat
             _declare(path, analysis, others, moves, updates)
 
 
-def _uses_reached(path: Path, analysis: Analysis) -> Iterator[_Use]:
+def _uses_reached(path: Path, analysis: Analysis) -> Iterator[_PartialUse]:
     fragments = [analysis.settings.fragments[name] for name in analysis.used_fragments()]
     documents = {fragment.file.path: fragment.content.document for fragment in fragments}
     for holder, document in (documents | {real_path(path): analysis.document}).items():
@@ -61,7 +61,7 @@ def _uses_reached(path: Path, analysis: Analysis) -> Iterator[_Use]:
             for node in walk([line.block.root]) if line.block else ():
                 if isinstance(node, FragmentUse) and line.block:
                     placement, start = Placement(number, line.block.text), node.name_start
-                    yield _Use(holder, node.name, placement.range(start, start + len(node.name)))
+                    yield _PartialUse(holder, node.name, placement.range(start, start + len(node.name)))
 
 
 def _names_after(path: Path, analysis: Analysis, moves: Moves) -> dict[str, str | None]:

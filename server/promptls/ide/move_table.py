@@ -14,7 +14,7 @@ from textwrap import dedent
 from promptls.analysis.file import Analysis
 from promptls.ide.actions import Action, action_with_files
 from promptls.language.data import Data
-from promptls.language.expansion.prompt import Prompt
+from promptls.language.expansion.prompt import ResolvedPrompt
 from promptls.language.files import BadFile, File
 from promptls.language.tables.reading import read_table
 from promptls.language.tables.table import DataTable, Table
@@ -121,7 +121,7 @@ def _cells_in(new_file: NewFile) -> list[object] | None:
         return None
 
 
-def _what_tags_read(prompt: Prompt) -> list[object]:
+def _what_tags_read(prompt: ResolvedPrompt) -> list[object]:
     """A tag tells `"0"` from `0`, which a CSV's cell cannot."""
     tags = (node for node in walk(prompt.nodes) if isinstance(node, Tag))
     paths = dict.fromkeys((read.name, read.fields) for tag in tags for read in variables_of(tag))

@@ -10,7 +10,7 @@ from promptls.ide.markup import counted, shortened, variants_text
 from promptls.ide.preview_samples import samples_for
 from promptls.language.data import from_json
 from promptls.language.diagnostic import PromptError
-from promptls.language.expansion.prompt import Prompt
+from promptls.language.expansion.prompt import ResolvedPrompt
 from promptls.language.expansion.variants import Variant, Variants, transcript
 from promptls.language.variables import Origin
 from promptls.syntax.document import PromptSpan
@@ -58,7 +58,7 @@ def preview(analysis: Analysis, title: str, line: int, most: int, last_good: lis
     last_good[:] = paragraphs
 
 
-def _variants(prompt: Prompt, most: int) -> Iterator[str]:
+def _variants(prompt: ResolvedPrompt, most: int) -> Iterator[str]:
     """The wordings of one case, and then those of the next."""
     variants = Variants([prompt])
     shown = size = 0
@@ -79,7 +79,7 @@ def _variants(prompt: Prompt, most: int) -> Iterator[str]:
         yield f"── The first {shown} are shown. `promptls expand` prints all."
 
 
-def _heading(label: str, variant: Variant, prompt: Prompt) -> str:
+def _heading(label: str, variant: Variant, prompt: ResolvedPrompt) -> str:
     # A column or an input that the prompt uses is in view already.
     hidden = {
         each.name for each in prompt.axes if each.origin in (Origin.CASES, Origin.INPUT)

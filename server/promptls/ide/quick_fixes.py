@@ -13,7 +13,7 @@ from promptls.ide.formatting import harmless_spacing
 from promptls.ide.markup import counted
 from promptls.ide.path_fixes import path_fixes
 from promptls.rewriting.front_matter_edits import remove_entry, set_entry
-from promptls.syntax.scanner import Kind
+from promptls.syntax.scanner import LineKind
 from promptls.syntax.text import Edit, Position, Range
 from promptls.syntax.tree import Group, walk
 
@@ -57,7 +57,7 @@ def quick_fixes(analysis: Analysis, span: Range) -> Iterator[Action]:
         if (
             placed.severity != "error"
             and placed.code != "front-matter"
-            and analysis.document.kinds[line] == Kind.PROSE
+            and analysis.document.kinds[line] == LineKind.PROSE
         ):
             start = Position(line, 0)
             comment = Edit(Range(start, start), f"%% ignore: {placed.code}\n")

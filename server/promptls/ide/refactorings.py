@@ -28,7 +28,7 @@ from promptls.rewriting.pieces import Piece, PieceKind, prompt_pieces, write_pie
 from promptls.rewriting.promises import is_costly, require_same_texts, tried, tried_in_prompt
 from promptls.syntax import grammar
 from promptls.syntax.document import PromptSpan
-from promptls.syntax.scanner import Kind
+from promptls.syntax.scanner import LineKind
 from promptls.syntax.sigils import Sigil
 from promptls.syntax.text import Edit, Position, Range
 from promptls.syntax.tree import Call, Group, Literal, Text, walk
@@ -164,7 +164,7 @@ def _escaped(analysis: Analysis, span: Range) -> str:
                 + line[code_start:code_end]
             )
             done = code_end
-        pieces.append(line[start:end] if document.kinds[number] == Kind.BLANK else text)
+        pieces.append(line[start:end] if document.kinds[number] == LineKind.BLANK else text)
     # With both of its brackets escaped, `[ a ]` would be LaTeX, which keeps its backslashes.
     escaped = "\n".join(pieces)
     return (

@@ -7,7 +7,7 @@ from itertools import pairwise
 from promptls.analysis.file import Analysis
 from promptls.ide.cursor import cursor_at
 from promptls.ide.template_blocks import blocks_around
-from promptls.syntax.scanner import Kind
+from promptls.syntax.scanner import LineKind
 from promptls.syntax.text import Position, Range, line_range
 from promptls.syntax.tree import Text
 
@@ -58,8 +58,8 @@ def _outermost_first(analysis: Analysis, position: Position) -> Iterator[Range]:
         )
     elif prompt := document.prompt_at(number):
         yield document.range_of(prompt)
-        after = document.kinds.find(Kind.BLANK, number, prompt.last)
-        first = max(document.kinds.rfind(Kind.BLANK, prompt.first, number + 1) + 1, prompt.first)
+        after = document.kinds.find(LineKind.BLANK, number, prompt.last)
+        first = max(document.kinds.rfind(LineKind.BLANK, prompt.first, number + 1) + 1, prompt.first)
         yield document.range_of(
             prompt._replace(first=min(first, number), last=prompt.last if after < 0 else after - 1)
         )

@@ -12,7 +12,7 @@ from promptls.language.data import Data
 from promptls.language.messages import ROLE_NAMED
 from promptls.syntax import tree
 from promptls.syntax.document import Placement
-from promptls.syntax.scanner import Kind
+from promptls.syntax.scanner import LineKind
 from promptls.syntax.tag_parser import is_note
 from promptls.syntax.text import Position
 
@@ -68,8 +68,8 @@ def semantic_tokens(analysis: Analysis, first: int, last: int) -> Iterator[Colou
             continue
         elif is_note(line.fence) and text:
             yield Colour(number, 0, len(text), "comment")
-        elif line.kind in (Kind.COMMENT, Kind.SEPARATOR):
-            yield Colour(number, 0, len(text), "comment" if line.kind == Kind.COMMENT else "keyword")
+        elif line.kind in (LineKind.COMMENT, LineKind.SEPARATOR):
+            yield Colour(number, 0, len(text), "comment" if line.kind == LineKind.COMMENT else "keyword")
 
 
 def _by_line(spans: Iterator[Span], line: int, text: str) -> Iterator[Colour]:

@@ -18,7 +18,7 @@ class YamlPlace(NamedTuple):
 
 
 @dataclass
-class _Level:
+class _YamlLevel:
     indent: int = 0
     closer: str = ""  # empty for a level that is made by indentation
     is_list: bool = False
@@ -27,7 +27,7 @@ class _Level:
 
 def yaml_place(lines: Sequence[str]) -> YamlPlace | None:
     """The last line ends at the cursor. None in a comment, or right after a colon."""
-    levels: list[_Level] = []
+    levels: list[_YamlLevel] = []
     for line in lines[:-1]:
         if line.strip() and not line.lstrip().startswith("#"):
             _read_line(line, levels)
@@ -42,7 +42,7 @@ def yaml_place(lines: Sequence[str]) -> YamlPlace | None:
     return YamlPlace(path, is_key, start, "".join(level.closer for level in reversed(levels)))
 
 
-def _read_line(line: str, levels: list[_Level]) -> int | None:
+def _read_line(line: str, levels: list[_YamlLevel]) -> int | None:
     """Updates the levels, and gives the start of the line's last scalar. None if it ends in a comment."""
     start = position = 0 if levels and levels[-1].closer else _enter_line(line, levels)
     while mark := _MARK.search(line, position):
@@ -54,7 +54,7 @@ def _read_line(line: str, levels: list[_Level]) -> int | None:
         elif mark[0] == ":" and not level.is_list and level.key is None:
             level.key, start = scalar.strip("'\""), position
         elif mark[0] in "[{" and not scalar:
-            levels.append(_Level(closer="]" if mark[0] == "[" else "}", is_list=mark[0] == "["))
+            levels.append(_YamlLevel(closer="]" if mark[0] == "[" else "}", is_list=mark[0] == "["))
             start = position
         elif mark[0] == level.closer:
             levels.pop()
@@ -64,7 +64,7 @@ def _read_line(line: str, levels: list[_Level]) -> int | None:
     return start
 
 
-def _enter_line(line: str, levels: list[_Level]) -> int:
+def _enter_line(line: str, levels: list[_YamlLevel]) -> int:
     """Leaves the levels that its indentation ends. A list may stand as far left as its key."""
     margin = _INDENT.match(line)
     assert margin is not None
@@ -74,5 +74,5 @@ def _enter_line(line: str, levels: list[_Level]) -> int:
         if dashes and levels[-1].indent == indent and not levels[-1].is_list:
             break
         levels.pop()
-    levels += [*(_Level(column, is_list=True) for column in dashes), _Level(margin.end())]
+    levels += [*(_YamlLevel(column, is_list=True) for column in dashes), _YamlLevel(margin.end())]
     return margin.end()

@@ -139,7 +139,7 @@ class Prompt:
         return f"Prompt({str(self.path)!r})"
 
 
-def _why_several(first: resolved.Prompt, others: Sequence[resolved.Prompt]) -> str:
+def _why_several(first: resolved.ResolvedPrompt, others: Sequence[resolved.ResolvedPrompt]) -> str:
     """Names the first group, since its author may have meant it as text."""
     for prompt in first, *others:
         if group := next((group for group in prompt.groups if group.count > 1), None):
@@ -203,7 +203,7 @@ class Wording:
 
 
 class Wordings(LazySequence[Wording]):
-    def __init__(self, prompts: Sequence[resolved.Prompt], analysis: Analysis) -> None:
+    def __init__(self, prompts: Sequence[resolved.ResolvedPrompt], analysis: Analysis) -> None:
         super().__init__([prompt.wording_count for prompt in prompts])
         self._analysis = analysis
         self._prompts, self._namings, self._lineages = prompts, list(map(Naming, prompts)), lineages(prompts)

@@ -19,7 +19,7 @@ Typed = TypeVar("Typed")
 Dispatch = Callable[[str, Any], Future[Any]]
 
 
-class _Writer:
+class _LockedWriter:
     """Lanes write from their own threads."""
 
     def __init__(self, stream: BinaryIO, on_broken: Callable[[], None]) -> None:
@@ -42,7 +42,7 @@ class Connection(JsonRPCProtocol):
     def __init__(self, output: BinaryIO) -> None:
         super().__init__(self, default_converter())  # type: ignore[arg-type, no-untyped-call]
         self.stopped = threading.Event()
-        self.set_writer(_Writer(output, self.stopped.set))
+        self.set_writer(_LockedWriter(output, self.stopped.set))
         self._running: dict[int | str, Future[Any]] = {}
         self._dispatch: Dispatch
 

@@ -12,7 +12,7 @@ _SLOW_WALK_SECONDS, _REUSE_FACTOR = 0.05, 50
 MAX_FOLDERS_OUTSIDE_WORKSPACE = 2000
 
 
-class Listing:
+class FolderListing:
     def __init__(self, folders: list[Path]) -> None:
         self.folders = folders
         self._walks: dict[Path, tuple[float, list[Path]]] = {}

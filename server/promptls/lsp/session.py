@@ -15,7 +15,7 @@ from promptls.lsp.client import Client
 from promptls.lsp.connection import Connection
 from promptls.lsp.environment import environment_for
 from promptls.lsp.lane import Lane, Steps
-from promptls.lsp.listing import Listing
+from promptls.lsp.listing import FolderListing
 from promptls.lsp.open_file import Changes, OpenFile
 from promptls.lsp.preferences import Preferences
 from promptls.lsp.steps import result_of
@@ -48,7 +48,7 @@ class Session:
         self.store = Files()
         self.buffer_paths: dict[str, Path] = {}  # the real path of each open document, prompt or not
         self.project_files = ProjectFiles(self.store)
-        self.listing = Listing([path for uri in client.folder_uris if (path := path_of(uri))])
+        self.listing = FolderListing([path for uri in client.folder_uris if (path := path_of(uri))])
         self.changes, self.changes_lock = Changes(), threading.Lock()
         self.files_read: set[Path] = set()  # as the client was last told
         self.workspace_lane = Lane()

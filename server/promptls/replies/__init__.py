@@ -6,7 +6,7 @@ The names load on first use, so that checking a file does not compile the patter
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from promptls.replies.base import Extracted, FormatVerifierBase, NerifFormat, ReplyError
+    from promptls.replies.base import Extracted, FormatVerifierBase, ReplyError
     from promptls.replies.verifiers import (
         FormatVerifierFloat,
         FormatVerifierHumanReadableList,
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
         FormatVerifierJson,
         FormatVerifierListInt,
         FormatVerifierStringList,
+        NerifFormat,
         extract,
     )
 else:

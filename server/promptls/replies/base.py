@@ -68,16 +68,3 @@ class FormatVerifierBase:
 
 
 Verifier = FormatVerifierBase | type[FormatVerifierBase]
-
-
-class NerifFormat:
-    def try_convert(self, text: str, verifier: Verifier) -> Any:
-        """The value in a reply. Raises ValueError if there is none."""
-        return (verifier() if isinstance(verifier, type) else verifier)(text)
-
-    @staticmethod
-    def json_parse(text: str) -> Any:
-        """The JSON in a reply, also in prose or a code fence. Raises ValueError if there is none."""
-        from promptls.replies.verifiers import FormatVerifierJson  # which builds on this module
-
-        return FormatVerifierJson()(text)

@@ -23,12 +23,12 @@ _PIECE = re.compile(
 )
 
 
-class Code(NamedTuple):
+class CodeCall(NamedTuple):
     parsed: ParsedCall
     end: int  # in the reply
 
 
-def read_code(text: str, start: int) -> Code:
+def read_code(text: str, start: int) -> CodeCall:
     """`start` is just after the call's `(`. It may span lines."""
     source = _OPENER + re.sub("[\r\n]", " ", text[start : start + _LONGEST_CALL])
     parsed = _parsed(source)
@@ -36,7 +36,7 @@ def read_code(text: str, start: int) -> Code:
     if source[:length].rstrip().endswith(",") and source.startswith((")", "]", "}"), length):
         source = _without_trailing_commas(source)
         parsed, length = _parsed(source), len(source)
-    return Code(parsed, start + length - len(_OPENER))
+    return CodeCall(parsed, start + length - len(_OPENER))
 
 
 def _parsed(source: str) -> ParsedCall:
@@ -59,7 +59,7 @@ def _without_trailing_commas(source: str) -> str:
     return " ".join([*pieces, source[done:end]])
 
 
-def arguments_of(code: Code, function: Function | None, is_answer: bool = False) -> dict[str, Any]:
+def arguments_of(code: CodeCall, function: Function | None, is_answer: bool = False) -> dict[str, Any]:
     """Raises ValueError. Only in an author's answer may a placeholder stand for any value of its type."""
     call, problem, _ = code.parsed
     if isinstance(call, tree.BrokenCall):

@@ -7,7 +7,7 @@ from itertools import islice
 
 from promptls.replies.base import ReplyError, trimmed_span
 from promptls.replies.markers import MARKER
-from promptls.replies.reading import Kind, NothingFound, Reader
+from promptls.replies.reading import AnswerKind, AnswerReader, NothingFound
 from promptls.replies.search import Found
 from promptls.replies.statements import Role, role_of
 
@@ -25,7 +25,7 @@ _MOST_QUESTIONS = 2  # the first may be the real one, said again
 _PART = 10_000
 
 
-def answer_in(text: str, reader: Reader) -> Found:
+def answer_in(text: str, reader: AnswerReader) -> Found:
     """Raises ReplyError."""
     # A model that does not stop invents the next question, and answers that too.
     for question in islice(_NEXT_QUESTION.finditer(text), _MOST_QUESTIONS):
@@ -39,12 +39,12 @@ def answer_in(text: str, reader: Reader) -> Found:
     return _end_first(text, reader)
 
 
-def _is_preamble(text: str, found: Found, reader: Reader) -> bool:
-    is_in_passing = reader.kind is Kind.NUMBER and role_of(text, found[0]) is Role.CIRCUMSTANCE
+def _is_preamble(text: str, found: Found, reader: AnswerReader) -> bool:
+    is_in_passing = reader.kind is AnswerKind.NUMBER and role_of(text, found[0]) is Role.CIRCUMSTANCE
     return is_in_passing or bool(_NEXT_QUESTION.search("\n" + text))
 
 
-def _end_first(text: str, reader: Reader) -> Found:
+def _end_first(text: str, reader: AnswerReader) -> Found:
     """Of a long reply, the part at its last marker or its end is enough, if it holds a candidate."""
     if len(text) < 2 * _PART:
         return reader.read(text)
@@ -52,7 +52,7 @@ def _end_first(text: str, reader: Reader) -> Found:
     if stop - start < 2 * _PART:
         return _read_part(text, start, stop, reader)
     text = text[:stop]
-    if reader.kind is Kind.DATA:
+    if reader.kind is AnswerKind.DATA:
         return _read_around_candidates(text, reader)  # a part could hold part of a broken value
     end = _start_of_part(text, len(text) - _PART)
     if not MARKER.search(text, end):
@@ -70,14 +70,14 @@ def _end_first(text: str, reader: Reader) -> Found:
     return _read_around_candidates(text, reader)
 
 
-def _read_around_candidates(text: str, reader: Reader) -> Found:
+def _read_around_candidates(text: str, reader: AnswerReader) -> Found:
     if not (candidates := reader.candidates_in(text)):
         raise NothingFound(f"found no {reader.noun}")
     start = _start_of_part(text, candidates[0].start - _PART)
     return _read_part(text, start, candidates[-1].end + _PART, reader)
 
 
-def _read_part(text: str, start: int, end: int, reader: Reader) -> Found:
+def _read_part(text: str, start: int, end: int, reader: AnswerReader) -> Found:
     found, rule = reader.read(text[start:end])
     return found._replace(start=found.start + start, end=found.end + start), rule
 

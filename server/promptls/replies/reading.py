@@ -19,7 +19,7 @@ from promptls.replies.statements import Role, role_of
 from promptls.replies.verdicts import opening_label, settled_label
 
 
-class Kind(Enum):
+class AnswerKind(Enum):
     NUMBER = auto()
     LABEL = auto()  # also yes or no
     DATA = auto()  # JSON and lists, which hold sentences of their own
@@ -44,16 +44,16 @@ _ENDS_SENTENCE = re.compile(r"[*)%]{0,3}(?: \w+)?(?:[.!]|\s*\Z)")
 _GOES_ON = re.compile(r"\b(?:but|however|here)\b|```", re.IGNORECASE)
 
 
-class Reader(NamedTuple):
+class AnswerReader(NamedTuple):
     candidates_in: Callable[[str], Sequence[Candidate]]
     noun: str
-    kind: Kind
+    kind: AnswerKind
 
     def read(self, reply: str) -> Found:
         """Raises ReplyError."""
-        if self.kind is Kind.DATA:
+        if self.kind is AnswerKind.DATA:
             return self.read_closely(reply)
-        marked = MARKED_NUMBER if self.kind is Kind.NUMBER else MARKED_LABEL
+        marked = MARKED_NUMBER if self.kind is AnswerKind.NUMBER else MARKED_LABEL
         return plain_answer(reply, marked, self.candidates_in) or self.read_closely(reply)
 
     def read_closely(self, reply: str) -> Found:
@@ -61,8 +61,8 @@ class Reader(NamedTuple):
         text, every = reply, self.candidates_in(reply)
         if not every:
             raise NothingFound(f"found no {self.noun}")
-        if self.kind is not Kind.DATA:
-            text = without_asides(reply, every[0].start, self.kind is Kind.NUMBER)
+        if self.kind is not AnswerKind.DATA:
+            text = without_asides(reply, every[0].start, self.kind is AnswerKind.NUMBER)
         candidates = every if text == reply else self.candidates_in(text)
         if candidates and (found := self._marked(text, candidates)):
             return sound(text, found)
@@ -72,18 +72,18 @@ class Reader(NamedTuple):
             raise ReplyError(f"the reply declines to answer: `{' '.join(refusal[0].split())}`")
         if not candidates:
             raise ReplyError(f"every {self.noun} is taken back, asked about or beside the point")
-        if self.kind is Kind.NUMBER and explains_no_value(text, candidates[-1]):
+        if self.kind is AnswerKind.NUMBER and explains_no_value(text, candidates[-1]):
             raise ReplyError("the reply says that there is no such number")
         only = the_only(candidates)
-        if only and self.kind is Kind.NUMBER and _is_in_passing(text, candidates):
+        if only and self.kind is AnswerKind.NUMBER and _is_in_passing(text, candidates):
             raise ReplyError(f"{quoted(text, only)} is only named in passing")
         return sound(text, self._among(text, candidates))
 
     def _concluded(self, text: str, candidates: Sequence[Candidate]) -> Found | None:
-        return (concluded_number if self.kind is Kind.NUMBER else settled_label)(text, candidates)
+        return (concluded_number if self.kind is AnswerKind.NUMBER else settled_label)(text, candidates)
 
     def _among(self, text: str, candidates: Sequence[Candidate]) -> Found:
-        if self.kind is Kind.DATA:
+        if self.kind is AnswerKind.DATA:
             return among(text, candidates, None)
         only, found = the_only(candidates), self._concluded(text, candidates)
         if only and not (found and found[1] == "equation"):
@@ -99,7 +99,7 @@ class Reader(NamedTuple):
             raise ReplyError(f"the marked answer is no {self.noun}") from None
         if not marked:
             return None
-        if self.kind is not Kind.DATA:
+        if self.kind is not AnswerKind.DATA:
             if found := self._second_thought(text, marked[-1], candidates):
                 return found
             if self._is_declined(text, marked[0]):
@@ -126,16 +126,16 @@ class Reader(NamedTuple):
         line = text.rfind("\n", 0, marked.start) + 1
         lead = max((each.end() for each in MARKER.finditer(text, line, marked.start)), default=line)
         sentence = _start_of_sentence(text, marked.start)
-        is_supposed = self.kind is Kind.NUMBER and SUPPOSES.search(text, sentence, marked.start)
+        is_supposed = self.kind is AnswerKind.NUMBER and SUPPOSES.search(text, sentence, marked.start)
         return bool(refusal_in(text[0 if is_supposed else lead : marked.start], ()))
 
     def _despite(self, refusal: re.Match[str], text: str, candidates: Sequence[Candidate]) -> Found | None:
         """A reply may say what it cannot do, and answer all the same."""
         later = between(candidates, refusal.end(), len(text))
-        if self.kind is Kind.DATA:
+        if self.kind is AnswerKind.DATA:
             is_given = not later or _GOES_ON.search(text, refusal.end(), later[0].start)
             return self._among(text, candidates) if is_given else None
-        if self.kind is Kind.LABEL and candidates and (opening := opening_label(text, candidates)):
+        if self.kind is AnswerKind.LABEL and candidates and (opening := opening_label(text, candidates)):
             return opening, "opening"
         if not later or SUPPOSES.search(refusal.string, refusal.end(), later[-1].start):
             return None
@@ -146,7 +146,7 @@ class Reader(NamedTuple):
     def _answers_after_refusal(self, rest: str, found: Candidate) -> bool:
         """It is set against the refusal, or worked out. A value in the refusal's own reasons is neither."""
         is_turned = bool(INFERS.search(rest, 0, found.start) or _GOES_ON.search(rest, 0, found.start))
-        if self.kind is Kind.LABEL:
+        if self.kind is AnswerKind.LABEL:
             return is_turned
         role, equations = role_of(rest, found), rest.count("=", 0, found.start)
         return (is_turned or equations > 1) if role is Role.RESULT else role is Role.OBJECT and equations > 0

@@ -19,7 +19,7 @@ from promptls.replies.lists import number_lists_in, string_lists_in, words_betwe
 from promptls.replies.number_words import amounts_in
 from promptls.replies.numbers import may_be_one_number, numbers_in
 from promptls.replies.parts import answer_in
-from promptls.replies.reading import Kind, Reader
+from promptls.replies.reading import AnswerKind, AnswerReader
 from promptls.replies.schemas import Schema
 from promptls.replies.search import quoted, search
 
@@ -42,7 +42,7 @@ _LONGEST_CLAUSE, _LONGEST_SCALAR = 60, 10_000
 
 class _BuiltIn(FormatVerifierBase):
     _noun: str
-    _kind = Kind.DATA
+    _kind = AnswerKind.DATA
 
     def _candidates(self, text: str) -> Iterable[Candidate]:
         raise NotImplementedError
@@ -63,10 +63,10 @@ class _BuiltIn(FormatVerifierBase):
 
     def _may_be_whole(self, text: str) -> bool:
         """A quick test, so that no candidate is sought in prose just to learn that it is prose."""
-        return self._kind is not Kind.NUMBER or may_be_one_number(text)
+        return self._kind is not AnswerKind.NUMBER or may_be_one_number(text)
 
     def _whole(self, text: str) -> Candidate:
-        is_too_long = self._kind is not Kind.DATA and len(text.strip()) > _LONGEST_SCALAR
+        is_too_long = self._kind is not AnswerKind.DATA and len(text.strip()) > _LONGEST_SCALAR
         first = None if is_too_long else next(iter(self._candidates(text)), None)
         if first is None or first.flaw or first[:2] != trimmed_span(text):
             raise ReplyError(f"the text is not just one {self._noun}")
@@ -98,7 +98,7 @@ class _BuiltIn(FormatVerifierBase):
         if pick:
             candidate, rule = search(text, list(self._candidates(text)), self._noun, pick)
         else:
-            candidate, rule = answer_in(text, Reader(self._likely, self._noun, self._kind))
+            candidate, rule = answer_in(text, AnswerReader(self._likely, self._noun, self._kind))
         return Extracted(self._value(text, candidate), candidate[:2], rule)
 
 
@@ -117,13 +117,13 @@ def _float(value: Fraction) -> float:
 
 class FormatVerifierInt(_BuiltIn):
     cls, _noun = int, "number"
-    _kind, _likely = Kind.NUMBER, staticmethod(amounts_in)
+    _kind, _likely = AnswerKind.NUMBER, staticmethod(amounts_in)
     _candidates, _typed = staticmethod(numbers_in), staticmethod(_integer)
 
 
 class FormatVerifierFloat(_BuiltIn):
     cls, _noun = float, "number"
-    _kind, _likely = Kind.NUMBER, staticmethod(amounts_in)
+    _kind, _likely = AnswerKind.NUMBER, staticmethod(amounts_in)
     _candidates, _typed = staticmethod(numbers_in), staticmethod(_float)
 
 
@@ -153,7 +153,7 @@ class FormatVerifierStringList(FormatVerifierHumanReadableList):
 
 
 class _Bool(_BuiltIn):
-    cls, _noun, _kind = bool, "yes or no", Kind.LABEL
+    cls, _noun, _kind = bool, "yes or no", AnswerKind.LABEL
 
     def _candidates(self, text: str) -> Iterable[Candidate]:
         for match in _BOOL.finditer(text):
@@ -171,7 +171,7 @@ class FormatVerifierJson(_BuiltIn):
 
 
 class _OneOf(_BuiltIn):
-    _noun, _kind = "label", Kind.LABEL
+    _noun, _kind = "label", AnswerKind.LABEL
 
     def __init__(self, labels: Sequence[Json]) -> None:
         self._labels = Labels(labels)
@@ -264,3 +264,14 @@ def extract(text: str, expect: str | Mapping[str, Any] | Verifier, pick: Pick = 
     if pick not in (None, "first", "last"):
         raise ValueError(f"pick must be 'first', 'last' or None, not {pick!r}")
     return verifier_for(expect)._extract(text, pick)
+
+
+class NerifFormat:
+    def try_convert(self, text: str, verifier: Verifier) -> Any:
+        """The value in a reply. Raises ValueError if there is none."""
+        return (verifier() if isinstance(verifier, type) else verifier)(text)
+
+    @staticmethod
+    def json_parse(text: str) -> Any:
+        """The JSON in a reply, also in prose or a code fence. Raises ValueError if there is none."""
+        return FormatVerifierJson()(text)

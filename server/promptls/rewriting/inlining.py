@@ -10,8 +10,8 @@ from promptls.language.config.settings import Settings
 from promptls.language.template.scope import ALL_INPUTS
 from promptls.rewriting.paths import is_url, joined
 from promptls.rewriting.pieces import Piece, PieceKind
-from promptls.rewriting.reads import Use
-from promptls.rewriting.respelling import Place, piece_from, placed, respelled
+from promptls.rewriting.reads import ValueUse
+from promptls.rewriting.respelling import PathPlace, piece_from, placed, respelled
 from promptls.syntax.dialect import Dialect
 from promptls.syntax.tree import FragmentUse, Helper, Literal, Tag, Variable
 
@@ -105,7 +105,9 @@ def _respelled(fragment: Inlined, use: FragmentUse, settings: Settings) -> Itera
         yield piece
 
 
-def _without_arguments(use: FragmentUse, path: Variable, _: Use, place: Place) -> str | Literal | None:
+def _without_arguments(
+    use: FragmentUse, path: Variable, _: ValueUse, place: PathPlace
+) -> str | Literal | None:
     """Spells a path of the fragment so that it needs none of the use's arguments. None if it stays."""
     steps, climbed = place.steps_outside(path), path.name.count("../")
     if steps is None:

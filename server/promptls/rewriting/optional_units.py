@@ -6,7 +6,7 @@ from promptls.analysis.file import Analysis
 from promptls.rewriting.deleting import Stretch, widened
 from promptls.rewriting.wrapping import Wrapping, WrappingTrial, optional_forms
 from promptls.syntax.document import Placement, PromptSpan
-from promptls.syntax.scanner import Kind
+from promptls.syntax.scanner import LineKind
 from promptls.syntax.text import Edit, Range
 
 
@@ -17,7 +17,9 @@ def as_optional(analysis: Analysis, ranges: Iterable[Range]) -> list[Edit]:
     for prompt in document.prompts():
         whole = document.range_of(prompt)
         units = [
-            unit for unit in in_order if whole.holds(unit) and document.kinds[unit.start.line] != Kind.CODE
+            unit
+            for unit in in_order
+            if whole.holds(unit) and document.kinds[unit.start.line] != LineKind.CODE
         ]
         attempts = _attempts(analysis, prompt, units)
         for wrapping in _standing(WrappingTrial(analysis, prompt), [], attempts) if attempts else ():

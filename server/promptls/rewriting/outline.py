@@ -14,7 +14,7 @@ from promptls.language.template.layout import CallInList, Item, Partial, Section
 from promptls.language.template.scope import CONSTANT, is_local, reference_of, slot_of
 from promptls.rewriting.paths import is_url
 from promptls.rewriting.pieces import call_source
-from promptls.rewriting.reads import Read, Use, uses_in, values_of
+from promptls.rewriting.reads import Read, ValueUse, uses_in, values_of
 from promptls.rewriting.respelling import in_call, syntax_in
 from promptls.syntax.sigils import Sigil
 from promptls.syntax.text import trim
@@ -88,7 +88,7 @@ class _Outliner:
     def _paths(self, node: Variable | Tag) -> list[object]:
         return [self._path(variable, use) for variable, use in uses_in(node, self._evaluator)]
 
-    def _path(self, variable: Variable, use: Use) -> object:
+    def _path(self, variable: Variable, use: ValueUse) -> object:
         """A variable of the wording is known by what it gives, whatever its name."""
         name, source = variable.name, reference_of(variable).source
         if name.startswith(CONSTANT):

@@ -19,7 +19,7 @@ from promptls.syntax.dialect import Dialect
 from promptls.syntax.document import Document, PromptSpan
 from promptls.syntax.lexer import is_surely_syntax
 from promptls.syntax.reuse import NOTHING_PARSED, ParsedLines
-from promptls.syntax.scanner import Kind
+from promptls.syntax.scanner import LineKind
 from promptls.syntax.text import Source, trim
 from promptls.syntax.tree import (
     BlockClose,
@@ -127,7 +127,7 @@ def prompt_pieces(
         line, text = document.lines[number], document.source.lines[number]
         if line.continues_block:
             continue
-        if line.kind == Kind.COMMENT:
+        if line.kind == LineKind.COMMENT:
             pieces.append(Piece(PieceKind.FIXED, text + "\n"))
             continue
         if line.block:
@@ -193,7 +193,7 @@ def _with_calls_as_text(pieces: list[Piece], picks: dict[Group, int], settings: 
 def _reads_as(source: str, intended: str, dialect: Dialect, parsed: ParsedLines) -> bool:
     # A separator follows, to catch a fence that would swallow the prompts after this one.
     document = Document(Source(source + "\n==="), 0, dialect, parsed=parsed)
-    return document.kinds[-1] == Kind.SEPARATOR and has_meaning(document, intended)
+    return document.kinds[-1] == LineKind.SEPARATOR and has_meaning(document, intended)
 
 
 def has_meaning(document: Document, intended: str) -> bool:
@@ -222,6 +222,6 @@ def write_pieces(
             )
             if _reads_as(source := trim(source), intended, dialect, parsed):
                 return source
-    if Document(Source(source + "\n==="), 0, dialect).kinds[-1] != Kind.SEPARATOR:
+    if Document(Source(source + "\n==="), 0, dialect).kinds[-1] != LineKind.SEPARATOR:
         raise Unwritable("A code fence is left open, so it would swallow the prompts after it")
     raise Unwritable("One variant would read differently as source, even with escapes")

@@ -18,8 +18,8 @@ from promptls.language.variables import cell_as_json, plain_json
 from promptls.rewriting.front_matter_edits import edited, set_entry, without_entry
 from promptls.rewriting.outcomes import Unwritable
 from promptls.rewriting.pieces import Piece
-from promptls.rewriting.reads import Held, Read, Use, folder_of, reads_of, values_of
-from promptls.rewriting.respelling import Place, placed, respelled
+from promptls.rewriting.reads import Held, Read, ValueUse, folder_of, reads_of, values_of
+from promptls.rewriting.respelling import PathPlace, placed, respelled
 from promptls.rewriting.yaml_values import Written, in_brackets, quoted, read_back, scalar, with_block
 from promptls.syntax.tree import Variable
 
@@ -73,11 +73,11 @@ class PinnedValues:
                 analysis = with_block(analysis, "vars", name, [value] if is_list else value)
         return analysis
 
-    def _note_movable(self, path: Variable, use: Use, place: Place) -> None:
+    def _note_movable(self, path: Variable, use: ValueUse, place: PathPlace) -> None:
         if (read := _read_by_name(path, use, place)) and use.name not in _BLOCKS:
             self._movable.add(read)
 
-    def _own_variable(self, path: Variable, use: Use, place: Place) -> str | None:
+    def _own_variable(self, path: Variable, use: ValueUse, place: PathPlace) -> str | None:
         read = _read_by_name(path, use, place)
         if read not in self._movable or read not in self._unserved:
             return None
@@ -97,7 +97,7 @@ class PinnedValues:
                 served.append(inner[read])
         return self._speller.needed(held, served)
 
-    def _declare(self, steps: Sequence[str], use: Use) -> str:
+    def _declare(self, steps: Sequence[str], use: ValueUse) -> str:
         stem = re.sub(r"\W+", "_", "_".join([*steps, use.name]))
         names = (stem if number == 1 else f"{stem}_{number}" for number in count(1))
         name = next(each for each in names if each not in self._taken)
@@ -107,7 +107,7 @@ class PinnedValues:
         return name
 
 
-def _read_by_name(path: Variable, use: Use, place: Place) -> Read | None:
+def _read_by_name(path: Variable, use: ValueUse, place: PathPlace) -> Read | None:
     """None if the path starts at what a block gives."""
     steps = path.fields if path.name == ALL_INPUTS else place.steps_outside(path)
     return Read(tuple(steps), use) if steps else None

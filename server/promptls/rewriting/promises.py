@@ -15,11 +15,11 @@ from promptls.language.config.linking import Surroundings
 from promptls.language.config.settings import Settings
 from promptls.language.diagnostic import PromptError
 from promptls.language.expansion.meaning import Renamed, meaning_of
-from promptls.language.expansion.prompt import Prompt
+from promptls.language.expansion.prompt import ResolvedPrompt
 from promptls.rewriting.outcomes import NewFile, Unwritable
 from promptls.syntax.document import PromptSpan
 from promptls.syntax.quota import MAX_FAULTY_LINES
-from promptls.syntax.scanner import Kind
+from promptls.syntax.scanner import LineKind
 from promptls.syntax.text import Edit, Position, Range, Source, apply_edits
 from promptls.workspace.analyses import Analyses, analysis_with
 from promptls.workspace.project_files import UNREADABLE
@@ -41,13 +41,13 @@ def are_includers_costly(analysis: Analysis) -> bool:
     return len(includers) > _MOST_INCLUDERS_AT_ONCE or (bool(includers) and is_costly(analysis))
 
 
-class Trial(NamedTuple):
+class TriedEdit(NamedTuple):
     analysis: Analysis
-    prompt: Prompt
+    prompt: ResolvedPrompt
     start: Position  # of the edit
 
 
-def tried_in_prompt(analysis: Analysis, span: PromptSpan, edit: Edit) -> Trial:
+def tried_in_prompt(analysis: Analysis, span: PromptSpan, edit: Edit) -> TriedEdit:
     """Only that prompt is read again. Raises Unwritable if it gains an error, or reaches into another."""
     old_errors = analysis.errors(span)
     if len(old_errors) >= MAX_FAULTY_LINES:  # some are hidden, so a new one could be too
@@ -58,14 +58,16 @@ def tried_in_prompt(analysis: Analysis, span: PromptSpan, edit: Edit) -> Trial:
     alone = Surroundings(replace(analysis.settings, answer=None, checks=()), analysis.surroundings.reader)
     after = Analysis(source, alone, parsed=analysis.document.parsed_lines(span))
     spans = list(after.document.prompts())
-    ends_open = after.document.kinds[-1] != Kind.SEPARATOR and analysis.document.kinds[span.last] != Kind.CODE
+    ends_open = (
+        after.document.kinds[-1] != LineKind.SEPARATOR and analysis.document.kinds[span.last] != LineKind.CODE
+    )
     if len(spans) != 1 or ends_open or _gains_front_matter(analysis, edit):
         raise Unwritable("It would change where the prompt starts or ends")
     _require_none_added(old_errors, after.errors())
     last = min(spans[0].last, len(source.lines) - 2)
-    return Trial(
+    return TriedEdit(
         after,
-        Prompt(
+        ResolvedPrompt(
             after.document,
             spans[0]._replace(last=last),
             after.resolvable_settings,
@@ -85,10 +87,10 @@ def _gains_front_matter(analysis: Analysis, edit: Edit) -> bool:
     return source.mark != analysis.source.mark or read_front_matter(source.lines, Settings()).body_start > 0
 
 
-def require_same_texts(before: Prompt, after: Prompt) -> None:
+def require_same_texts(before: ResolvedPrompt, after: ResolvedPrompt) -> None:
     """In any order. Of very many, the count, the first and the last."""
 
-    def texts(prompt: Prompt) -> list[str]:
+    def texts(prompt: ResolvedPrompt) -> list[str]:
         indexes = range(prompt.count) if prompt.count <= _MOST_COMPARED else (0, prompt.count - 1)
         return sorted(prompt.text(prompt.fill(index)) for index in indexes)
 

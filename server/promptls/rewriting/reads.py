@@ -18,7 +18,7 @@ from promptls.rewriting.paths import is_url
 from promptls.syntax.tree import Call, Helper, History, Literal, Node, Tag, Variable, walk
 
 
-class Use(NamedTuple):
+class ValueUse(NamedTuple):
     """How a value is read: by the helper of that name, or as `text`, `history` or an `argument`."""
 
     name: str
@@ -30,7 +30,7 @@ class Read(NamedTuple):
     """`steps` lead to the value, from a variable or from the value that is being spelled."""
 
     steps: Source
-    use: Use
+    use: ValueUse
 
 
 class Held(NamedTuple):
@@ -56,7 +56,7 @@ class Held(NamedTuple):
         """Equal for two values that give the same. It is text, since in Python 1, 1.0 and true are equal."""
         return repr([each._meaning(read.use) for each in self.reached(read.steps)])
 
-    def _meaning(self, use: Use) -> object:
+    def _meaning(self, use: ValueUse) -> object:
         data = self.data
         match use.name:
             case "text":
@@ -106,22 +106,22 @@ def reads_of(wording: ResolvedWording) -> list[Read]:
     return list(dict.fromkeys(Read(reference_of(variable).source, use) for variable, use in uses))
 
 
-def uses_in(node: Variable | Tag | Call, evaluator: Evaluator) -> Iterator[tuple[Variable, Use]]:
+def uses_in(node: Variable | Tag | Call, evaluator: Evaluator) -> Iterator[tuple[Variable, ValueUse]]:
     """Its variables in order, with the evaluator's choices made."""
     if isinstance(node, Variable):
-        yield node, Use("history" if isinstance(node, History) else "text")
+        yield node, ValueUse("history" if isinstance(node, History) else "text")
     elif isinstance(node, Call):
         yield from _arguments(node, None, evaluator)
     else:
-        yield from ((each, Use(node.name)) for each in walk(node.children) if isinstance(each, Variable))
+        yield from ((each, ValueUse(node.name)) for each in walk(node.children) if isinstance(each, Variable))
 
 
-def _arguments(node: Node, wanted: Type | None, evaluator: Evaluator) -> Iterator[tuple[Variable, Use]]:
+def _arguments(node: Node, wanted: Type | None, evaluator: Evaluator) -> Iterator[tuple[Variable, ValueUse]]:
     node = evaluator.chosen(node)
     if isinstance(node, Variable):
-        yield node, Use("argument", wanted)
+        yield node, ValueUse("argument", wanted)
     elif isinstance(node, Literal):
-        quoted = Use("text", quote=node.text[0])
+        quoted = ValueUse("text", quote=node.text[0])
         yield from ((each, quoted) for each in node.children if isinstance(each, Variable))
     else:
         for child, inner in zip(node.children, evaluator.wanted_inside(node, wanted), strict=False):

@@ -11,7 +11,7 @@ from promptls.language.types.values import show_for_tool
 from promptls.language.variables import argument_text
 from promptls.rewriting.outcomes import Unwritable
 from promptls.rewriting.pieces import Piece, PieceKind, piece_of
-from promptls.rewriting.reads import Use, uses_in
+from promptls.rewriting.reads import ValueUse, uses_in
 from promptls.syntax.dialect import Dialect
 from promptls.syntax.literals import between_quotes
 from promptls.syntax.parser import parse_lines
@@ -25,7 +25,7 @@ class Level(NamedTuple):
     item_names: Sequence[str]
 
 
-class Place(NamedTuple):
+class PathPlace(NamedTuple):
     """Where a path stands among the blocks of its file."""
 
     levels: Sequence[Level]
@@ -45,22 +45,22 @@ class Place(NamedTuple):
 
 
 # Gives another path or a literal for a path, or None if it stays.
-Spelling = Callable[[Variable, Use, Place], str | Literal | None]
+Spelling = Callable[[Variable, ValueUse, PathPlace], str | Literal | None]
 
 
-def placed(pieces: Iterable[Piece]) -> Iterator[tuple[Piece, Place]]:
+def placed(pieces: Iterable[Piece]) -> Iterator[tuple[Piece, PathPlace]]:
     """A block's own tags stand outside it."""
     levels: list[Level] = []
     for piece in pieces:
         node = piece.node
         if isinstance(node, BlockElse | BlockClose) and levels:
             levels.pop()
-        yield piece, Place(tuple(levels))
+        yield piece, PathPlace(tuple(levels))
         if isinstance(node, BlockOpen | BlockElse):
             levels.append(Level(node.name in ("each", "with"), [name.text for name in node.item_names]))
 
 
-def respelled(piece: Piece, place: Place, spelling: Spelling, settings: Settings) -> Piece:
+def respelled(piece: Piece, place: PathPlace, spelling: Spelling, settings: Settings) -> Piece:
     """Raises Unwritable."""
     is_escaped = isinstance(piece.node, Variable | Tag) and piece.node.backslashes % 2
     if piece.node is None or is_escaped:
@@ -84,7 +84,7 @@ def respelled(piece: Piece, place: Place, spelling: Spelling, settings: Settings
     return piece if source == piece.source else piece_from(source, settings.dialect)
 
 
-def in_call(constant: object, use: Use) -> str:
+def in_call(constant: object, use: ValueUse) -> str:
     """The source that stands for a variable with that value."""
     data = from_json(constant)
     if use.quote:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from enum import IntEnum
 
-from promptls.language.expansion.prompt import Prompt
+from promptls.language.expansion.prompt import ResolvedPrompt
 from promptls.language.messages import ROLE_NAMED
 from promptls.rewriting.deleting import Stretch
 from promptls.syntax.sigils import Sigil
@@ -42,7 +42,7 @@ class Mark(IntEnum):
 class Marker:
     """For one file. `marks` has one for each character of `text`, which starts at the file's first line."""
 
-    def __init__(self, prompt: Prompt, path: str | None, text: str, line_starts: list[int]) -> None:
+    def __init__(self, prompt: ResolvedPrompt, path: str | None, text: str, line_starts: list[int]) -> None:
         self._prompt, self._text = prompt, text
         self._own_names = {axis.name for axis in prompt.wording_axes} - set(prompt.settings.inputs)
         self.marks = bytearray(len(text))

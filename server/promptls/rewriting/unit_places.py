@@ -5,14 +5,14 @@ from collections.abc import Iterator, Mapping
 from itertools import accumulate
 from typing import NamedTuple
 
-from promptls.language.expansion.prompt import Prompt
+from promptls.language.expansion.prompt import ResolvedPrompt
 from promptls.language.expansion.resolving import span_of
 from promptls.rewriting.chosen import ChosenSource
 from promptls.rewriting.deleting import Stretch
 from promptls.rewriting.unit_finding import fences_in, line_starts, stripped, units_in
 from promptls.rewriting.unit_marks import Mark, Marker
 from promptls.syntax.document import Document, Placement, PromptSpan
-from promptls.syntax.scanner import Kind
+from promptls.syntax.scanner import LineKind
 from promptls.syntax.text import Range, Source, trim
 from promptls.syntax.tree import FragmentUse, Group, Node, walk
 
@@ -36,8 +36,10 @@ class Places(NamedTuple):
 class UnitPlaces:
     """`units` are in the order in which they are first sent."""
 
-    def __init__(self, prompt: Prompt, root: ChosenSource, document: Document, span: PromptSpan) -> None:
-        files: dict[str | None, _File] = {None: _File(prompt, None, document, span)} | {
+    def __init__(
+        self, prompt: ResolvedPrompt, root: ChosenSource, document: Document, span: PromptSpan
+    ) -> None:
+        files: dict[str | None, _ChosenFile] = {None: _ChosenFile(prompt, None, document, span)} | {
             path: _fragment_file(prompt, source)
             for path, source in {used.path: used for used in root.with_all_used()}.items()
             if path
@@ -99,11 +101,11 @@ class UnitPlaces:
         return Places(text, {unit: (start, end) for unit, (start, end) in sent.items() if start < end}, uses)
 
 
-class _File:
+class _ChosenFile:
     """Offsets count in all its text, in which the lines outside the span are made blank."""
 
     def __init__(
-        self, prompt: Prompt, path: str | None, document: Document | Source, span: PromptSpan
+        self, prompt: ResolvedPrompt, path: str | None, document: Document | Source, span: PromptSpan
     ) -> None:
         source = document if isinstance(document, Source) else document.source
         lines = [""] * span.first + source.lines[span.first : span.last + 1]
@@ -118,7 +120,7 @@ class _File:
     def _read(self, document: Document, span: PromptSpan) -> None:
         for number in range(span.first, span.last + 1):
             line, base = document.lines[number], self._starts[number]
-            if line.kind in (Kind.COMMENT, Kind.SEPARATOR):
+            if line.kind in (LineKind.COMMENT, LineKind.SEPARATOR):
                 self.marker.mark((base, self._starts[number + 1] - 1), Mark.BORDER)
             for node in walk([document.root_at(number, line.block)] if line.block else ()):
                 if isinstance(node, Group | FragmentUse):
@@ -137,7 +139,7 @@ class _File:
             yield Unit(self.path, placement.range(start, end), self.text[start:end]), (start, end)
 
 
-def _fragment_file(prompt: Prompt, source: ChosenSource) -> _File:
+def _fragment_file(prompt: ResolvedPrompt, source: ChosenSource) -> _ChosenFile:
     assert source.fragment
     document = source.fragment.content.document or Source(source.fragment.file.text)
-    return _File(prompt, source.path, document, PromptSpan(0, len(document.lines) - 1))
+    return _ChosenFile(prompt, source.path, document, PromptSpan(0, len(document.lines) - 1))

@@ -15,7 +15,7 @@ _EMPTY_FRONT_MATTER = "---\n---\n"
 _MOST_HEADERS_KEPT = 64
 
 
-class BodyWriter:
+class RemainderWriter:
     """`whole` is one wording. With `keeps_layout` the pieces are all its body, or else its prompt."""
 
     def __init__(self, whole: Analysis, picks: Picks, keeps_layout: bool) -> None:

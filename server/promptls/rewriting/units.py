@@ -15,9 +15,9 @@ from promptls.rewriting.pinning import pinned, require_same_filling
 from promptls.rewriting.plain_pieces import plain_pieces
 from promptls.rewriting.promises import require_no_new_errors
 from promptls.rewriting.unit_places import Unit, UnitPlaces
-from promptls.rewriting.unit_writing import BodyWriter
+from promptls.rewriting.unit_writing import RemainderWriter
 from promptls.syntax.document import PromptSpan
-from promptls.syntax.scanner import Kind
+from promptls.syntax.scanner import LineKind
 from promptls.syntax.tree import FragmentUse
 from promptls.workspace.analyses import analysis_with
 
@@ -36,13 +36,13 @@ class Units:
         """Both from 0. A matrix is pinned, with `model` as for `pin`. Raises Unwritable."""
         chosen = analysis.prompts()[prompt].wording(wording)
         document, self._settings = analysis.document, analysis.settings
-        is_alone = Kind.SEPARATOR not in document.kinds and len(list(document.prompts())) == 1
+        is_alone = LineKind.SEPARATOR not in document.kinds and len(list(document.prompts())) == 1
         keeps_layout = is_alone and chosen.prompt.wording_count == 1
         span = (
             PromptSpan(document.body_start, len(document.lines) - 1) if keeps_layout else chosen.prompt.span
         )
         self._root = chosen_source(document, span, chosen, lambda _: True)
-        if keeps_layout and document.kinds[-1] == Kind.COMMENT:  # which `prompt_pieces` leaves out
+        if keeps_layout and document.kinds[-1] == LineKind.COMMENT:  # which `prompt_pieces` leaves out
             self._root.pieces.append(Piece(PieceKind.FIXED, analysis.source.lines[-1]))
         self._places = UnitPlaces(chosen.prompt, self._root, document, span)
         if len(self._places.units) > MAX_UNITS:
@@ -55,7 +55,7 @@ class Units:
         self._whole = self._pinned.analysis if self._pinned else analysis_with(analysis, analysis.source.text)
         if self._whole.prompts()[0].case_count != chosen.prompt.case_count:
             raise Unwritable("This wording does not read the cases, so it would send the same for each")
-        self._writer = BodyWriter(self._whole, self._root.picks, keeps_layout)
+        self._writer = RemainderWriter(self._whole, self._root.picks, keeps_layout)
         self._plain_pieces = lru_cache(maxsize=64)(lambda text: plain_pieces(text, self._settings))
         self._always_written = {
             used

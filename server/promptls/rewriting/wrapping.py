@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from promptls.analysis.file import Analysis
 from promptls.language.expansion.meaning import meaning_of_nodes
-from promptls.language.expansion.prompt import Prompt
+from promptls.language.expansion.prompt import ResolvedPrompt
 from promptls.rewriting.outcomes import Unwritable
 from promptls.rewriting.promises import tried_in_prompt
 from promptls.syntax.dialect import Delimiters
@@ -63,7 +63,7 @@ class WrappingTrial:
         return meaning_of_nodes(trial.prompt.nodes, self._analysis.settings, without=groups) == self._meaning
 
 
-def _pairs_in(prompt: Prompt) -> dict[Range, Group]:
+def _pairs_in(prompt: ResolvedPrompt) -> dict[Range, Group]:
     """The groups of two alternatives in its own file."""
     found: dict[Range, Group] = {}
     for part in prompt.parts:

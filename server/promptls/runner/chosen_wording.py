@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from promptls.runner.evaluation import Choices, Evaluation
+from promptls.runner.evaluation import Evaluation, Overrides
 from promptls.runner.models.model import RunError
 from promptls.runner.planning.prompt_file import MAX_REQUESTS
 from promptls.runner.planning.space import Space
@@ -28,7 +28,7 @@ def stored_comparison(space: Space, consulted: Consulted) -> Comparison:
     """Of the model that is named, or else of all those of the last run. Raises RunError."""
     path = consulted.results or space.file.beside(rows.SUFFIX)
     try:
-        choices = Choices(guided=consulted.guided, only=consulted.only)
+        choices = Overrides(guided=consulted.guided, only=consulted.only)
         stored = read_stored([path])
         keep = keeper(space.file, consulted.trust, [path], stored)
         evaluation = Evaluation(space.file, stored, choices, keep)

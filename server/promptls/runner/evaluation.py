@@ -29,7 +29,7 @@ _OUTDATED = (
 _NO_RECORD = "These results have no record of their runs, so this goes by the replies that were stored last."
 
 
-class Choices(NamedTuple):
+class Overrides(NamedTuple):
     """What the user says now. For the rest, the record decides."""
 
     models: Sequence[str] = ()
@@ -42,7 +42,9 @@ class Choices(NamedTuple):
 class Evaluation:
     """Replies are scored anew, so a change of `expect`, `answer` or `checks` needs no requests."""
 
-    def __init__(self, file: PromptFile, stored: Stored, choices: Choices, keep: Keep | None = None) -> None:
+    def __init__(
+        self, file: PromptFile, stored: Stored, choices: Overrides, keep: Keep | None = None
+    ) -> None:
         """With `keep`, Python runs where it has no stored result. Raises RunError."""
         self.python = PythonFunctions(file, stored.about.computed, keep)
         self._file, self._stored, self._choices = file, stored, choices

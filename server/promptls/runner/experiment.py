@@ -6,7 +6,7 @@ from functools import cached_property, partial
 
 from promptls.language.expansion.variants import VariantsOfCases, some_cases
 from promptls.runner.costs.prices import listing_of_model
-from promptls.runner.evaluation import Choices, Evaluation
+from promptls.runner.evaluation import Evaluation, Overrides
 from promptls.runner.models.model import RunError
 from promptls.runner.planning.cases import distinct_cases
 from promptls.runner.planning.prompt_file import MAX_REQUESTS, PromptFile
@@ -156,7 +156,7 @@ class Experiment(Study):
             for run, started in zip(self._runs, self._first_record.models, strict=True)
         ]
         record = self._first_record._replace(models=models)
-        evaluation = Evaluation(self._file, self._store.stored, Choices(only=self._options.only))
+        evaluation = Evaluation(self._file, self._store.stored, Overrides(only=self._options.only))
         self._reports = {}
         for place, run in enumerate(self._runs):
             names = self._searches[run].names if run in self._searches else self._names[run]

@@ -18,7 +18,7 @@ from promptls.runner.models.sending import for_each_at_once
 from promptls.runner.planning.prompt_file import PromptFile
 from promptls.runner.results.images import inline_images, json_with_references
 from promptls.runner.results.names import (
-    Key,
+    RequestKey,
     RequestName,
     Setup,
     config_digest,
@@ -73,7 +73,7 @@ class Run:
             self.model.check(self._requests[setup]._replace(messages=messages))
             firsts.append((messages_digest(messages), setup, variant.prompt, variant.variant))
         return [
-            RequestName(Key(messages, setup, repeat), *place)
+            RequestName(RequestKey(messages, setup, repeat), *place)
             for repeat in range(1, repeats + 1)
             for messages, setup, *place in firsts
         ]
@@ -83,7 +83,7 @@ class Run:
 
         Those that failed before come last, so that they cannot stop every rerun at its start.
         """
-        distinct: dict[Key, RequestName] = {}
+        distinct: dict[RequestKey, RequestName] = {}
         for name in names:
             distinct.setdefault(name.key, name)
         stored = [(name, self._reply_to(key)) for key, name in distinct.items()]
@@ -92,7 +92,7 @@ class Run:
 
     def unjudged(self, names: Iterable[RequestName]) -> dict[RequestName, tuple[RequestName, int]]:
         """What the judge must still be asked: for each, the request and the number of the question."""
-        found: dict[Key, tuple[RequestName, int]] = {}
+        found: dict[RequestKey, tuple[RequestName, int]] = {}
         for name in names if self.judge else ():
             for number, question in enumerate(self._questions(name)):
                 if question.finding(self._opinion).holds is None:
@@ -143,10 +143,10 @@ class Run:
 
         The store must be open for writing.
         """
-        sharing: dict[Key, list[RequestName]] = defaultdict(list)
+        sharing: dict[RequestKey, list[RequestName]] = defaultdict(list)
         for name in names:
             sharing[name.key].append(name)
-        asked: set[Key] = set()  # of the judge
+        asked: set[RequestKey] = set()  # of the judge
         for probe in self._probes_for(names):
             self._keep(probe._replace(is_probe=False, search="" if probe.is_verdict else search))
 
@@ -187,7 +187,7 @@ class Run:
     def _probes_for(self, names: Sequence[RequestName]) -> list[Result]:
         """The replies and verdicts that only coverage has stored. A run makes them its own, unpaid."""
         results, probed = self._store.results, self._store.about.probed
-        found: dict[Key, Result] = {}
+        found: dict[RequestKey, Result] = {}
         for name in names if self._store.about.probes else ():
             questions = self._questions(name) if self.judge else ()
             for key in name.key, *(self._judge_key(messages_digest(each.messages)) for each in questions):
@@ -197,7 +197,7 @@ class Run:
         return list(found.values())
 
     def _ask_the_judge(
-        self, names: Sequence[RequestName], asked: set[Key], on_reply: Callable[[], object]
+        self, names: Sequence[RequestName], asked: set[RequestKey], on_reply: Callable[[], object]
     ) -> None:
         """`asked` gains the questions, so that no other thread asks them too."""
         judge, unjudged = self.judge, self.unjudged(names)
@@ -294,7 +294,7 @@ class Run:
                     f"stopped after {MAX_ERRORS_IN_A_ROW} failed requests in a row: {reply.detail}"
                 )
 
-    def _reply_to(self, key: Key) -> Reply | None:
+    def _reply_to(self, key: RequestKey) -> Reply | None:
         result = self._store.about.probed(key, self._store.results)
         if result and result.is_probe and result.reply.status == "error":  # no failure of this run
             result = self._store.results.get(key)
@@ -304,9 +304,9 @@ class Run:
         reply = self._reply_to(name.key)
         return self._scorer.questions(name, reply) if reply else []
 
-    def _judge_key(self, messages: str) -> Key:
+    def _judge_key(self, messages: str) -> RequestKey:
         assert self.judge is not None
-        return Key(
+        return RequestKey(
             messages,
             Setup(digest(self.judge.identity), config_digest(JUDGE_CONFIG, None)),
             1,

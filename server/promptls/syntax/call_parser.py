@@ -43,7 +43,7 @@ def too_deep(start: int, end: int) -> Problem:
     return Problem("limit-exceeded", f"Nesting is deeper than the limit of {MAX_NESTING} levels", start, end)
 
 
-class _Reader:
+class _CallParser:
     """Lexes and parses from an opening bracket to its closer, or to the first error."""
 
     def __init__(self, rule: str, source: str, start: int, end: int, delimiters: Delimiters) -> None:
@@ -147,7 +147,7 @@ class _Reader:
         return [replace_with(f"Close with `{text}`", offset, offset, text)]
 
 
-def _syntax_problem(reader: _Reader, is_closed: bool, end: int) -> Problem:
+def _syntax_problem(reader: _CallParser, is_closed: bool, end: int) -> Problem:
     source, offset = reader.source, reader.offset
     stray = _STRAY.match(source, offset, reader.end)
     fixes = reader.closing_fixes() if not is_closed or (stray and stray[0] == ")") else []
@@ -172,7 +172,7 @@ def _syntax_problem(reader: _Reader, is_closed: bool, end: int) -> Problem:
     return Problem("call-syntax", message, offset, stray.end(), tuple(fixes))
 
 
-def _quotes_for_keys(reader: _Reader, end: int) -> tuple[Replacement, ...]:
+def _quotes_for_keys(reader: _CallParser, end: int) -> tuple[Replacement, ...]:
     """If the error is a bare key, as in `{day: 1}` or `{day=1}`: for it, and for those up to `end`."""
     source, offset = reader.source, reader.offset
     first = _KEY_OR_BRACKET.match(source, offset, reader.end)
@@ -198,7 +198,7 @@ def parse_call(
 ) -> ParsedCall:
     """`closer_of` finds the `)` that balances a `(`: a broken call is taken to end there."""
     source, start, end = opener.string, opener.start(), opener.endpos
-    reader = _Reader("call", source, start, end, delimiters)
+    reader = _CallParser("call", source, start, end, delimiters)
     if reader.read(max_tokens):
         problem = None
         if spaces := reader.extra_spaces:
@@ -222,5 +222,5 @@ def parse_call(
 
 def parse_list(source: str, start: int) -> tuple[ListArgument | None, int]:
     """The list that opens at `start`, if it is one, and how far it was read."""
-    reader = _Reader("list", source, start, len(source), NO_DELIMITERS)
+    reader = _CallParser("list", source, start, len(source), NO_DELIMITERS)
     return reader.parse.finish() if reader.read() else None, reader.offset

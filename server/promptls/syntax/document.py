@@ -9,12 +9,12 @@ from typing import NamedTuple
 from promptls.syntax.dialect import Dialect
 from promptls.syntax.limits import MAX_GROUP_LINES
 from promptls.syntax.reuse import NOTHING_PARSED, ParsedLines
-from promptls.syntax.scanner import Kind, Line, fence_after, scan
+from promptls.syntax.scanner import Line, LineKind, fence_after, scan
 from promptls.syntax.text import Position, Range, Source, Splice
 from promptls.syntax.tree import Alternative, Block, Group
 
-_CONTENT = re.compile(b"[%c%c]" % (Kind.PROSE, Kind.CODE))
-_FRONT_MATTER, _UNREAD = Line(Kind.FRONT_MATTER), Line(Kind.PROSE)
+_CONTENT = re.compile(b"[%c%c]" % (LineKind.PROSE, LineKind.CODE))
+_FRONT_MATTER, _UNREAD = Line(LineKind.FRONT_MATTER), Line(LineKind.PROSE)
 
 
 class Placement:
@@ -61,7 +61,7 @@ class Document:
         count = len(source.lines) - body_start
         self.lines = [_FRONT_MATTER] * body_start + [_UNREAD] * count
         # Two more views of the lines, as bytes, so that a search runs at the speed of C.
-        self.kinds = bytearray([Kind.FRONT_MATTER]) * body_start + bytes([_UNREAD.kind]) * count
+        self.kinds = bytearray([LineKind.FRONT_MATTER]) * body_start + bytes([_UNREAD.kind]) * count
         self.unread = bytearray(body_start) + b"\1" * count
         while not lazily and self.read_on(count):
             pass
@@ -72,7 +72,7 @@ class Document:
 
     def resize_front_matter(self, body_start: int) -> None:
         self.lines[: self.body_start] = [_FRONT_MATTER] * body_start
-        self.kinds[: self.body_start] = bytes([Kind.FRONT_MATTER]) * body_start
+        self.kinds[: self.body_start] = bytes([LineKind.FRONT_MATTER]) * body_start
         self.unread[: self.body_start] = bytes(body_start)
         self.body_start = body_start
 
@@ -146,16 +146,16 @@ class Document:
     def prompt_at(self, number: int) -> PromptSpan | None:
         kinds = self.kinds
         if self.dialect.split_lines:
-            return PromptSpan(number, number) if kinds[number] <= Kind.CODE else None
-        if kinds[number] >= Kind.SEPARATOR:
+            return PromptSpan(number, number) if kinds[number] <= LineKind.CODE else None
+        if kinds[number] >= LineKind.SEPARATOR:
             return None
-        end = kinds.find(Kind.SEPARATOR, number)
+        end = kinds.find(LineKind.SEPARATOR, number)
         end = len(kinds) if end < 0 else end
-        first = _CONTENT.search(kinds, kinds.rfind(Kind.SEPARATOR, 0, number) + 1, end)
+        first = _CONTENT.search(kinds, kinds.rfind(LineKind.SEPARATOR, 0, number) + 1, end)
         if not first:
             return None
-        last = kinds.rfind(Kind.PROSE, first.start(), end)
-        return PromptSpan(first.start(), max(last, kinds.rfind(Kind.CODE, max(last, first.start()), end)))
+        last = kinds.rfind(LineKind.PROSE, first.start(), end)
+        return PromptSpan(first.start(), max(last, kinds.rfind(LineKind.CODE, max(last, first.start()), end)))
 
     def prompts(self) -> Iterator[PromptSpan]:
         number = self.body_start
@@ -176,7 +176,7 @@ class Document:
         blocks = [
             line.block
             for line, is_unread in zip(self.lines[numbers], self.unread[numbers], strict=True)
-            if line.block and line.kind == Kind.PROSE
+            if line.block and line.kind == LineKind.PROSE
             if not (is_unread or line.fence or line.block.is_open_ended or "{{>" in line.block.text)
         ]
         return ParsedLines(self.dialect, blocks)

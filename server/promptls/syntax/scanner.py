@@ -15,7 +15,7 @@ from promptls.syntax.tag_parser import is_note, parse_note
 from promptls.syntax.tree import Block, ProseLexeme
 
 
-class Kind(IntEnum):
+class LineKind(IntEnum):
     PROSE = 0
     CODE = 1
     BLANK = 2
@@ -25,7 +25,7 @@ class Kind(IntEnum):
 
 
 class Line(NamedTuple):
-    kind: Kind
+    kind: LineKind
     fence: str = (
         ""  # the fence of code, or the start of the `{{! comment`, that is open where the line starts
     )
@@ -33,7 +33,9 @@ class Line(NamedTuple):
     continues_block: bool = False
 
 
-_PLAIN, _BLANK, _COMMENT, _SEPARATOR = map(Line, (Kind.PROSE, Kind.BLANK, Kind.COMMENT, Kind.SEPARATOR))
+_PLAIN, _BLANK, _COMMENT, _SEPARATOR = map(
+    Line, (LineKind.PROSE, LineKind.BLANK, LineKind.COMMENT, LineKind.SEPARATOR)
+)
 
 
 @dataclass(slots=True)
@@ -74,7 +76,7 @@ class _Paragraph:
         elif joined:
             lines = self.lines[joined[0].number : joined[-1].number + 1]
             open_note = joined[0].alone.fence
-            yield Line(Kind.PROSE, open_note, parse_lines(lines, self.dialect, open_note))
+            yield Line(LineKind.PROSE, open_note, parse_lines(lines, self.dialect, open_note))
             for each in joined[1:]:
                 yield Line(each.alone.kind, continues_block=True)
 
@@ -107,8 +109,8 @@ def fence_after(lines: Sequence[str], fence: str) -> str:
 
 def _code_line(text: str, fence: str, dialect: Dialect) -> Line:
     if "{{" in text:
-        return Line(Kind.CODE, fence, parse_code_line(text, dialect))
-    return Line(Kind.CODE if text.strip(" \t") else Kind.BLANK, fence)
+        return Line(LineKind.CODE, fence, parse_code_line(text, dialect))
+    return Line(LineKind.CODE if text.strip(" \t") else LineKind.BLANK, fence)
 
 
 def scan(
@@ -126,10 +128,10 @@ def scan(
             fence = "" if _closes(fence, text) else fence
             continue
         if not text.strip(" \t"):
-            line = Line(Kind.BLANK, fence) if fence else _BLANK
+            line = Line(LineKind.BLANK, fence) if fence else _BLANK
         elif fence:
             block, tokens = parse_line(text, dialect, fence)
-            line = Line(Kind.PROSE, fence, block)
+            line = Line(LineKind.PROSE, fence, block)
         elif not text[0].isalpha() and is_separator(text):
             line = _SEPARATOR
         elif not text[0].isalpha() and is_comment(text):
@@ -137,19 +139,19 @@ def scan(
         elif not text[0].isalpha() and (fence := _fence_opened_by(text)):
             line = _code_line(text, "", dialect)
         elif spare and not paragraph and spare.get(text):  # a paragraph needs the line's tokens too
-            line = Line(Kind.PROSE, "", spare[text].pop())
+            line = Line(LineKind.PROSE, "", spare[text].pop())
         elif find_mark(text):
             block, tokens = parse_line(text, dialect)
-            line = Line(Kind.PROSE, "", block)
+            line = Line(LineKind.PROSE, "", block)
         else:
             line = _PLAIN
-        if line.block and line.kind == Kind.PROSE and not dialect.split_lines:
+        if line.block and line.kind == LineKind.PROSE and not dialect.split_lines:
             fence = line.block.open_note
             if line.block.is_open_ended and not paragraph:
                 paragraph = _Paragraph(lines, dialect)
         if paragraph is None:
             yield line
-        elif line.kind in (Kind.PROSE, Kind.COMMENT):
+        elif line.kind in (LineKind.PROSE, LineKind.COMMENT):
             yield from paragraph.add(number, line, tokens)
             if fence:  # no group holds a comment of several lines
                 yield from paragraph.release(None)

@@ -214,7 +214,7 @@ class Placeholder(_Leaf):
 
 
 @dataclass(slots=True, eq=False)
-class _Branch:
+class _Parent:
     start: int
     end: int
     children: Sequence[Node]
@@ -223,29 +223,29 @@ class _Branch:
 
 
 @dataclass(slots=True, eq=False)
-class Alternative(_Branch):
+class Alternative(_Parent):
     count: int
 
 
 @dataclass(slots=True, eq=False)
-class Bracketed(_Branch):
+class Bracketed(_Parent):
     """Brackets that stay text, such as a tag or a list. Its children include the brackets."""
 
     is_list: bool
 
 
 @dataclass(slots=True, eq=False)
-class ListArgument(_Branch):
+class ListArgument(_Parent):
     pass
 
 
 @dataclass(slots=True, eq=False)
-class ObjectArgument(_Branch):
+class ObjectArgument(_Parent):
     """Its children are all Named."""
 
 
 @dataclass(slots=True, eq=False)
-class Named(_Branch):
+class Named(_Parent):
     """`unit="c"` in a call, or `"unit":"c"` in an object. Its one child is the value."""
 
     name: str
@@ -257,7 +257,7 @@ class Named(_Branch):
 
 
 @dataclass(slots=True, eq=False)
-class Included(_Branch):
+class Included(_Parent):
     """What a resolved prompt has in place of a FragmentUse. Its children's offsets are the fragment's."""
 
     use: FragmentUse
@@ -265,7 +265,7 @@ class Included(_Branch):
 
 
 @dataclass(slots=True, eq=False)
-class Call(_Branch):
+class Call(_Parent):
     """Its children are its arguments."""
 
     sigil: Sigil
@@ -281,7 +281,7 @@ class Call(_Branch):
 
 
 @dataclass(slots=True, eq=False)
-class BrokenCall(_Branch):
+class BrokenCall(_Parent):
     """A call that does not parse. Its children are the variables in it."""
 
     text: str

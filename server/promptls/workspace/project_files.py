@@ -30,7 +30,7 @@ _OPENS_A_SCOPE = lazy_regex(r"\{\{~?(?:#|>[ \t]*+[\w-]++[ \t]++[^}~])")
 _ORDERS_PER_FILE = 1_000_000
 
 
-class Named(NamedTuple):
+class NamedFiles(NamedTuple):
     """The real paths of the files that a prompt reads, whether they are there or not."""
 
     paths: frozenset[Path] = frozenset()
@@ -42,22 +42,22 @@ class Named(NamedTuple):
 class ProjectFiles:
     def __init__(self, files: Files) -> None:
         self.files = files
-        self._named: dict[Path, tuple[Hashable, Named]] = {}
+        self._named: dict[Path, tuple[Hashable, NamedFiles]] = {}
         self._in_config: dict[str, tuple[str, frozenset[Path]]] = {}
 
-    def named_by(self, path: Path, project: Project) -> Named:
+    def named_by(self, path: Path, project: Project) -> NamedFiles:
         """Only its front matter is parsed, and again only if it or a fragment that it uses has changed."""
         real = real_path(path)
 
-        def version(named: Named) -> Hashable:
+        def version(named: NamedFiles) -> Hashable:
             return project.path, project.text, *map(self.files.version, [real, *sorted(named.used_fragments)])
 
-        old_version, named = self._named.get(path, (None, Named()))
+        old_version, named = self._named.get(path, (None, NamedFiles()))
         if old_version != version(named):
             try:
                 named = _named_in(self.files.read(real), reader_for(self.files, path), project)
             except UNREADABLE:
-                return Named()
+                return NamedFiles()
             self._named[path] = version(named), named
         return named
 
@@ -76,7 +76,7 @@ class ProjectFiles:
             real in fragments for _, fragments in self._in_config.copy().values()
         )
 
-    def survey(self, paths: Iterable[Path]) -> "Survey":
+    def survey(self, paths: Iterable[Path]) -> "PromptFiles":
         by_folder: dict[Path, Project] = {}
         projects = {}
         for path in paths:
@@ -86,14 +86,17 @@ class ProjectFiles:
         named = {path: self.named_by(path, project) for path, project in projects.items()}
         configs = {project.path: project for project in by_folder.values()}
         declared_by = {path: config for config in configs for path in self.fragments_of(configs[config])}
-        return Survey(projects, named, declared_by)
+        return PromptFiles(projects, named, declared_by)
 
 
-class Survey:
+class PromptFiles:
     """Some prompt files, as they were at one moment."""
 
     def __init__(
-        self, projects: Mapping[Path, Project], named: Mapping[Path, Named], declared_by: Mapping[Path, str]
+        self,
+        projects: Mapping[Path, Project],
+        named: Mapping[Path, NamedFiles],
+        declared_by: Mapping[Path, str],
     ) -> None:
         """`declared_by` has the config of each fragment that one declares."""
         self.projects, self.named, self._declared_by = projects, named, declared_by
@@ -128,20 +131,20 @@ class Survey:
         return {self.projects[path].path: [path] for path in reversed(whole)}
 
 
-def _named_in(file: File, reader: ProjectReader, project: Project) -> Named:
+def _named_in(file: File, reader: ProjectReader, project: Project) -> NamedFiles:
     settings = project.settings
     has_rule = file.content.removeprefix(b"\xef\xbb\xbf").startswith(b"---")
     is_rule_lower = not has_rule and _RULE_BELOW_COMMENTS.match(file.content)
     has_uses = b"{{>" in file.content or b"{{~>" in file.content
     names_files = has_rule and _NAMING_KEYS.search(file.content)
     if not (settings.paths_always_read or is_rule_lower or has_uses or names_files):
-        return Named(may_be_fragment=not has_rule)
+        return NamedFiles(may_be_fragment=not has_rule)
     front_matter = read_front_matter(file.text.split("\n"), settings)
     settings = front_matter.settings
     used = _fragments_used(file, settings, reader)
     fragments = used.union(_located(settings.own_fragments.values(), reader))
     paths = fragments.union(_located(settings.paths_always_read, reader))
-    return Named(paths, fragments, used, may_be_fragment=not front_matter.body_start)
+    return NamedFiles(paths, fragments, used, may_be_fragment=not front_matter.body_start)
 
 
 def _located(declarations: Iterable[Declaration], reader: ProjectReader) -> Iterator[Path]:

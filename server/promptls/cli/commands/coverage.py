@@ -12,7 +12,7 @@ from promptls.cli.inputs import is_folder
 from promptls.cli.reporting import add_scoring_arguments, read_with_analyses, telling_failures
 from promptls.cli.selection import positive_number, whole_number
 from promptls.cli.sending import (
-    Progress,
+    ProgressBar,
     add_sending_arguments,
     agreed_count,
     complaint_of_sending,
@@ -68,7 +68,7 @@ def _cover(file: PromptFile, analysis: Analysis, arguments: Namespace, status: E
     to_send = agreed_count(file.path, coverage, arguments, is_a_limit=True)
     if to_send is None:
         return
-    with telling_failures(str(file.path), status), closing(Progress(to_send)) as progress:
+    with telling_failures(str(file.path), status), closing(ProgressBar(to_send)) as progress:
         coverage.send(progress)
     if coverage.outcome is None:
         return

@@ -13,7 +13,7 @@ from promptls.cli.reporting import (
     telling_failures,
 )
 from promptls.cli.selection import STORED_GUIDED_HELP
-from promptls.runner.evaluation import Choices, Evaluation
+from promptls.runner.evaluation import Evaluation, Overrides
 from promptls.runner.models.model import RunError
 from promptls.runner.python.trust import keeper
 from promptls.runner.results import rows
@@ -47,7 +47,7 @@ def run(arguments: Namespace, status: ExitStatus) -> None:
             presenter.prepare(file)
             paths = arguments.results or [file.beside(rows.SUFFIX)]
             models = arguments.models or ([arguments.model] if arguments.model else [])
-            choices = Choices(models, arguments.guided, arguments.judge_model, arguments.tolerance)
+            choices = Overrides(models, arguments.guided, arguments.judge_model, arguments.tolerance)
             stored = read_stored(paths)
             keep = keeper(file, arguments.trust, paths, stored)
             comparison = Evaluation(file, stored, choices, keep).comparison()

@@ -13,7 +13,7 @@ from promptls.cli.reporting import (
 )
 from promptls.cli.selection import positive_number, whole_number
 from promptls.cli.sending import (
-    Progress,
+    ProgressBar,
     add_sending_arguments,
     agreed_count,
     complaint_of_sending,
@@ -90,7 +90,7 @@ def _run_file(
         return
     path = experiment.results_path
     try:
-        with telling_failures(str(file.path), status), closing(Progress(to_send)) as progress:
+        with telling_failures(str(file.path), status), closing(ProgressBar(to_send)) as progress:
             experiment.send(progress)
     finally:
         workloads = [] if arguments.budget else list(experiment.workloads())

@@ -26,7 +26,7 @@ class Toml(NamedTuple):
     key_spans: dict[KeyPath, list[Span]]
 
 
-class _Places:
+class _TomlPlaces:
     """The text must be valid TOML."""
 
     def __init__(self, text: str) -> None:
@@ -124,6 +124,6 @@ def from_toml(text: str, root: tuple[str, ...]) -> Toml | None:
         if not isinstance(table, dict) or name not in table:
             return None
         table = table[name]
-    places = _Places(text)
+    places = _TomlPlaces(text)
     spans = {path[len(root) :]: each for path, each in places.keys.items() if path[: len(root)] == root}
     return Toml(places.data(table, root, spans[()][0] if root else (0, 0)), spans)

@@ -27,27 +27,27 @@ class _MustBeReadWhole(Exception):
     pass
 
 
-class _Piece(NamedTuple):
+class _YamlPiece(NamedTuple):
     text: str
     data: Data
     tagged: list[Data]
     bases: list[
         tuple[Base, int]
     ]  # all that its Data count from, each with its distance from the piece's start
-    parts: Sequence["_Piece"] = ()
+    parts: Sequence["_YamlPiece"] = ()
 
 
 class PieceReader:
     """One for each document. What an earlier reading gave moves with the text."""
 
     def __init__(self) -> None:
-        self._kept: Sequence[_Piece] = ()
+        self._kept: Sequence[_YamlPiece] = ()
 
     def read(self, text: str, offset: int, is_one_section: bool = False) -> Yaml:
         """As `read_yaml`. Raises DataError."""
         if len(text) >= LONG_TEXT and not _TIES_PIECES.search("\n" + text):
             with suppress(_MustBeReadWhole):
-                piece = _Reading(text, offset).joined(0, len(text), self._kept, 0)
+                piece = _YamlReading(text, offset).joined(0, len(text), self._kept, 0)
                 others = (
                     [each for each in self._kept if _head(each.text) != _head(text)] if is_one_section else []
                 )
@@ -62,11 +62,11 @@ def _head(text: str) -> str:
     return found[0].rstrip().rpartition("\n")[2] if found else text
 
 
-class _Reading:
+class _YamlReading:
     def __init__(self, text: str, offset: int) -> None:
         self.text, self.offset = text, offset
 
-    def joined(self, start: int, end: int, old: Sequence[_Piece], level: int) -> _Piece:
+    def joined(self, start: int, end: int, old: Sequence[_YamlPiece], level: int) -> _YamlPiece:
         first = _FIRST_CONTENT.search(self.text, start, end)
         if first is None:
             raise _MustBeReadWhole
@@ -76,7 +76,7 @@ class _Reading:
         unused = defaultdict(list)
         for each in old:
             unused[each.text].append(each)
-        parts: list[_Piece] = []
+        parts: list[_YamlPiece] = []
         for left, right in pairwise(cuts):
             same = unused.get(self.text[left:right])
             piece = self._moved(same.pop(), left) if same else self._new(left, right, unused, level)
@@ -93,20 +93,22 @@ class _Reading:
         children = [child for each in parts for child in each.data.children]
         data = _collection(children, parts[0].data.start, is_list, base)
         tagged = [each for piece in parts for each in piece.tagged]
-        return _Piece("", data, tagged, [*bases, (base, 0)], parts)
+        return _YamlPiece("", data, tagged, [*bases, (base, 0)], parts)
 
-    def _moved(self, piece: _Piece, start: int) -> _Piece:
+    def _moved(self, piece: _YamlPiece, start: int) -> _YamlPiece:
         for base, distance in piece.bases:
             base.offset = self.offset + start + distance
         return piece
 
-    def _is_entry(self, piece: _Piece, is_list: bool) -> bool:
+    def _is_entry(self, piece: _YamlPiece, is_list: bool) -> bool:
         data = piece.data
         if (data.items if is_list else data.entries) is None or data in piece.tagged:
             return False
         return self.text[data.start - self.offset] not in "[{"
 
-    def _new(self, start: int, end: int, unused: dict[str, list[_Piece]], level: int) -> _Piece | None:
+    def _new(
+        self, start: int, end: int, unused: dict[str, list[_YamlPiece]], level: int
+    ) -> _YamlPiece | None:
         """None if it is no YAML on its own."""
         text, base = self.text[start:end], Base(self.offset + start)
         key_line = _KEY_ALONE.match(text) if len(text) >= LONG_TEXT and level < _MOST_LEVELS else None
@@ -117,7 +119,7 @@ class _Reading:
         if found.has_anchors:
             raise _MustBeReadWhole
         if found.data is None or not key_line:
-            return _Piece(text, found.data, found.tagged, [(base, 0)]) if found.data else None
+            return _YamlPiece(text, found.data, found.tagged, [(base, 0)]) if found.data else None
         earlier = (
             each
             for each in unused.values()
@@ -129,7 +131,7 @@ class _Reading:
         if self._column(value.data) < self._column(key):
             raise _MustBeReadWhole
         bases = [(base, 0), *((each, far + key_line.end()) for each, far in value.bases)]
-        return _Piece(
+        return _YamlPiece(
             text, _collection([key, value.data], key.start, False, base), value.tagged, bases, value.parts
         )
 

@@ -18,7 +18,7 @@ def _without_fragment_edges(nodes: Sequence[Node]) -> Sequence[Node]:
     return list(chain.from_iterable(inner))
 
 
-class Batcher:
+class TextBatcher:
     """Joins what `text_of` gives for parts of a prompt, so they must not depend on each other as tags do.
 
     `text_of` takes the nodes and the number of their choices. A batch holds at most `most` endings.

@@ -7,7 +7,7 @@ from typing import assert_never
 from promptls.language.config.settings import Settings
 from promptls.language.data import Data
 from promptls.language.expansion.criteria import Criteria
-from promptls.language.expansion.prompt import Prompt
+from promptls.language.expansion.prompt import ResolvedPrompt
 from promptls.language.messages import ROLE_NAMED
 from promptls.language.tables.table import TableValues
 from promptls.language.template.scope import Source, is_local, reference_of
@@ -39,7 +39,7 @@ from promptls.syntax.tree import (
 Renamed = Mapping[tuple[str, str | Source], str]
 
 
-def meaning_of(prompt: Prompt, renamed: Renamed | None = None) -> list[object]:
+def meaning_of(prompt: ResolvedPrompt, renamed: Renamed | None = None) -> list[object]:
     """Equal for two prompts with the same variants and answers, but for the spaces inside calls."""
     names, settings = renamed or {}, prompt.settings
     axes = [(names.get(("variable", each.name), each.name), _values(each, names)) for each in prompt.axes]

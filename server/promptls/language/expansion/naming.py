@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple, assert_never
 
 from promptls.language.expansion.matrix import Picks, reached_groups
-from promptls.language.expansion.prompt import Filled, Prompt, ResolvedWording
+from promptls.language.expansion.prompt import Filled, ResolvedPrompt, ResolvedWording
 from promptls.language.variables import Axis, Origin, numbered_repeats
 from promptls.syntax.document import Placement
 from promptls.syntax.tree import (
@@ -64,7 +64,7 @@ def _digest(text: str) -> str:
 class Naming:
     """The choices of one prompt's variants."""
 
-    def __init__(self, prompt: Prompt) -> None:
+    def __init__(self, prompt: ResolvedPrompt) -> None:
         self.prompt = prompt
         self._alternatives: dict[Group, list[Taken]] = {}
         self._placements: dict[Node, Placement] = {}
@@ -122,7 +122,7 @@ def outline_of(nodes: Sequence[Node]) -> str:
 class Lineage:
     """Tells a prompt's variants from equal ones in earlier prompts of the same outline."""
 
-    def __init__(self, prompt: Prompt, seen: Counter[object]) -> None:
+    def __init__(self, prompt: ResolvedPrompt, seen: Counter[object]) -> None:
         self.prompt = prompt
         self.outline = f"{len(prompt.groups)}:{outline_of(prompt.nodes)}"
         self.twins = seen[self.outline]
@@ -183,6 +183,6 @@ def _identities(axes: Sequence[Axis], indexes: Mapping[str, int]) -> list[tuple[
     return [(axis.name, axis.values.identities(())[indexes[axis.name]]) for axis in axes]
 
 
-def lineages(prompts: Sequence[Prompt]) -> list[Lineage]:
+def lineages(prompts: Sequence[ResolvedPrompt]) -> list[Lineage]:
     seen: Counter[object] = Counter()
     return [Lineage(prompt, seen) for prompt in prompts]

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from promptls.language.config.settings import Settings
 from promptls.language.diagnostic import PromptError, diagnostic_at
-from promptls.language.expansion.batches import Batcher
+from promptls.language.expansion.batches import TextBatcher
 from promptls.language.expansion.criteria import Criteria
 from promptls.language.expansion.evaluation import CallFailed, Evaluator, Unfillable
 from promptls.language.expansion.matrix import (
@@ -70,7 +70,7 @@ def names_read(names: Iterable[str], settings: Settings) -> set[str]:
 class ResolvedWording(NamedTuple):
     """A prompt with its choices made, and a value's index for each variable that is no part of a case."""
 
-    prompt: Prompt
+    prompt: ResolvedPrompt
     picks: Picks
     indexes: Mapping[str, int]
 
@@ -106,7 +106,7 @@ class Filled(NamedTuple):
     pieces: list[Piece]
 
 
-class Prompt:
+class ResolvedPrompt:
     """It keeps its own copy of what it needs, so later edits to the document do not reach it."""
 
     def __init__(
@@ -308,7 +308,7 @@ class Prompt:
         # The same parts recur for each case.
         compiled = lru_cache(maxsize=_PARTS_KEPT_PER_VARIANT * most)(self._compile_part)
         for value in range(count_values(self.axes)):
-            batcher = Batcher(partial(_text_of_part, compiled, nth_values(self.axes, value)), most)
+            batcher = TextBatcher(partial(_text_of_part, compiled, nth_values(self.axes, value)), most)
             done, checked = value * self.matrix_count, None
             try:
                 for start, endings in batcher.batches(self.nodes):

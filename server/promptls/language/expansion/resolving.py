@@ -13,7 +13,7 @@ from promptls.language.template.scope import TOP, Scope
 from promptls.syntax import builder
 from promptls.syntax.document import Document, Placement, PromptSpan
 from promptls.syntax.limits import MAX_NESTING
-from promptls.syntax.scanner import Kind
+from promptls.syntax.scanner import LineKind
 from promptls.syntax.text import Range
 from promptls.syntax.tree import FragmentUse, Group, Included, Node, Note, Tag, Text, count_variants
 
@@ -102,7 +102,7 @@ class _Resolver:
         is_first, has_long_notes = True, False
         for number in range(span.first, span.last + 1):
             line = document.lines[number]
-            if line.continues_block or line.kind in (Kind.COMMENT, Kind.SEPARATOR):
+            if line.continues_block or line.kind in (LineKind.COMMENT, LineKind.SEPARATOR):
                 continue
             plain.append("" if is_first else "\n")
             is_first = False

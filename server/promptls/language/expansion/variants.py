@@ -10,7 +10,7 @@ from typing import Any
 from promptls.language.expansion.categories import Token, tokens_of
 from promptls.language.expansion.naming import Choice as Choice
 from promptls.language.expansion.naming import Lineage, Naming, Taken, lineages
-from promptls.language.expansion.prompt import Prompt, ResolvedWording
+from promptls.language.expansion.prompt import ResolvedPrompt, ResolvedWording
 from promptls.language.expansion.sequences import LazySequence
 from promptls.language.messages import Message, content_with_calls
 from promptls.language.protocols.openai import OpenAIMessage, encoded_messages
@@ -107,7 +107,7 @@ class Variant:
 
 
 class Variants(LazySequence[Variant]):
-    def __init__(self, prompts: Sequence[Prompt]) -> None:
+    def __init__(self, prompts: Sequence[ResolvedPrompt]) -> None:
         super().__init__([prompt.count for prompt in prompts])
         self._prompts, self._namings = prompts, list(map(Naming, prompts))
 
@@ -149,7 +149,7 @@ class VariantsOfCases(Variants):
     """Every wording on the same `size` cases, or on all. With `only`, those of one prompt, from 0."""
 
     def __init__(
-        self, prompts: Sequence[Prompt], size: int | None, seed: int, only: int | None = None
+        self, prompts: Sequence[ResolvedPrompt], size: int | None, seed: int, only: int | None = None
     ) -> None:
         super().__init__(prompts)
         self._cases = None if size is None else [some_cases(each.case_count, size, seed) for each in prompts]

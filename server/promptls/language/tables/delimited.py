@@ -30,7 +30,7 @@ class _Format(NamedTuple):
     has_quotes: bool = True
 
 
-class _Header(NamedTuple):
+class _HeaderRow(NamedTuple):
     row: int  # from 0, as a spreadsheet counts rows
     cells: Cells
 
@@ -81,7 +81,7 @@ def _is_title(cells: Cells, below: list[Cells], is_set_off: bool, is_prose: Call
     return (width == 1 or is_set_off) and sum(signs) >= 2
 
 
-def _find_header(file: File, sample: list[Cells], form: _Format, first: int) -> _Header | None:
+def _find_header(file: File, sample: list[Cells], form: _Format, first: int) -> _HeaderRow | None:
     def is_prose(cells: Cells) -> bool:
         as_a_sentence = f"{form.separator} ".join(cells[:2]).encode()
         return cells[-1].endswith((".", "?", "!")) or as_a_sentence in file.content[:_SAMPLE_BYTES]
@@ -95,7 +95,7 @@ def _find_header(file: File, sample: list[Cells], form: _Format, first: int) -> 
         is_set_off = next_wider > number and not _without_padding(sample[next_wider - 1])
         is_dated_note = len(below) > 1 and number + 1 not in filled and any(map(_DATE.match, cells))
         if not (is_dated_note or _is_title(sample[number], below, is_set_off, is_prose)):
-            return _Header(number, cells)
+            return _HeaderRow(number, cells)
     return None
 
 
@@ -112,7 +112,7 @@ def _sample(file: File, form: _Format) -> list[Cells]:
     return sample
 
 
-def _find_format(file: File) -> tuple[_Format, _Header | None]:
+def _find_format(file: File) -> tuple[_Format, _HeaderRow | None]:
     first_line = next(lines_of(file), "")
     if first_line.startswith("```"):
         raise BadFile("line 1 opens a code fence. Remove the fence around the table")

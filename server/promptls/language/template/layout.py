@@ -79,10 +79,10 @@ _Flat: TypeAlias = str | _Leaf | Note | _Edge | Included
 
 def laid_out(nodes: Iterable[Node], picks: Picks, has_value: Callable[[Variable], bool]) -> list[Item]:
     """The nodes must be bound. What reads a name that has no value stays as it is written."""
-    return _Layout(picks, has_value).items(nodes)
+    return _WordingLayout(picks, has_value).items(nodes)
 
 
-class _Layout:
+class _WordingLayout:
     def __init__(self, picks: Picks, has_value: Callable[[Variable], bool]) -> None:
         self._picks, self._is_given = picks, has_value
         self._idle_slots: set[str] = set()  # of the open loops that stay as they are written

@@ -35,7 +35,7 @@ def type_from_schema(schema: Json) -> Type:
     """Raises ValueError."""
     if not isinstance(schema, dict | bool):
         raise ValueError("a schema is a mapping, such as `{type: object}`")
-    reader = _Reader(schema)
+    reader = _SchemaReader(schema)
     root = reader.type_of(schema)
     try:
         while reader.unread:  # now, so that every mistake shows at once and threads can share the type
@@ -47,7 +47,7 @@ def type_from_schema(schema: Json) -> Type:
 
 def is_all_checked(schema: Json) -> bool:
     """Whether its Type is as strict as a validator, which by default takes any `format`."""
-    return _Reader(schema).is_all_checked(schema, _UNCHECKED - {"format"})
+    return _SchemaReader(schema).is_all_checked(schema, _UNCHECKED - {"format"})
 
 
 def referent(schema: Schema, root: Json) -> Json:
@@ -115,7 +115,7 @@ def _only(values: Sequence[Json]) -> list[Shape]:
     return [Shape(kind, each) for kind, each in by_kind.items()]
 
 
-class _Reader:
+class _SchemaReader:
     def __init__(self, root: Json) -> None:
         self._root = root
         self._types: dict[int, Type] = {}

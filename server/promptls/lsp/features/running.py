@@ -30,7 +30,7 @@ def start(session: Session, file: OpenFile, line: int, task: Task) -> None:
         return
     assert span
     file.run_path = file.path or scratch_path(session, file.uri).with_suffix("")
-    run = _Run(session, file, stored_results.order_for(session, file, task, span.first))
+    run = _RunRequest(session, file, stored_results.order_for(session, file, task, span.first))
     session.runs[file.uri] = run.job
     session.lane(file.uri).submit(run.follow)
 
@@ -46,7 +46,7 @@ def cancel_progress(session: Session, parameters: types.WorkDoneProgressCancelPa
             job.stop()
 
 
-class _Run:
+class _RunRequest:
     def __init__(self, session: Session, file: OpenFile, order: Order) -> None:
         self._session, self._file, self._order = session, file, order
         self._snapshot, self.job = file.snapshot, Job()

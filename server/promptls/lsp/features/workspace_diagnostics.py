@@ -27,7 +27,7 @@ _GONE = "gone"
 _POLL_SECONDS, _WAIT_SECONDS, _REST_FACTOR, _LONGEST_REST_SECONDS = 2.0, 0.02, 20, 30
 
 
-class Report(NamedTuple):
+class FileReport(NamedTuple):
     uri: str
     stamp: str
     items: list[Json] | None  # None if the client has them already
@@ -63,11 +63,13 @@ def _of_file(session: Session, entry: folders.Entry) -> Steps[list[Json]]:
         ]
 
 
-def _scan(session: Session, known: Mapping[Path, str], token: int | str | None) -> Steps[dict[Path, Report]]:
+def _scan(
+    session: Session, known: Mapping[Path, str], token: int | str | None
+) -> Steps[dict[Path, FileReport]]:
     """Files are known by their real paths, since one file's URI has many spellings."""
     entries = folders.entries(session) if session.preferences.workspace_diagnostics else []
     reports = {
-        path: Report(session.uri_of(path), _GONE, []) for path, stamp in known.items() if stamp != _GONE
+        path: FileReport(session.uri_of(path), _GONE, []) for path, stamp in known.items() if stamp != _GONE
     }
     for project in {each.project.path: each.project for each in entries if each.project.path}.values():
         found = *project.diagnostics, *unreadable_paths(project, project.settings.paths, session.store)
@@ -75,10 +77,10 @@ def _scan(session: Session, known: Mapping[Path, str], token: int | str | None) 
             continue
         path, stamp = Path(project.path), f"{hash((project.text, found)):x}"
         items = None if known.get(real_path(path)) == stamp else _of_config(session, project, found)
-        reports[real_path(path)] = Report(session.uri_of(path), stamp, items)
+        reports[real_path(path)] = FileReport(session.uri_of(path), stamp, items)
     if not session.client.pulls_diagnostics:
         entries = [each for each in entries if each.uri not in session.files]
-    reports |= {real_path(each.path): Report(each.uri, each.stamp, None) for each in entries}
+    reports |= {real_path(each.path): FileReport(each.uri, each.stamp, None) for each in entries}
     changed = [each for each in entries if known.get(real_path(each.path)) != each.stamp]
     progress = Progress(session, token)
     # A change to one fragment or table is no reason to show a bar.
@@ -87,7 +89,7 @@ def _scan(session: Session, known: Mapping[Path, str], token: int | str | None) 
         yield from progress.begin("Checking prompt files")
     try:
         for done, entry in enumerate(changed, 1):
-            reports[real_path(entry.path)] = Report(
+            reports[real_path(entry.path)] = FileReport(
                 entry.uri, entry.stamp, (yield from _of_file(session, entry))
             )
             if is_shown:
@@ -106,7 +108,7 @@ def pull(session: Session, parameters: types.WorkspaceDiagnosticParams) -> Steps
     # that comes while the tab is closing, so one for a file that has gone is repeated.
     for path, uri in session.with_problems.copy().items():
         if path not in reports and uri not in session.files:
-            reports[path] = Report(uri, _GONE, [])
+            reports[path] = FileReport(uri, _GONE, [])
     items = []
     for path, (uri, stamp, found) in reports.items():
         if found:

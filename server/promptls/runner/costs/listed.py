@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import urlsplit
 
 from promptls.runner.costs.tokens import Tokens
-from promptls.runner.results.record import Listing
+from promptls.runner.results.record import PriceListing
 
 if TYPE_CHECKING:
     from genai_prices.types import Provider
@@ -26,7 +26,7 @@ class Price(NamedTuple):
     source: str  # for people to read
 
 
-def listing_of(url: str, sent_name: str) -> Listing | None:
+def listing_of(url: str, sent_name: str) -> PriceListing | None:
     """The address alone tells the provider, since any server may take a well-known model's name."""
     parts = urlsplit(url)
     if parts.scheme != "https":
@@ -35,11 +35,11 @@ def listing_of(url: str, sent_name: str) -> Listing | None:
     for provider in _providers():
         match = re.match(provider.api_pattern, origin + parts.path)
         if match and _covers_the_host(match[0], origin) and provider.id not in _HOSTS_OF_OWN_SERVERS:
-            return Listing(provider.id, sent_name)
+            return PriceListing(provider.id, sent_name)
     return None
 
 
-def listed_price(listing: Listing) -> Price | None:
+def listed_price(listing: PriceListing) -> Price | None:
     """Today's, with no discount for cached input."""
     providers = _providers()
     provider = next((each for each in providers if each.id == listing.provider), None)

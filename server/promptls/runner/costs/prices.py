@@ -8,12 +8,12 @@ from promptls.runner.models.choosing import model_entries, read_user_settings, u
 from promptls.runner.models.endpoint import Endpoint
 from promptls.runner.models.entries import heading_of
 from promptls.runner.models.model import Model
-from promptls.runner.results.record import Listing
+from promptls.runner.results.record import PriceListing
 
 _PRICED_TOKENS = 1_000_000
 
 
-def price_of(name: str, listing: Listing | None) -> Price | None:
+def price_of(name: str, listing: PriceListing | None) -> Price | None:
     """None if it is unknown. Raises RunError if the user settings cannot be read."""
     entry = model_entries(read_user_settings()).get(name)
     own = entry.price if entry else None
@@ -31,7 +31,7 @@ def price_of_model(model: Model) -> Price | None:
     return price_of(model.name, listing_of_model(model))
 
 
-def listing_of_model(model: Model) -> Listing | None:
+def listing_of_model(model: Model) -> PriceListing | None:
     """None for a local model, and for one on a server that is no known provider's."""
     return listing_of(model.url, model.sent_name) if isinstance(model, Endpoint) else None
 

@@ -11,10 +11,10 @@ from promptls.runner.costs.tokens import counted_tokens, rough_input
 from promptls.runner.coverage.outcome import (
     CaseEvidence,
     CoverageOutcome,
+    CoverageTrial,
     CoveredUnit,
     NamedCase,
     PairedChange,
-    Trial,
     TrimOutcome,
 )
 from promptls.runner.coverage.probing import ProbeRun
@@ -33,7 +33,7 @@ _WHOLE: frozenset[int] = frozenset()
 
 
 @dataclass
-class Progress:
+class CoverageProgress:
     """How far a run has come."""
 
     survey: Survey
@@ -55,7 +55,7 @@ class Describer:
         self._space = Space(file, subject.prompt)
         self._fingerprint = coverage_fingerprint(file, subject.prompt)
 
-    def outcome(self, progress: Progress, seed: int, budget: int, cost: int) -> CoverageOutcome:
+    def outcome(self, progress: CoverageProgress, seed: int, budget: int, cost: int) -> CoverageOutcome:
         """`cost` is the requests of one probe, with the judge's."""
         survey, conclusions = progress.survey, progress.survey.conclusions()
         # A survey that stopped may not have met the case that needs a unit, and a trim may have met it.
@@ -84,7 +84,7 @@ class Describer:
             notes=list(self._notes(progress, trim)),
         )
 
-    def first_failure(self, progress: Progress) -> str:
+    def first_failure(self, progress: CoverageProgress) -> str:
         probe = progress.unscored[0]
         verdict = self._run.verdict_of(probe)
         return verdict.reason if verdict else self._run.unsendable[probe]
@@ -113,11 +113,11 @@ class Describer:
         trials = self._trial(evidence.with_it), self._trial(evidence.without_it)
         return CaseEvidence(self._cases[evidence.case], *trials)
 
-    def _trial(self, probe: Probe) -> Trial:
+    def _trial(self, probe: Probe) -> CoverageTrial:
         verdict, left_out = self._run.verdict_of(probe), sorted(probe.left_out)
         if verdict is None:
-            return Trial(None, left_out, 0, "no message is left to send")
-        return Trial(
+            return CoverageTrial(None, left_out, 0, "no message is left to send")
+        return CoverageTrial(
             verdict.name, left_out, verdict.score, shortfall_in(verdict) if verdict.score < 1 else ""
         )
 
@@ -159,7 +159,7 @@ class Describer:
         requests = map(self._run.request, self._run.names_of(probes))
         return round(sum(map(rough_input, requests)) / len(probes))
 
-    def _notes(self, progress: Progress, trim: TrimOutcome | None) -> Iterator[str]:
+    def _notes(self, progress: CoverageProgress, trim: TrimOutcome | None) -> Iterator[str]:
         if not progress.is_finished:
             caveat = "" if progress.is_surveyed else ", so no unit is called unneeded"
             yield f"The run stopped early{caveat}. Running it again goes on from there."

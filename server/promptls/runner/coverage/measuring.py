@@ -9,7 +9,7 @@ from promptls.analysis.file import Analysis
 from promptls.language.expansion.variants import Variant, some_cases
 from promptls.rewriting.outcomes import Unwritable
 from promptls.rewriting.units import Units
-from promptls.runner.coverage.describing import Describer, Progress
+from promptls.runner.coverage.describing import CoverageProgress, Describer
 from promptls.runner.coverage.outcome import CoverageOutcome
 from promptls.runner.coverage.probing import ProbeRun
 from promptls.runner.coverage.subject import Subject, best_wording, require_measurable
@@ -91,10 +91,12 @@ class Coverage(Study):
         if self.outcome is None:
             raise RunError(f"no case has a score: {self._describer.first_failure(progress)}")
 
-    def _start(self) -> Progress:
-        return Progress(Survey(*self._size, self.budget // self._cost, self._options.seed, self._trims))
+    def _start(self) -> CoverageProgress:
+        return CoverageProgress(
+            Survey(*self._size, self.budget // self._cost, self._options.seed, self._trims)
+        )
 
-    def _go(self, progress: Progress, ask: Ask) -> None:
+    def _go(self, progress: CoverageProgress, ask: Ask) -> None:
         noting = partial(progress.note, ask)
         progress.survey.go(noting)
         progress.is_surveyed = True

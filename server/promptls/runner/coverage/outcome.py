@@ -29,7 +29,7 @@ class NamedCase(NamedTuple):
     name: str  # its id, or the shortest values that tell it from the others
 
 
-class Trial(NamedTuple):
+class CoverageTrial(NamedTuple):
     """One case, sent with some units left out."""
 
     request: RequestName | None  # None if no message was left to send
@@ -44,8 +44,8 @@ class Trial(NamedTuple):
 
 class CaseEvidence(NamedTuple):
     case: NamedCase
-    with_it: Trial
-    without_it: Trial
+    with_it: CoverageTrial
+    without_it: CoverageTrial
 
 
 class CoveredUnit(NamedTuple):
@@ -197,7 +197,7 @@ def _case_from_json(row: Mapping[str, Any]) -> NamedCase:
 
 
 def _evidence_as_json(evidence: CaseEvidence) -> dict[str, Any]:
-    def of(trial: Trial) -> dict[str, Any]:
+    def of(trial: CoverageTrial) -> dict[str, Any]:
         request = trial.request and str(trial.request)
         return trial._asdict() | {"request": request, "left_out": _from_one(trial.left_out)}
 
@@ -206,10 +206,10 @@ def _evidence_as_json(evidence: CaseEvidence) -> dict[str, Any]:
 
 
 def _evidence_from_json(row: Mapping[str, Any], unit_count: int) -> CaseEvidence:
-    def of(trial: Mapping[str, Any]) -> Trial:
+    def of(trial: Mapping[str, Any]) -> CoverageTrial:
         request = RequestName.parse(trial["request"]) if trial["request"] else None
         left_out = _places(trial["left_out"], unit_count)
-        return Trial(request, left_out, float(trial["score"]), str(trial["reason"]))
+        return CoverageTrial(request, left_out, float(trial["score"]), str(trial["reason"]))
 
     return CaseEvidence(_case_from_json(row), of(row["with_it"]), of(row["without_it"]))
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from promptls.analysis.codes import IF_UNNEEDED
 from promptls.analysis.file import Analysis
 from promptls.runner.coverage.listing import listings, unit_names
-from promptls.runner.coverage.outcome import FINDINGS, CoverageOutcome, Trial
+from promptls.runner.coverage.outcome import FINDINGS, CoverageOutcome, CoverageTrial
 from promptls.runner.reports.page import (
     MAX_REPLY_CHARACTERS,
     shortened,
@@ -43,7 +43,7 @@ def write_page(outcome: CoverageOutcome, analysis: Analysis, stored: Stored, nam
     )
 
 
-def _reply_text(stored: Stored, trial: Trial) -> str | None:
+def _reply_text(stored: Stored, trial: CoverageTrial) -> str | None:
     reply = trial.reply_in(stored)
     if reply is None:
         return None
@@ -51,7 +51,9 @@ def _reply_text(stored: Stored, trial: Trial) -> str | None:
     return shortened(text) if len(text) > MAX_REPLY_CHARACTERS else text
 
 
-def _other_units(with_it: Trial, without_it: Trial, tested: Collection[int]) -> tuple[set[int], ...]:
+def _other_units(
+    with_it: CoverageTrial, without_it: CoverageTrial, tested: Collection[int]
+) -> tuple[set[int], ...]:
     """Those left out of both trials, of the first alone, and of the second alone."""
     first, second = (set(trial.left_out).difference(tested) for trial in (with_it, without_it))
     return first & second, first - second, second - first

@@ -11,7 +11,7 @@ from promptls.language.reply import Reply
 from promptls.rewriting.outcomes import Unwritable
 from promptls.rewriting.units import Units
 from promptls.runner.models.model import RunError
-from promptls.runner.results.names import Key, RequestName, messages_digest
+from promptls.runner.results.names import RequestKey, RequestName, messages_digest
 from promptls.runner.results.rows import Result
 from promptls.runner.results.store import now
 from promptls.runner.run import Run
@@ -39,7 +39,7 @@ class ProbeRun(Run):
         self.unsendable: dict[Probe, str] = {}  # with the reason
         self._without = lru_cache(_MOST_PROMPTS_KEPT)(lambda gone: Variants(units.without(gone).prompts()))
         self._names: dict[Probe, RequestName | None] = {}
-        self._probes: dict[Key, Probe] = {}
+        self._probes: dict[RequestKey, Probe] = {}
 
     def name_of(self, probe: Probe) -> RequestName | None:
         """None if no message is left, or it is `unsendable`."""
@@ -84,7 +84,7 @@ class ProbeRun(Run):
     def _messages(self, name: RequestName) -> Sequence[Message]:
         return self._messages_of(self._probes[name.key])
 
-    def _reply_to(self, key: Key) -> Reply | None:
+    def _reply_to(self, key: RequestKey) -> Reply | None:
         result = self._store.about.probed(key, self._store.results)
         return result.reply if result else None
 

@@ -9,7 +9,7 @@ from promptls.extras import needing_extra
 from promptls.language.protocols import anthropic as protocol
 from promptls.language.reply import Reply
 from promptls.language.requests import Request
-from promptls.runner.models.endpoint import FORMAT, Connection, Endpoint
+from promptls.runner.models.endpoint import FORMAT, Endpoint, EndpointOptions
 from promptls.runner.models.model import RunError
 from promptls.runner.models.own_headers import only_own_headers
 
@@ -22,7 +22,7 @@ class AnthropicEndpoint(Endpoint):
     package = "anthropic"
     _can_rename = False
 
-    def __init__(self, name: str, connection: Connection) -> None:
+    def __init__(self, name: str, connection: EndpointOptions) -> None:
         super().__init__(name, connection)
         # The client adds this itself, and the URL of an OpenAI endpoint has it.
         self._parts = self._parts._replace(path=re.sub(r"/v1(/messages)?/?$", "", self._parts.path))

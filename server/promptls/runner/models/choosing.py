@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from promptls.language.config.settings import Settings
 from promptls.language.guidance import is_guided
 from promptls.runner.models.anthropic_endpoint import ANTHROPIC_URL, AnthropicEndpoint
-from promptls.runner.models.endpoint import OPENAI_URL, Connection, Endpoint
+from promptls.runner.models.endpoint import OPENAI_URL, Endpoint, EndpointOptions
 from promptls.runner.models.entries import ANTHROPIC, ModelEntry, checked_entries, heading_of
 from promptls.runner.models.local import DEFAULT_MODEL, LocalModel
 from promptls.runner.models.local_precision import AUTO, CPU_PRECISIONS
@@ -86,7 +86,7 @@ def choose_model(flags: ModelFlags, settings: Settings, folder: Path) -> Model:
     entry = model_entries(user).get(name or "")
     concurrency = flags.concurrency or user.get("concurrency", DEFAULT_CONCURRENCY)
     sent_name = entry.name if entry else name
-    connection = Connection(
+    connection = EndpointOptions(
         url or OPENAI_URL, None, concurrency, flags.timeout, flags.retries, flags.extra_body or {}, sent_name
     )
     if name and entry and entry.has_server and not (flags.base_url or flags.local):
@@ -139,7 +139,7 @@ def choose_judge(
     return choose_model(own_flags, settings, Path()).as_judge()
 
 
-def _on_its_own_server(name: str, entry: ModelEntry, usual: Connection) -> Endpoint:
+def _on_its_own_server(name: str, entry: ModelEntry, usual: EndpointOptions) -> Endpoint:
     """`usual` leads where other models go. Neither its URL nor its key is used."""
     place = f"{heading_of(name)} in {user_settings_path()}"
     key = os.environ.get(entry.api_key_env, "").strip() if entry.api_key_env else None

@@ -48,7 +48,7 @@ _CONNECT_SECONDS = 15
 FORMAT = "response_format"
 
 
-class Connection(NamedTuple):
+class EndpointOptions(NamedTuple):
     url: str
     key: str | None
     concurrency: int
@@ -80,7 +80,7 @@ class Endpoint:
     _library: ModuleType
     _post: Callable[[Mapping[str, Any]], Any]
 
-    def __init__(self, name: str, connection: Connection) -> None:
+    def __init__(self, name: str, connection: EndpointOptions) -> None:
         url, key = connection.url, connection.key
         try:
             parts = urlsplit(url)

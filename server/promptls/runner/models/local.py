@@ -23,8 +23,8 @@ from promptls.language.requests import Request
 from promptls.runner.models.local_batches import (
     DEFAULT_MAX_TOKENS,
     MAX_BATCH_ROWS,
-    Batcher,
-    Row,
+    BatchRow,
+    RequestBatcher,
     is_out_of_memory,
 )
 from promptls.runner.models.local_chat import judge_messages, prompt_text
@@ -79,7 +79,7 @@ class LocalModel:
     def load(self) -> None:
         self._model, self._tokenizer, self._ends, self._context = self._weights.loaded
         self._template = ChatTemplate(self._tokenizer)
-        self._batcher = Batcher(self._model.config, self._context)
+        self._batcher = RequestBatcher(self._model.config, self._context)
         try:
             self._new_processor = self._guidance(self._guided_by) if self._guided_by else None
             if self._is_judge:
@@ -110,7 +110,7 @@ class LocalModel:
         for number, request in enumerate(requests):
             tokens = self._encoded(request)
             if 0 < len(tokens) < self._context:
-                rows.append(Row(number, tokens, request.config))
+                rows.append(BatchRow(number, tokens, request.config))
             else:
                 reason = f"the prompt has {len(tokens):,} tokens; the model takes 1 to {self._context - 1:,}"
                 yield number, Reply("error", "", reason)
@@ -121,7 +121,7 @@ class LocalModel:
         names = [*request.config, *([TOOL_CHOICE] if request.chosen_tool else [])]
         return tuple(name for name in names if name in self.ignored_settings)
 
-    def _in_batches(self, rows: Sequence[Row]) -> Iterator[tuple[int, Reply]]:
+    def _in_batches(self, rows: Sequence[BatchRow]) -> Iterator[tuple[int, Reply]]:
         waiting = sorted(rows, key=lambda row: len(row.tokens))
         while waiting:
             batch = self._batcher.first_batch(waiting)
@@ -138,7 +138,7 @@ class LocalModel:
             del waiting[: len(batch)]
             yield from sorted(zip((row.number for row in batch), replies, strict=True))
 
-    def _generate(self, batch: Sequence[Row]) -> list[Reply]:
+    def _generate(self, batch: Sequence[BatchRow]) -> list[Reply]:
         import torch
 
         config, width, started = batch[0].config, len(batch[-1].tokens), time.monotonic()
@@ -167,7 +167,7 @@ class LocalModel:
         latency = round(time.monotonic() - started, 3)
         return [self._reply(*each)._replace(latency=latency) for each in zip(batch, outputs, strict=True)]
 
-    def _shared_start(self, batch: Sequence[Row]) -> int:
+    def _shared_start(self, batch: Sequence[BatchRow]) -> int:
         """How many tokens start every row, and need to be read only once.
 
         The padding then follows them, which a sliding window would notice.
@@ -199,7 +199,7 @@ class LocalModel:
             cache.batch_repeat_interleave(rows)
         return cache
 
-    def _reply(self, row: Row, output: list[int]) -> Reply:
+    def _reply(self, row: BatchRow, output: list[int]) -> Reply:
         end = next((place for place, token in enumerate(output) if token in self._ends), None)
         text = self._decoded(output[:end])
         stops = [text.index(each) for each in row.config.get("stop", ()) if each in text]

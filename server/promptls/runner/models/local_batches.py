@@ -20,7 +20,7 @@ PADDED_AT_THE_START = frozenset({"gpt_neo", "mpt"})
 _OUT_OF_MEMORY = ("out of memory", "can't allocate memory", "not enough memory")
 
 
-class Row(NamedTuple):
+class BatchRow(NamedTuple):
     number: int
     tokens: list[int]
     config: Config
@@ -36,7 +36,7 @@ class Row(NamedTuple):
         return len(self.tokens) + self.most_new_tokens
 
 
-class Batcher:
+class RequestBatcher:
     """For one model. Any other type of model, such as a recurrent one, may read the padding."""
 
     def __init__(self, model_config: Any, context: int) -> None:
@@ -46,7 +46,7 @@ class Batcher:
         self._longest = min([context, *_rope_boundaries(model_config)])
         self._most_tokens = MAX_BATCH_TOKENS
 
-    def first_batch(self, rows: Sequence[Row]) -> Sequence[Row]:
+    def first_batch(self, rows: Sequence[BatchRow]) -> Sequence[BatchRow]:
         """Of rows that are sorted by length. It has at least one."""
         size = 1
         while self._may_pad and size < len(rows):
@@ -56,7 +56,7 @@ class Batcher:
             size += 1
         return rows[:size]
 
-    def halve(self, batch: Sequence[Row]) -> None:
+    def halve(self, batch: Sequence[BatchRow]) -> None:
         """It did not fit in memory, so later ones hold at most half its tokens."""
         self._most_tokens = batch[-1].longest * len(batch) // 2
 

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable, Sequence
 
 from promptls.language.config.settings import Settings
 from promptls.language.expansion.matrix import nth_values
-from promptls.language.expansion.prompt import Prompt
+from promptls.language.expansion.prompt import ResolvedPrompt
 from promptls.language.variables import Origin
 from promptls.runner.planning.prompt_file import MAX_REQUESTS, PromptFile
 from promptls.runner.planning.space import Case
@@ -30,7 +30,7 @@ def id_of(case: Case, settings: Settings) -> str | None:
     return " ".join([ids[rows[0]], *texts_in(others, settings).values()])
 
 
-def content_of(prompt: Prompt, number: int) -> Hashable:
+def content_of(prompt: ResolvedPrompt, number: int) -> Hashable:
     """Equal for two cases of a prompt that have the same values. A text and a number may print alike."""
     indexes = nth_values(prompt.case_axes, number)
     values = (axis.values.at(indexes[axis.name]) for axis in prompt.case_axes)

@@ -7,7 +7,7 @@ from itertools import islice
 
 from promptls.language.config.sampling import TOOL_CHOICE, our_name_for
 from promptls.language.config.settings import Settings
-from promptls.language.expansion.prompt import Prompt
+from promptls.language.expansion.prompt import ResolvedPrompt
 from promptls.language.expansion.resolving import Part
 from promptls.language.expansion.variants import Variant, Variants, typed_messages
 from promptls.language.fragments import partial_file
@@ -25,7 +25,7 @@ _VERSION = r"(?:-\d{4}-\d\d-\d\d|-\d{4,8}|@\w+|[-:]latest)?"
 _MOST_OF_A_KIND, _MOST_WORDINGS_TRIED = 5, 200
 
 
-def before_sending(prompts: Sequence[Prompt]) -> list[str]:
+def before_sending(prompts: Sequence[ResolvedPrompt]) -> list[str]:
     """Warnings. Raises RunError if an input has no value."""
     if not prompts:
         return []
@@ -40,7 +40,7 @@ def before_sending(prompts: Sequence[Prompt]) -> list[str]:
     ]
 
 
-def of_text(prompts: Sequence[Prompt]) -> list[str]:
+def of_text(prompts: Sequence[ResolvedPrompt]) -> list[str]:
     """What stays unfilled. Raises RunError if an input has no value."""
     unfilled: dict[str, str] = {}
     for prompt in prompts:
@@ -123,7 +123,7 @@ def of_served_models(asked: str, replies: Iterable[Reply]) -> list[str]:
     ]
 
 
-def _unlinked_calls(prompts: Sequence[Prompt]) -> Iterator[str]:
+def _unlinked_calls(prompts: Sequence[ResolvedPrompt]) -> Iterator[str]:
     """In the first wordings of each prompt. Its cases have the same roles."""
     variants = Variants(prompts)
     for number, prompt in enumerate(prompts):

@@ -11,7 +11,7 @@ from typing import NamedTuple, Protocol
 from promptls.language.config.settings import Settings
 from promptls.language.expansion.criteria import Criteria
 from promptls.language.expansion.evaluation import Evaluator, Unfillable
-from promptls.language.expansion.prompt import Prompt
+from promptls.language.expansion.prompt import ResolvedPrompt
 from promptls.language.expansion.variants import Variant, Variants, typed_messages, values_of
 from promptls.language.files import PROMPT_SUFFIX, is_prompt_file
 from promptls.language.messages import Message
@@ -28,7 +28,7 @@ from promptls.workspace.bounds import within_bounds
 MAX_REQUESTS = 100_000
 
 
-class Place(Protocol):
+class VariantPlace(Protocol):
     """A variant or a request, by its numbers, which count from 1."""
 
     @property
@@ -39,7 +39,7 @@ class Place(Protocol):
 
 
 class Spot(NamedTuple):
-    """The plainest Place."""
+    """The plainest VariantPlace."""
 
     prompt: int
     variant: int
@@ -48,7 +48,7 @@ class Spot(NamedTuple):
 class PromptFile:
     """The prompts must have no errors."""
 
-    def __init__(self, path: Path, settings: Settings, prompts: Sequence[Prompt]) -> None:
+    def __init__(self, path: Path, settings: Settings, prompts: Sequence[ResolvedPrompt]) -> None:
         self.path, self.settings, self.prompts = path, settings, prompts
         self.variants = Variants(prompts)
         self._answers: dict[tuple[int, int], str | None] = {}
@@ -64,10 +64,10 @@ class PromptFile:
         found = self.prompts[prompt - 1]
         return found.span.first + 1, found.first_line
 
-    def variant(self, place: Place) -> Variant:
+    def variant(self, place: VariantPlace) -> Variant:
         return Variant(self.variants, place.prompt - 1, place.variant - 1)
 
-    def config_number(self, place: Place) -> int:
+    def config_number(self, place: VariantPlace) -> int:
         """Which of the settings' `listed_configs` it is sent with."""
         return self.prompts[place.prompt - 1].config_number(place.variant - 1)
 
@@ -78,29 +78,29 @@ class PromptFile:
                 return written
         return model
 
-    def answer(self, place: Place) -> str | None:
+    def answer(self, place: VariantPlace) -> str | None:
         values = place.prompt, (place.variant - 1) // self.prompts[place.prompt - 1].matrix_count
         if values not in self._answers:
             with self._filling(place, "`answer`") as (criteria, evaluator):
                 self._answers[values] = criteria.answer_text(evaluator)
         return self._answers[values]
 
-    def right_calls(self, place: Place, reader: CallReader) -> list[FoundCall] | None:
+    def right_calls(self, place: VariantPlace, reader: CallReader) -> list[FoundCall] | None:
         """None if there is no `answer`."""
         with self._filling(place, "`answer`") as (criteria, evaluator):
             return right_calls(criteria, evaluator, reader) if self.settings.answer else None
 
-    def checks(self, place: Place) -> list[Check]:
+    def checks(self, place: VariantPlace) -> list[Check]:
         with self._filling(place, "`checks`") as (criteria, evaluator):
             return [filled(each, criteria, evaluator) for each in self.settings.checks]
 
-    def score(self, place: Place) -> Check | None:
+    def score(self, place: VariantPlace) -> Check | None:
         """What grades a reply. None if the file has no `score`."""
         with self._filling(place, "`score`") as (criteria, evaluator):
             return filled(self.settings.score, criteria, evaluator) if self.settings.score else None
 
     @contextmanager
-    def _filling(self, place: Place, key: str) -> Iterator[tuple[Criteria, Evaluator]]:
+    def _filling(self, place: VariantPlace, key: str) -> Iterator[tuple[Criteria, Evaluator]]:
         prompt = self.prompts[place.prompt - 1]
         evaluator = prompt.evaluator(place.variant - 1)
         try:

@@ -22,7 +22,7 @@ class Search:
     def __init__(self, run: Run, space: Space, budget: int, seed: int) -> None:
         self._run, self._space, self.budget, self._seed = run, space, budget, seed
         self._id = digest([budget, seed, space.count, space.case_count, _METHOD])
-        self._field = _Field(space)
+        self._field = _SpaceField(space)
         if all(self._field.label(case) is None for case in range(space.case_count)):
             raise RunError("a budget needs cases to score, and every case has an empty `answer`")
         self.names: dict[RequestName, None] = {}  # all that it has used, in order
@@ -111,7 +111,7 @@ class Search:
         return {trial: each.score for trial, each in verdicts if each and each.is_scored}
 
 
-class _Field:
+class _SpaceField:
     """A Space as the race sees it."""
 
     def __init__(self, space: Space) -> None:

@@ -11,10 +11,10 @@ from promptls.language.expansion.matrix import (
     reached_groups,
 )
 from promptls.language.expansion.naming import Choice, Lineage, Naming, lineages
-from promptls.language.expansion.prompt import Prompt, ResolvedWording
+from promptls.language.expansion.prompt import ResolvedPrompt, ResolvedWording
 from promptls.language.expansion.variants import values_of
 from promptls.language.variables import Json
-from promptls.runner.planning.prompt_file import Place, PromptFile, Spot
+from promptls.runner.planning.prompt_file import PromptFile, Spot, VariantPlace
 from promptls.syntax.tree import Group
 
 Factor: TypeAlias = Group | str | None  # a group, a variable, or the choice among prompts
@@ -23,7 +23,7 @@ Case: TypeAlias = tuple[tuple[str, int], ...]  # the index of each of its variab
 _MOST_NEIGHBOURS = 400
 
 
-def _case_numbered(prompt: Prompt, number: int) -> Case:
+def _case_numbered(prompt: ResolvedPrompt, number: int) -> Case:
     return tuple(nth_values(prompt.case_axes, number).items())
 
 
@@ -47,7 +47,7 @@ class Space:
     def variant_count(self) -> int:
         return sum(self._prompts[each].count for each in self.prompt_numbers)
 
-    def locate(self, place: Place) -> tuple[int, int, Case]:
+    def locate(self, place: VariantPlace) -> tuple[int, int, Case]:
         """A variant's wording, its case's number in its prompt, and that case."""
         prompt = self._prompts[place.prompt - 1]
         case, wording = prompt.case_and_wording(place.variant - 1)

@@ -44,7 +44,7 @@ def column_of(file: PromptFile, name: str) -> Column:
 
 
 @dataclass
-class Part:
+class CaseGroup:
     """The cases that have one value."""
 
     value: str
@@ -125,17 +125,17 @@ def _verdicts_by_value(report: Report, column: Column) -> dict[str, list[Verdict
     return found
 
 
-def _part(value: str, label: str, verdicts: list[Verdict], whole: Report) -> Part:
+def _part(value: str, label: str, verdicts: list[Verdict], whole: Report) -> CaseGroup:
     """Where it is as good, the wording that is the best in all is the part's best too."""
     report = Report(whole.space, whole.model_name, verdicts, (), is_guided=whole.is_guided)
     report.costs.listing = whole.costs.listing
     of_all = next((each for each in report.wordings if whole.best and each.number == whole.best.number), None)
     if report.best is None or of_all is None or of_all is report.best:
-        return Part(value, label, report, report.best)
+        return CaseGroup(value, label, report, report.best)
     lead = _lead(report.best, of_all, report.cells)
     if lead and lead.value <= 0:
-        return Part(value, label, report, of_all)
-    return Part(value, label, report, report.best, lead)
+        return CaseGroup(value, label, report, of_all)
+    return CaseGroup(value, label, report, report.best, lead)
 
 
 def _lead(wording: Ranked, other: Ranked, cells: Cells) -> Difference | None:

@@ -21,7 +21,7 @@ _SMALL_GAP = 0.05  # as for a group that does not matter
 _ByCase = dict[Hashable, list[Verdict]]
 
 
-class Candidate(NamedTuple):
+class Contender(NamedTuple):
     """A wording on a model, against the best on the cases that they share."""
 
     report: Report
@@ -38,7 +38,7 @@ class Candidate(NamedTuple):
 class Cheapest(NamedTuple):
     """That a gap is not proven does not make it small, so the gap and its interval are always told."""
 
-    choice: Candidate
+    choice: Contender
     left_out: Sequence[str]  # the models with no price, or with another judge
     is_doubtful: bool  # whether the best may yet change
 
@@ -85,7 +85,7 @@ class Cheapest(NamedTuple):
 
 def cheapest_of(decision: Decision, reports: Sequence[Report]) -> Cheapest | None:
     """None if nothing passes, or nothing that has a price is near the best."""
-    best = Candidate(decision.report, decision.wording)
+    best = Contender(decision.report, decision.wording)
     compared, left_out = [], []
     for report in (each for each in reports if each.overall.total):
         if report.costs.price is None:
@@ -107,7 +107,7 @@ def cheapest_of(decision: Decision, reports: Sequence[Report]) -> Cheapest | Non
     return Cheapest(choice, left_out, bool(decision.doubt))
 
 
-def _near(best: Candidate, reports: Sequence[Report]) -> Iterator[Candidate]:
+def _near(best: Contender, reports: Sequence[Report]) -> Iterator[Contender]:
     """Those whose gap's interval reaches 0, best first. No correction widens it, so fewer get in.
 
     A rival's error scores 0 and the best's is left out, so that no failed request narrows a gap.
@@ -123,7 +123,7 @@ def _near(best: Candidate, reports: Sequence[Report]) -> Iterator[Candidate]:
             gaps = [_mean_score(ours) - _mean_score(theirs) for ours, theirs in pairs]
             gap = mean_gap(gaps)
             if gap and gap.cases >= fewest and gap.interval and gap.interval[1] >= 0:
-                yield Candidate(report, wording, gap, _cost_ratio(report, best, pairs))
+                yield Contender(report, wording, gap, _cost_ratio(report, best, pairs))
 
 
 def _by_case(report: Report, wording: Ranked, with_errors: bool) -> _ByCase:
@@ -140,7 +140,7 @@ def _mean_score(verdicts: Sequence[Verdict]) -> float:
 
 
 def _cost_ratio(
-    report: Report, best: Candidate, pairs: Sequence[tuple[list[Verdict], list[Verdict]]]
+    report: Report, best: Contender, pairs: Sequence[tuple[list[Verdict], list[Verdict]]]
 ) -> float | None:
     if not best.cost.dollars:
         return None

@@ -10,14 +10,14 @@ from promptls.runner.reports.breakdown import Breakdown, Column
 from promptls.runner.reports.cheapest import Cheapest, cheapest_of
 from promptls.runner.reports.decision import Decision, warnings_on
 from promptls.runner.reports.report import Report
-from promptls.runner.reports.standings import Standing, standings_of
-from promptls.runner.reports.tables import Row, Table, points, signed
+from promptls.runner.reports.standings import ModelStanding, standings_of
+from promptls.runner.reports.tables import EffectRow, EffectTable, points, signed
 from promptls.runner.statistics.paired import Difference, pass_holm
 
 
 class SharedEffect(NamedTuple):
-    table: Table
-    row: Row
+    table: EffectTable
+    row: EffectRow
     effects: list[Difference]  # for each model
 
     def __str__(self) -> str:
@@ -40,7 +40,7 @@ class Comparison:
         self.breakdowns = {report: Breakdown(report, column) for report in self.reports}
 
     @cached_property
-    def standings(self) -> list[Standing]:
+    def standings(self) -> list[ModelStanding]:
         """The models, best first."""
         return standings_of(self.reports)
 

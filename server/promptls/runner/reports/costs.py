@@ -14,7 +14,7 @@ from promptls.runner.costs.tokens import Tokens, counted_tokens, rough_input, ro
 from promptls.runner.models.model import RunError
 from promptls.runner.planning.prompt_file import PromptFile
 from promptls.runner.reports.cells import Cells
-from promptls.runner.results.record import Listing
+from promptls.runner.results.record import PriceListing
 from promptls.runner.scoring.scorer import Verdict
 
 REQUESTS = 1000  # that a cost is given for
@@ -46,7 +46,7 @@ class Costs:
 
     def __init__(self, file: PromptFile, model: str, verdicts: Sequence[Verdict], cells: Cells) -> None:
         self._file, self._model, self._verdicts, self._cells = file, model, verdicts, cells
-        self.listing: Listing | None = None  # if a public provider ran the model
+        self.listing: PriceListing | None = None  # if a public provider ran the model
         self._why_unknown = "The user settings can give one."
         self._known: dict[int, Cost] = {}
 

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from promptls.runner.reports.doubts import is_unfinished
 from promptls.runner.reports.ranking import count_beaten
-from promptls.runner.reports.standings import Standing
+from promptls.runner.reports.standings import ModelStanding
 from promptls.runner.reports.tables import signed
 
 SHORT_ID = 8
@@ -26,7 +26,7 @@ class Decision:
     """Of the models' standings, the first of which must have a best wording."""
 
     def __init__(
-        self, standings: Sequence[Standing], results: Path | None = None, unreached: Sequence[str] = ()
+        self, standings: Sequence[ModelStanding], results: Path | None = None, unreached: Sequence[str] = ()
     ) -> None:
         """`results` is where the replies are, unless that is beside the file.
 
@@ -118,7 +118,7 @@ class Decision:
             return "unproven"
         return "proven" if beaten == others else "ahead"
 
-    def _against(self, rival: Standing) -> str:
+    def _against(self, rival: ModelStanding) -> str:
         name, gap = rival.report.model, rival.gap
         if gap is None:
             return f"The models share no case, so it cannot be compared with {name}."
@@ -129,7 +129,7 @@ class Decision:
         return f"Its lead over {name}, {signed(-gap.value)} points on {cases}, is {verdict}."
 
 
-def warnings_on(standings: Sequence[Standing]) -> Iterator[str]:
+def warnings_on(standings: Sequence[ModelStanding]) -> Iterator[str]:
     """What a comparison of several models must not hide."""
     if len(standings) < 2:
         return

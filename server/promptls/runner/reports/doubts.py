@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from promptls.language.expansion.variants import VariantsOfCases
-from promptls.runner.planning.prompt_file import MAX_REQUESTS, Place, PromptFile, Spot
+from promptls.runner.planning.prompt_file import MAX_REQUESTS, PromptFile, Spot, VariantPlace
 from promptls.runner.recording import matrix_digest
 from promptls.runner.reports.report import Report
 from promptls.runner.results.record import Asked, ModelRun, Record
@@ -67,7 +67,7 @@ def _unanswered(file: PromptFile, asked: Asked, verdicts: Sequence[Verdict]) -> 
     return [Spot(*place) for place in variants.places(asked.sample, asked.seed) if place not in answered]
 
 
-def _could_change_the_best(report: Report, unanswered: Iterable[Place] = ()) -> bool:
+def _could_change_the_best(report: Report, unanswered: Iterable[VariantPlace] = ()) -> bool:
     """The unknown are the errors, and `unanswered`: the requests that the run needs and has no reply to."""
     space, cells = report.space, report.cells
     if report.best is None or space.count < 2:

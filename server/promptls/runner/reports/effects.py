@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from promptls.runner.reports.cells import Cells
-from promptls.runner.reports.tables import Row, Table, points
+from promptls.runner.reports.tables import EffectRow, EffectTable, points
 from promptls.runner.statistics.paired import LEVEL, Difference, Floats, PairedFit, pass_holm
 from promptls.runner.statistics.student import reach
 
@@ -22,9 +22,9 @@ _FOR_80_PERCENT_POWER, _FEWEST_TO_PLAN_ON = 0.84, 5
 class _Lead(NamedTuple):
     """A table's best row, and by how much it beats each other. None where that cannot be told."""
 
-    table: Table
-    best: Row
-    margins: dict[Row, Difference | None]
+    table: EffectTable
+    best: EffectRow
+    margins: dict[EffectRow, Difference | None]
 
     @property
     def p_value(self) -> float:
@@ -32,8 +32,8 @@ class _Lead(NamedTuple):
 
 
 class _Interaction(NamedTuple):
-    tables: tuple[Table, Table]
-    rows: tuple[Row, Row]
+    tables: tuple[EffectTable, EffectTable]
+    rows: tuple[EffectRow, EffectRow]
     size: Difference
 
     def __str__(self) -> str:
@@ -50,7 +50,7 @@ class _Interaction(NamedTuple):
 class Effects:
     """It fills in the tables. All groups are fitted together, so gaps in the grid favour no alternative."""
 
-    def __init__(self, tables: Sequence[Table], cells: Cells) -> None:
+    def __init__(self, tables: Sequence[EffectTable], cells: Cells) -> None:
         self._cells = cells
         self._tables = _that_fit(
             [each for each in tables if not each.is_of_cases and _tried(each)[1:]], cells
@@ -69,14 +69,14 @@ class Effects:
             lead.best.wins = wins
             lead.table.finding = _finding(lead, len(leads))
 
-    def _difference(self, row: Row, other: Row) -> Difference | None:
+    def _difference(self, row: EffectRow, other: EffectRow) -> Difference | None:
         weights = np.zeros(len(self._column_of))
         for each, sign in (row, 1), (other, -1):
             if each in self._column_of:
                 weights[self._column_of[each]] = sign
         return self._fit.contrast(weights)
 
-    def _lead_in(self, table: Table) -> _Lead:
+    def _lead_in(self, table: EffectTable) -> _Lead:
         first, *others = rows = _tried(table)
         first.is_first = True
         for row in others:
@@ -93,7 +93,7 @@ class Effects:
                 told.add(each.tables)
                 yield str(each)
 
-    def _pairs_to_test(self) -> list[tuple[Table, Table]]:
+    def _pairs_to_test(self) -> list[tuple[EffectTable, EffectTable]]:
         """Among the groups with the largest effects."""
         if self._cells.case_count < 2 or not self._tables:
             return []
@@ -105,7 +105,7 @@ class Effects:
         ]
         return pairs[: _MOST_PAIR_NUMBERS // self._columns.size]
 
-    def _interactions_in(self, one: Table, other: Table) -> Iterator[_Interaction]:
+    def _interactions_in(self, one: EffectTable, other: EffectTable) -> Iterator[_Interaction]:
         pairs, cells = list(product(_tried(one)[1:], _tried(other)[1:])), self._cells
         products = [self._columns[:, [self._column_of[row] for row in pair]].prod(axis=1) for pair in pairs]
         fit = PairedFit(
@@ -120,15 +120,15 @@ class Effects:
                 yield _Interaction((one, other), pair, size)
 
 
-def _largest_effect(table: Table) -> float:
+def _largest_effect(table: EffectTable) -> float:
     return max(abs(each.effect.value) if each.effect else 0 for each in table.rows)
 
 
-def _tried(table: Table) -> list[Row]:
+def _tried(table: EffectTable) -> list[EffectRow]:
     return [each for each in table.rows if each.rate.total]
 
 
-def _that_fit(tables: Sequence[Table], cells: Cells) -> list[Table]:
+def _that_fit(tables: Sequence[EffectTable], cells: Cells) -> list[EffectTable]:
     """The longest tables give way first."""
     room, kept = min(MAX_EFFECTS, _MOST_NUMBERS // max(len(cells.case), 1)), set()
     for table in sorted(tables, key=lambda each: len(each.rows)):
@@ -140,7 +140,7 @@ def _that_fit(tables: Sequence[Table], cells: Cells) -> list[Table]:
     return [each for each in tables if each in kept]
 
 
-def _column(table: Table, row: Row) -> Floats:
+def _column(table: EffectTable, row: EffectRow) -> Floats:
     """It sums to 0 where its group is reached, so an outer alternative stands for all that it holds."""
     is_reached, is_taken = table.row_of_cell >= 0, table.row_of_cell == table.rows.index(row)
     column: Floats = is_taken - is_reached * (is_taken.sum() / is_reached.sum())

@@ -10,7 +10,7 @@ from promptls.runner.costs.tokens import rough_tokens
 from promptls.runner.planning.space import Space
 from promptls.runner.reports.cells import Cells
 from promptls.runner.reports.labels import without_image_data
-from promptls.runner.reports.tables import Table
+from promptls.runner.reports.tables import EffectTable
 from promptls.runner.scoring.scorer import Verdict
 from promptls.runner.statistics.paired import Floats, mean_difference, pass_holm
 from promptls.runner.statistics.pooling import MAX_POOLED_WORDINGS, Pooled
@@ -33,7 +33,7 @@ class Ranked:
 
 
 def ranked_wordings(
-    space: Space, cells: Cells, for_ranking: Cells, tables: Sequence[Table], winner: int | None
+    space: Space, cells: Cells, for_ranking: Cells, tables: Sequence[EffectTable], winner: int | None
 ) -> list[Ranked]:
     """Their rates are those of `cells`.
 

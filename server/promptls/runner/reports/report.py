@@ -18,7 +18,7 @@ from promptls.runner.reports.effects import Effects
 from promptls.runner.reports.gain import Gain, gain_as_json, gain_of
 from promptls.runner.reports.one_label import OneLabelWarning, one_label_warning
 from promptls.runner.reports.ranking import Ranked, Searched, count_beaten, mean_tokens, ranked_wordings
-from promptls.runner.reports.tables import Row, tables_of
+from promptls.runner.reports.tables import EffectRow, tables_of
 from promptls.runner.scoring.gaps import idle_checks
 from promptls.runner.scoring.scorer import Verdict
 from promptls.runner.statistics.rates import Rate, percent
@@ -111,7 +111,7 @@ class Report:
             yield rate
 
     @cached_property
-    def row_of(self) -> dict[Level, Row]:
+    def row_of(self) -> dict[Level, EffectRow]:
         return {(table.factor, row.level): row for table in self.tables for row in table.rows}
 
     @cached_property

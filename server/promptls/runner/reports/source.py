@@ -3,13 +3,13 @@
 from itertools import groupby
 
 from promptls.runner.reports.effects import TOO_CLOSE
-from promptls.runner.reports.pieces import Piece, pieces_of
+from promptls.runner.reports.pieces import PagePiece, pieces_of
 from promptls.runner.reports.report import Report
-from promptls.runner.reports.tables import Row
+from promptls.runner.reports.tables import EffectRow
 from promptls.runner.statistics.paired import pass_holm
 
 
-def tones_of(report: Report) -> dict[Row, str]:
+def tones_of(report: Report) -> dict[EffectRow, str]:
     """`better` or `worse` where a corrected test says so, with `maybe-` elsewhere, or else `level`."""
     effects = {row: row.effect for table in report.tables for row in table.rows if row.effect}
     is_significant = dict(zip(effects, pass_holm([each.p_value for each in effects.values()]), strict=True))
@@ -27,16 +27,16 @@ def tones_of(report: Report) -> dict[Row, str]:
     return tones
 
 
-def source_pieces(report: Report, longest: int) -> list[Piece]:
+def source_pieces(report: Report, longest: int) -> list[PagePiece]:
     """Fragments stand in their places. A run of text that is longer than `longest` loses its middle."""
-    pieces: list[Piece] = []
+    pieces: list[PagePiece] = []
     for number in report.space.prompt_numbers:
-        pieces += [Piece("\n===\n", None, "delimiter")] if pieces else []
+        pieces += [PagePiece("\n===\n", None, "delimiter")] if pieces else []
         pieces += pieces_of(report.file.prompts[number].nodes, None, report.row_of)
     joined = []
     for (row, kind), run in groupby(pieces, key=lambda each: each[1:]):
         text, half = "".join(each.text for each in run), longest // 2
         if len(text) > longest:
             text = f"{text[:half]} … ({len(text) - 2 * half:,} characters) … {text[-half:]}"
-        joined.append(Piece(text, row, kind))
+        joined.append(PagePiece(text, row, kind))
     return joined

@@ -16,7 +16,7 @@ _ByCase = dict[Hashable, list[Verdict]]
 
 
 @dataclass
-class Standing:
+class ModelStanding:
     """A model with its best wording. In `rate` and `gap`, an error is not a pass."""
 
     report: Report
@@ -60,7 +60,7 @@ class Standing:
         }
 
 
-def standings_of(reports: Sequence[Report]) -> list[Standing]:
+def standings_of(reports: Sequence[Report]) -> list[ModelStanding]:
     """A tie goes to the model that was named first. One with no scored reply comes last."""
     verdicts = {report: _verdicts_of_the_best(report) for report in reports if report.overall.total}
     of_any = next(iter(verdicts.values()), {})
@@ -71,7 +71,7 @@ def standings_of(reports: Sequence[Report]) -> list[Standing]:
         counted = [verdict for case in shared or own for verdict in own.get(case, ())]
         grades = Grades(sum(verdict.score for verdict in counted)) if report.cells.is_graded else None
         passed = sum(verdict.has_passed for verdict in counted)
-        standings.append(Standing(report, Rate(report.model, passed, len(counted), grades=grades)))
+        standings.append(ModelStanding(report, Rate(report.model, passed, len(counted), grades=grades)))
     standings.sort(key=lambda each: (each.has_failed, -each.rate.score))
     if shared:
         by_case = {report: [own[case] for case in shared] for report, own in verdicts.items()}
@@ -90,7 +90,7 @@ def _verdicts_of_the_best(report: Report) -> _ByCase:
 
 
 def _compare(
-    leader: Standing, rivals: Sequence[Standing], by_case: dict[Report, list[list[Verdict]]]
+    leader: ModelStanding, rivals: Sequence[ModelStanding], by_case: dict[Report, list[list[Verdict]]]
 ) -> None:
     """Fills in the rivals. The leader had as many chances to be lucky as it has wordings."""
     chances = sum(bool(each.rate.total) for each in leader.report.wordings)

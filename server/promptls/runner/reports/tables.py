@@ -34,7 +34,7 @@ def signed(share: float) -> str:
 
 
 @dataclass(eq=False)
-class Row:
+class EffectRow:
     level: int  # the index of the alternative, value or prompt
     rate: Rate
     short_label: str = ""
@@ -61,12 +61,12 @@ class Row:
 
 
 @dataclass(eq=False)
-class Table:
+class EffectTable:
     kind: Literal["group", "variable", "setting", "prompts"]
     title: str
     factor: Factor
     row_of_cell: Indexes  # -1 where the group is not reached
-    rows: list[Row]
+    rows: list[EffectRow]
     is_of_cases: bool = False  # its rows are on different cases, so they have no effects
     place: dict[str, object] = field(default_factory=dict)  # a group's line, column and fragment
     finding: str = ""
@@ -80,17 +80,17 @@ class Table:
         return {"kind": self.kind, "title": self.title, **self.place, "rows": rows, "finding": self.finding}
 
 
-def tables_of(space: Space, cells: Cells) -> list[Table]:
+def tables_of(space: Space, cells: Cells) -> list[EffectTable]:
     """Not for the columns of `cases`, which would take a row for each case."""
     file, tables = space.file, []
     by_wording = _levels_by_factor(map(space.levels, cells.wordings))
     by_case = _levels_by_factor(cells.cases)
     if len(set(by_wording[None].values())) > 1:
-        tables.append(Table("prompts", "Prompts", None, *_rows(by_wording[None], cells.wording, cells)))
+        tables.append(EffectTable("prompts", "Prompts", None, *_rows(by_wording[None], cells.wording, cells)))
         _label(tables[-1], lambda level: "Line {}: {}".format(*file.first_line(level + 1)))
     for group, title, place in _groups(space, by_wording):
         tables.append(
-            Table("group", title, group, *_rows(by_wording[group], cells.wording, cells), place=place)
+            EffectTable("group", title, group, *_rows(by_wording[group], cells.wording, cells), place=place)
         )
         _label(tables[-1], partial(_alternative_label, group))
     for name, axis in file.settings.variables.items():
@@ -101,11 +101,11 @@ def tables_of(space: Space, cells: Cells) -> list[Table]:
                 if is_of_cases
                 else _rows(by_wording[name], cells.wording, cells)
             )
-            tables.append(Table("variable", f"{{{{{name}}}}}", name, *rows, is_of_cases))
+            tables.append(EffectTable("variable", f"{{{{{name}}}}}", name, *rows, is_of_cases))
             _label(tables[-1], partial(_value_label, axis))
     for axis in file.settings.config_axes:
         if levels := by_wording[axis.name]:
-            tables.append(Table("setting", axis.name, axis.name, *_rows(levels, cells.wording, cells)))
+            tables.append(EffectTable("setting", axis.name, axis.name, *_rows(levels, cells.wording, cells)))
             _label(tables[-1], partial(_value_label, axis))
     return tables
 
@@ -121,12 +121,12 @@ def _levels_by_factor(owners: Iterable[Iterable[Level]]) -> dict[Factor, dict[in
 
 def _rows(
     level_of_owner: Mapping[int, int], owner_of_cell: Indexes, cells: Cells
-) -> tuple[Indexes, list[Row]]:
+) -> tuple[Indexes, list[EffectRow]]:
     tried, rows = np.unique(list(level_of_owner.values()), return_inverse=True)
     row_of_owner = np.full(max(len(cells.cases), len(cells.wordings)), -1)
     row_of_owner[list(level_of_owner)] = rows
     row_of_cell = row_of_owner[owner_of_cell]
-    return row_of_cell, list(map(Row, tried.tolist(), cells.rates_by(row_of_cell, len(tried))))
+    return row_of_cell, list(map(EffectRow, tried.tolist(), cells.rates_by(row_of_cell, len(tried))))
 
 
 def _alternative_label(group: Group, level: int) -> str:
@@ -137,7 +137,7 @@ def _value_label(axis: Axis, level: int) -> str:
     return row_label(values_of([axis], {axis.name: level})[axis.name])
 
 
-def _label(table: Table, label_of: Callable[[int], str]) -> None:
+def _label(table: EffectTable, label_of: Callable[[int], str]) -> None:
     labels = [label_of(each.level) for each in table.rows]
     short, tiny = (distinct_labels(labels, longest) for longest in (LONGEST_LABEL, _LONGEST_TINY_LABEL))
     for index, row in enumerate(table.rows):

@@ -15,7 +15,7 @@ from promptls.language.reply import Reply, brief
 from promptls.language.requests import Request
 from promptls.runner.models.obeying import as_stored
 from promptls.runner.results.names import (
-    Key,
+    RequestKey,
     RequestName,
     Setup,
     digest,
@@ -41,7 +41,7 @@ def input_rows(
         filled = request._replace(messages=typed_messages(variant))
         for repeat in range(1, repeats + 1):
             body = request_body(for_repeat(filled, repeat), sent_name, NEWER_NAMES)
-            key = Key(messages_digest(filled.messages), setup, repeat)
+            key = RequestKey(messages_digest(filled.messages), setup, repeat)
             yield {
                 "custom_id": str(RequestName(key, variant.prompt, variant.variant)),
                 "method": "POST",

@@ -10,7 +10,7 @@ from promptls.runner.models.model import RunError
 from promptls.runner.planning.prompt_file import PromptFile, Spot
 from promptls.runner.results import batch
 from promptls.runner.results.format_1 import OldName
-from promptls.runner.results.names import Key, RequestName, Setup
+from promptls.runner.results.names import RequestKey, RequestName, Setup
 from promptls.runner.results.record import Judge, ModelRun
 from promptls.runner.results.rows import Result, latest
 from promptls.runner.results.store import Stored
@@ -21,7 +21,7 @@ from promptls.runner.scoring.judging import is_readable
 class Current(NamedTuple):
     """A result whose request the file still makes."""
 
-    key: Key
+    key: RequestKey
     result: Result
     senders: Sequence[Spot]
     way: Way

@@ -8,7 +8,7 @@ from promptls.language.messages import Message
 from promptls.language.requests import Config
 from promptls.replies.registry import BUILT_IN_TYPES
 from promptls.runner.results.names import (
-    Key,
+    RequestKey,
     RequestName,
     Setup,
     config_digest,
@@ -37,7 +37,7 @@ class OldName(NamedTuple):
         for guided_type in (None, *BUILT_IN_TYPES):
             if any(digest([each, guided_type]) == setup.settings for each in _spellings(config)):
                 sent = messages_digest([Message("user", text)])
-                key = Key(sent, Setup(setup.model, config_digest(config, guided_type)), repeat)
+                key = RequestKey(sent, Setup(setup.model, config_digest(config, guided_type)), repeat)
                 return RequestName(key, self.prompt, self.variant)
         return None
 

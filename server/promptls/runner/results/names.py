@@ -58,7 +58,7 @@ class Setup(NamedTuple):
 _setup = lru_cache(maxsize=100)(Setup)  # the many rows of a file share a few
 
 
-class Key(NamedTuple):
+class RequestKey(NamedTuple):
     """Requests with one key share a reply."""
 
     messages: str  # their digest
@@ -69,7 +69,7 @@ class Key(NamedTuple):
 class RequestName(NamedTuple):
     """The numbers keep the names in a batch apart, and help to find the variant among very many."""
 
-    key: Key
+    key: RequestKey
     prompt: int
     variant: int
 
@@ -81,7 +81,9 @@ class RequestName(NamedTuple):
     def parse(cls, text: object) -> Self:
         if not isinstance(text, str) or not (match := _NAME.fullmatch(text)):
             raise ValueError(f"{str(text)[:80]!r} names no request of promptls")
-        return cls(Key(match[1], _setup(match[2], match[3]), int(match[4])), int(match[5]), int(match[6], 16))
+        return cls(
+            RequestKey(match[1], _setup(match[2], match[3]), int(match[4])), int(match[5]), int(match[6], 16)
+        )
 
 
 def for_repeat(request: Request, repeat: int) -> Request:

@@ -31,7 +31,7 @@ class Judge(NamedTuple):
     identity: str  # the digest that the names of its requests hold
 
 
-class Listing(NamedTuple):
+class PriceListing(NamedTuple):
     """Where a model's public price is found."""
 
     provider: str  # its id in genai-prices
@@ -71,7 +71,7 @@ class ModelRun(NamedTuple):
     outcomes: Mapping[int, str] = {}
     winner: int | None = None  # the search's, by its place in the record
     other_setups: Sequence[Setup] = ()  # those after the first, where `config` has lists
-    listing: Listing | None = None  # if a public provider ran it
+    listing: PriceListing | None = None  # if a public provider ran it
 
     @property
     def has_unknown_outcomes(self) -> bool:
@@ -163,5 +163,5 @@ def _run_from_json(row: Mapping[str, Any]) -> ModelRun:
         {int(wording): str(text) for wording, text in row["outcomes"].items()},
         row["winner"],
         other_setups=[Setup(*map(str, each)) for each in row.get("other_setups", ())],
-        listing=listing and Listing(str(listing["provider"]), str(listing["model"])),
+        listing=listing and PriceListing(str(listing["provider"]), str(listing["model"])),
     )

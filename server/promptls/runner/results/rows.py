@@ -15,7 +15,7 @@ from promptls.runner.models.model import RunError
 from promptls.runner.results import batch
 from promptls.runner.results.computed import Computed
 from promptls.runner.results.format_1 import OldName, parse_old_name
-from promptls.runner.results.names import Key, RequestName, Setup
+from promptls.runner.results.names import RequestKey, RequestName, Setup
 from promptls.runner.results.record import Record
 from promptls.workspace.disk import naming_failures
 
@@ -60,7 +60,7 @@ class About:
     probes: dict[Hashable, Result] = field(default_factory=dict)  # by their keys
     coverage_records: list[Mapping[str, Any]] = field(default_factory=list)  # which `coverage.outcome` reads
 
-    def probed(self, key: Key, results: Mapping[Hashable, Result]) -> Result | None:
+    def probed(self, key: RequestKey, results: Mapping[Hashable, Result]) -> Result | None:
         """What coverage goes by: a run's reply among `results`, or else its own."""
         of_a_run = results.get(key)
         return of_a_run if of_a_run and of_a_run.reply.status != "error" else self.probes.get(key, of_a_run)

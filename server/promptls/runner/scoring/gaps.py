@@ -6,7 +6,7 @@ from promptls.language.config.expect import SCHEMA
 from promptls.language.config.settings import Settings
 from promptls.language.data import Data
 from promptls.language.expansion.evaluation import Unfillable
-from promptls.language.expansion.prompt import Prompt
+from promptls.language.expansion.prompt import ResolvedPrompt
 from promptls.replies.check_filling import filled
 from promptls.runner.models.model import RunError
 from promptls.syntax.problem import quote
@@ -22,7 +22,7 @@ def require_sound_checks(settings: Settings) -> None:
         raise RunError(f"no reply can be scored until `score` is mended: {settings.score_fault}")
 
 
-def idle_checks(prompts: Sequence[Prompt]) -> Iterator[str]:
+def idle_checks(prompts: Sequence[ResolvedPrompt]) -> Iterator[str]:
     """A warning for each check that asks nothing of any case."""
     if not prompts or sum(each.count // each.matrix_count for each in prompts) > _MOST_CASES_TRIED:
         return
@@ -42,7 +42,7 @@ def idle_checks(prompts: Sequence[Prompt]) -> Iterator[str]:
 class Labelling:
     """Tells which cases of one prompt have no label."""
 
-    def __init__(self, prompt: Prompt) -> None:
+    def __init__(self, prompt: ResolvedPrompt) -> None:
         self._prompt, settings = prompt, prompt.settings
         expect, answer = settings.expect, settings.answer
         # For calls, an empty answer says that none is right.

@@ -18,7 +18,7 @@ from promptls.replies.registry import BUILT_IN_TYPES
 from promptls.replies.right_calls import fault_of
 from promptls.replies.verifiers import as_json, extract, verifier_for
 from promptls.runner.models.model import RunError
-from promptls.runner.planning.prompt_file import Place, PromptFile
+from promptls.runner.planning.prompt_file import PromptFile, VariantPlace
 from promptls.runner.python.functions import PythonFunctions
 from promptls.runner.results.names import RequestName
 from promptls.runner.scoring.gaps import Labelling, require_sound_checks
@@ -84,7 +84,7 @@ class Scorer:
         except LookupError as error:
             raise RunError(str(error)) from None
 
-    def check_criteria(self, place: Place) -> None:
+    def check_criteria(self, place: VariantPlace) -> None:
         """Raises RunError if no reply could pass, so that no request is wasted."""
         if self.is_unlabelled(place):
             return
@@ -96,7 +96,7 @@ class Scorer:
         elif (answer := self._file.answer(place)) is not None:
             self._wanted(answer)
 
-    def is_unlabelled(self, place: Place) -> bool:
+    def is_unlabelled(self, place: VariantPlace) -> bool:
         """Whether its case has an empty `answer`, so that it counts in no rate."""
         prompt = self._file.prompts[place.prompt - 1]
         values = place.prompt, (place.variant - 1) // prompt.matrix_count
@@ -106,7 +106,7 @@ class Scorer:
             self._unlabelled[values] = self._labellings[place.prompt].lacks_label(place.variant - 1)
         return self._unlabelled[values]
 
-    def questions(self, place: Place, reply: Reply) -> list[Question]:
+    def questions(self, place: VariantPlace, reply: Reply) -> list[Question]:
         """What a judge must be asked: one for each `judge` that is not empty."""
         if reply.status != "ok" or not self._file.settings.judge_count or self.is_unlabelled(place):
             return []
@@ -130,15 +130,15 @@ class Scorer:
         if not self._file.settings.checks_and_score:
             return verdict
         try:
-            return self._decided(_Attempt(self, self._file, verdict, opinion))
+            return self._decided(_ScoredAttempt(self, self._file, verdict, opinion))
         except SlowPattern as reason:
             raise RunError(f"{reason}. The replies are kept") from None
 
-    def _checks_and_score(self, place: Place) -> list[Check]:
+    def _checks_and_score(self, place: VariantPlace) -> list[Check]:
         score = self._file.score(place)
         return [*parts_of(self._file.checks(place)), *([score] if score else [])]
 
-    def _decided(self, attempt: "_Attempt") -> Verdict:
+    def _decided(self, attempt: "_ScoredAttempt") -> Verdict:
         """Here alone, findings become an outcome and a grade. Only a reply that passes is graded."""
         verdict = attempt.verdict
         findings = [finding_of(check, attempt) for check in self._file.checks(verdict.name)]
@@ -207,7 +207,7 @@ class Scorer:
         return is_same_text or equality.is_equal(value, self._wanted(answer))
 
 
-class _Attempt:
+class _ScoredAttempt:
     """The `Attempt` that checks examine. Its verdict is by `expect` and `answer` alone."""
 
     def __init__(self, scorer: Scorer, file: PromptFile, verdict: Verdict, opinion: Opinion) -> None:

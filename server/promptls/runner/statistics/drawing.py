@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from promptls.language.expansion.variants import sample_indexes
 from promptls.runner.statistics.field import Field, Tally, Trial, best_first
-from promptls.runner.statistics.leanings import Labels, Leanings
-from promptls.runner.statistics.likeness import Choices
+from promptls.runner.statistics.leanings import CaseLabels, Leanings
+from promptls.runner.statistics.likeness import WordingChoices
 from promptls.runner.statistics.paired import Floats, Indexes
 
 Flags = NDArray[np.bool_]
@@ -31,7 +31,7 @@ class Drawing:
     """It asks only of `cases`. Of those that are `held_back` it reads just the labels."""
 
     def __init__(self, field: Field, cases: list[int], held_back: list[int], seed: int, tally: Tally) -> None:
-        self._field, self._tally, self._choices = field, tally, Choices(field)
+        self._field, self._tally, self._choices = field, tally, WordingChoices(field)
         on_a_case = min(_REQUESTS_ON_A_CASE, max(field.count // 2, 1))
         self._cases = cases[: math.ceil(tally.left / on_a_case)]
         known = sorted({trial.case for trial in tally.outcomes})
@@ -135,10 +135,12 @@ def _shared_out(allowance: int, draws: Floats, leaders: int, room: Indexes) -> I
     return counts
 
 
-def _labels_of(field: Field, cases: Sequence[int]) -> Labels:
+def _labels_of(field: Field, cases: Sequence[int]) -> CaseLabels:
     """The commonest answers are labels, and all others count as one more."""
     answers = [field.label(case) for case in cases]
     commonest = Counter(answers).most_common(_MOST_LABELS)
     common = [answer for answer, count in commonest if count >= _FEWEST_OF_A_LABEL]
     numbers = [common.index(answer) if answer in common else len(common) for answer in answers]
-    return Labels(dict(zip(cases, numbers, strict=True)), np.bincount(numbers) / len(cases), field.case_count)
+    return CaseLabels(
+        dict(zip(cases, numbers, strict=True)), np.bincount(numbers) / len(cases), field.case_count
+    )

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from promptls.runner.statistics.field import Outcomes
-from promptls.runner.statistics.likeness import Choices, Likeness, Overlap
+from promptls.runner.statistics.likeness import Likeness, Overlap, WordingChoices
 from promptls.runner.statistics.paired import Floats, Indexes
 
 
@@ -41,7 +41,7 @@ _OUTCOMES_TO_TRUST_A_SCALE = 30
 _MOST_NUMBERS_AT_ONCE = 1_000_000
 
 
-class Labels(NamedTuple):
+class CaseLabels(NamedTuple):
     """The labels are numbered from 0."""
 
     of_case: Mapping[int, int]
@@ -52,7 +52,9 @@ class Labels(NamedTuple):
 class Leanings:
     """What the outcomes of the `tried` wordings say of any wording. Only differences mean something."""
 
-    def __init__(self, choices: Choices, tried: Sequence[int], outcomes: Outcomes, labels: Labels) -> None:
+    def __init__(
+        self, choices: WordingChoices, tried: Sequence[int], outcomes: Outcomes, labels: CaseLabels
+    ) -> None:
         self._choices, self._tried = choices, tried
         batches, overlap = _batches(tried, outcomes, labels), choices.overlap(tried, tried)
         self._fits = [_fit(batches, overlap, labels, temper) for temper in _TEMPERS]
@@ -98,7 +100,7 @@ class _Batch(NamedTuple):
     outcomes: Floats  # less the mean of all
 
 
-class _Evidence(NamedTuple):
+class _TermEvidence(NamedTuple):
     """What some outcomes say of terms that they share, one for each tried wording."""
 
     precision: Floats
@@ -107,12 +109,12 @@ class _Evidence(NamedTuple):
     misfit: float
     volume: float
 
-    def summed_over(self, covariance: Floats) -> tuple["_Evidence", Floats]:
+    def summed_over(self, covariance: Floats) -> tuple["_TermEvidence", Floats]:
         """With one such set of terms taken for noise. Also those terms' covariance, given the outcomes."""
         spread = np.eye(len(covariance)) + covariance @ self.precision
         posterior = np.asarray(np.linalg.solve(spread, covariance), float)
         taken = self.precision @ posterior
-        rest = _Evidence(
+        rest = _TermEvidence(
             self.precision - taken @ self.precision,
             self.pull - taken @ self.pull,
             self.misfit - float(self.pull @ posterior @ self.pull),
@@ -132,7 +134,7 @@ class _Fit(NamedTuple):
     log_likelihood: float
 
 
-def _batches(tried: Sequence[int], outcomes: Outcomes, labels: Labels) -> list[_Batch]:
+def _batches(tried: Sequence[int], outcomes: Outcomes, labels: CaseLabels) -> list[_Batch]:
     index_of = {wording: index for index, wording in enumerate(tried)}
     of_case = defaultdict(list)
     for (wording, case), outcome in sorted(outcomes.items()):
@@ -151,7 +153,7 @@ def _batches(tried: Sequence[int], outcomes: Outcomes, labels: Labels) -> list[_
     return batches
 
 
-def _fit(batches: Sequence[_Batch], overlap: Overlap, labels: Labels, temper: Temper) -> _Fit:
+def _fit(batches: Sequence[_Batch], overlap: Overlap, labels: CaseLabels, temper: Temper) -> _Fit:
     alike = temper.likeness.of(overlap)
     within_a_case = temper.case + temper.case_leaning * alike + temper.noise * np.eye(len(alike))
     of_labels = []
@@ -159,7 +161,7 @@ def _fit(batches: Sequence[_Batch], overlap: Overlap, labels: Labels, temper: Te
         evidence = _of_cases([batch for batch in batches if batch.label == label], within_a_case)
         of_labels.append(evidence.summed_over(_LABEL_VARIANCE + temper.label_leaning * alike)[0])
     precisions, pulls, misfits, volumes = map(np.array, zip(*of_labels, strict=True))
-    whole = _Evidence(precisions.sum(0), pulls.sum(0), misfits.sum(), volumes.sum())
+    whole = _TermEvidence(precisions.sum(0), pulls.sum(0), misfits.sum(), volumes.sum())
     rest, posterior = whole.summed_over(_LEVEL_VARIANCE + temper.wording * alike)
 
     # How an outcome of each label covaries with its wording's rate over all cases.
@@ -174,7 +176,7 @@ def _fit(batches: Sequence[_Batch], overlap: Overlap, labels: Labels, temper: Te
     return _Fit(temper.likeness, weights, explained, float(ties @ labels.shares), scale, log_likelihood)
 
 
-def _of_cases(batches: Sequence[_Batch], covariance: Floats) -> _Evidence:
+def _of_cases(batches: Sequence[_Batch], covariance: Floats) -> _TermEvidence:
     """With all that belongs to one case taken for noise."""
     precision, pull = np.zeros_like(covariance), np.zeros(len(covariance))
     misfit = volume = 0.0
@@ -187,4 +189,4 @@ def _of_cases(batches: Sequence[_Batch], covariance: Floats) -> _Evidence:
         np.add.at(pull, wordings, weighed)
         misfit += float(np.vdot(weighed, outcomes))
         volume += float(np.linalg.slogdet(blocks)[1].sum())
-    return _Evidence(precision, pull, misfit, volume)
+    return _TermEvidence(precision, pull, misfit, volume)

@@ -31,7 +31,7 @@ class Likeness(NamedTuple):
         return share * (self.choices + self.combinations * share * share) + own * overlap.is_same
 
 
-class Choices:
+class WordingChoices:
     """The choices of the wordings that a search meets, each worked out once."""
 
     def __init__(self, field: Field) -> None:

@@ -7,13 +7,13 @@ from typing import Any
 
 from promptls.analysis.file import Analysis
 from promptls.replies.registry import BUILT_IN_TYPES
-from promptls.runner.evaluation import Choices, Evaluation
+from promptls.runner.evaluation import Evaluation, Overrides
 from promptls.runner.models.model import RunError
 from promptls.runner.planning.prompt_file import PromptFile
 from promptls.runner.planning.space import Space
 from promptls.runner.reports.fingerprint import fingerprint_of
 from promptls.runner.reports.report import Report
-from promptls.runner.reports.tables import Table
+from promptls.runner.reports.tables import EffectTable
 from promptls.runner.results.store import keep_computed
 from promptls.runner.statistics.paired import LEVEL
 from promptls.runner.worker import covered
@@ -48,7 +48,7 @@ def stored_reports(
 def _evaluation_of(file: PromptFile, only: int | None, may_run_python: bool = False) -> Evaluation | None:
     stored = stored_beside(file.path)
     keep = partial(keep_computed, within_bounds(results_path(file.path))) if may_run_python else None
-    return Evaluation(file, stored, Choices(only=only), keep) if stored else None
+    return Evaluation(file, stored, Overrides(only=only), keep) if stored else None
 
 
 def _reports_of(evaluation: Evaluation | None, models: Iterable[str | None]) -> list[Report]:
@@ -67,7 +67,7 @@ def of_file(file: PromptFile, analysis: Analysis) -> dict[str, Any]:
     """The effects of each prompt, by its first line, the file's best wording for each model, and coverage."""
     models: list[str | None] = [*named_models(file)] or [None]
     stored = stored_beside(file.path)
-    evaluation = stored and Evaluation(file, stored, Choices())
+    evaluation = stored and Evaluation(file, stored, Overrides())
     of_all = _reports_of(evaluation, models)
     tried = {each.name.prompt - 1 for report in of_all for each in report.verdicts}
     effects = []
@@ -125,7 +125,7 @@ def _effects_of_settings(report: Report) -> Iterator[dict[str, object]]:
             yield from _effects_in(table, report, 0, number)
 
 
-def _effects_in(table: Table, report: Report, line: int, column: int) -> Iterator[dict[str, object]]:
+def _effects_in(table: EffectTable, report: Report, line: int, column: int) -> Iterator[dict[str, object]]:
     rows = [each for each in table.rows if each.rate.total]
     for row in rows:
         points, interval = row.effect_cells

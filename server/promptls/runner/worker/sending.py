@@ -25,7 +25,7 @@ def send(study: Study, models: Sequence[Model], channel: Channel) -> None:
         channel.tell(status=f"Loading {_names(models)}")
     channel.end_with_the_server()
     channel.tell(status=f"Asking {_names(models)}", is_sending=True)
-    study.send(_Progress(channel, total))
+    study.send(_ProgressEvents(channel, total))
 
 
 def ask_for_trust(file: PromptFile, channel: Channel) -> bool:
@@ -55,7 +55,7 @@ def _request_count(study: Study) -> int:
     return sum(each.to_send + each.to_judge for each in study.workloads())
 
 
-class _Progress(Listener):
+class _ProgressEvents(Listener):
     def __init__(self, channel: Channel, total: int) -> None:
         self._channel, self._total, self._done = channel, max(total, 1), count(1)
 
