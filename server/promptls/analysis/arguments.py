@@ -52,11 +52,6 @@ class _ValuePlace(NamedTuple):
     path: tuple[Step, ...]
 
 
-def _is_whole_value_needed(shapes: Sequence[Shape]) -> bool:
-    """Whether the parts of a list or an object cannot be checked one by one."""
-    return len(shapes) != 1 or any(each.values or each.has_unique_items or each.excluded for each in shapes)
-
-
 class ArgumentChecker:
     """For one call. `types` has those of every node in it, and none for a node that has an error already."""
 
@@ -231,6 +226,11 @@ class ArgumentChecker:
         else:
             culprit = f"{subject} is {found}"
         return f"`{name}` of `{self._call.name}` must be {wanted_text(parameter.type)}, but {culprit}"
+
+
+def _is_whole_value_needed(shapes: Sequence[Shape]) -> bool:
+    """Whether the parts of a list or an object cannot be checked one by one."""
+    return len(shapes) != 1 or any(each.values or each.has_unique_items or each.excluded for each in shapes)
 
 
 def _value_named(values: Values, index: int, variable: Variable) -> str:

@@ -75,12 +75,6 @@ class Facts(NamedTuple):
 NO_FACTS = Facts((), (), ())
 
 
-@lru_cache(maxsize=256)
-def _only_using(*variables: str) -> Facts:
-    """Many lines use the same variables, and share one object."""
-    return Facts((), (), variables)
-
-
 def check_block(
     block: Block, settings: Settings, budget: Budget, scope: Scope = TOP, floor: int = 0, folder: str = ""
 ) -> Facts:
@@ -112,6 +106,12 @@ def check_block(
         problems_if_alone=within_quota(if_alone),
         worst=Worst.ERROR if is_error else Worst.LESSER,
     )
+
+
+@lru_cache(maxsize=256)
+def _only_using(*variables: str) -> Facts:
+    """Many lines use the same variables, and share one object."""
+    return Facts((), (), variables)
 
 
 class _NodeChecker:

@@ -49,11 +49,6 @@ from promptls.syntax.tree import (
 _CHARACTERS_TO_EVALUATE = 2_000_000
 
 
-@lru_cache(maxsize=256)
-def _nearest_functions(name: str, known: frozenset[str]) -> list[str]:
-    return nearest_function(name, known)
-
-
 class CallChecker:
     """Checks one outermost call. An argument with an error has no type, so the error is not repeated."""
 
@@ -285,10 +280,6 @@ def with_unknown_name(problem: Problem, block: Block, settings: Settings) -> Pro
     return problem._replace(message=message, fixes=(*problem.fixes, *fixes))
 
 
-def _varies(call: Call) -> bool:
-    return bool(call.groups) or call.source.find("{{", call.start, call.end) >= 0
-
-
 def undeclared_tools(block: Block, settings: Settings) -> Iterator[Problem]:
     """A name with `.` or `-` is text unless it is declared, so a slip in one would pass in silence."""
     for opener in islice(any_opener().finditer(block.text), MAX_PROBLEMS):
@@ -300,3 +291,12 @@ def undeclared_tools(block: Block, settings: Settings) -> Iterator[Problem]:
             message = f"{quote(name)} is not declared, so this stays text{did_you_mean(names)}"
             end = start + len(name)
             yield Problem("unknown-function", message, start, end, renamings(names, start, end), "warning")
+
+
+@lru_cache(maxsize=256)
+def _nearest_functions(name: str, known: frozenset[str]) -> list[str]:
+    return nearest_function(name, known)
+
+
+def _varies(call: Call) -> bool:
+    return bool(call.groups) or call.source.find("{{", call.start, call.end) >= 0

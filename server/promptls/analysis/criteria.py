@@ -25,28 +25,6 @@ _SHORT_INTEGER = re.compile(r"-?[0-9]{1,300}")
 _LETTERS = "ABCDEFGHIJ"
 
 
-def _fillings(data: Data, criteria: Criteria, settings: Settings) -> Iterator[Evaluator]:
-    """The first ways to fill a template. None if a value is missing."""
-    names = criteria.names_in(data)
-    axes = axes_named(names, settings.variables)
-    if (
-        settings.broken_keys
-        or not all(len(each.values) for each in axes)
-        or any(map(settings.awaits_value, names))
-    ):
-        return iter(())
-    most = max(min(MAX_COMBINATIONS, _CHARACTERS_TO_EVALUATE // data.size), 1)
-    numbers = range(min(count_checked_values(axes), most))
-    return within(Budget(), (Evaluator(settings, {}, nth_values(axes, each)) for each in numbers))
-
-
-def _row_of(evaluator: Evaluator) -> str:
-    columns = (
-        (evaluator.settings.variables[name].values, index) for name, index in evaluator.indexes.items()
-    )
-    return next((f" in {values.place(index)}" for values, index in columns if values.is_from_table), "")
-
-
 def check_problems(
     check: CheckEntry, criteria: Criteria, settings: Settings, place: Data
 ) -> Iterator[Problem]:
@@ -60,14 +38,6 @@ def check_problems(
                 "front-matter", f"{reason}{_row_of(evaluator)}", place.start, place.end, (), "warning"
             )
             return
-
-
-def _require_right_answers(check: Check, expect: Expect | None) -> None:
-    """Raises ValueError if `equals_any` has one that no reply could give."""
-    answers = (text for part in parts_of([check]) if isinstance(part, EqualsAny) for text in part.texts)
-    for text in answers:
-        if expect and (complaint := _of_value(text, expect)):
-            raise ValueError(f"In `equals_any`, {quote(text)} {complaint}")
 
 
 def answer_problems(answer: Data, criteria: Criteria, settings: Settings, place: Data) -> Iterator[Problem]:
@@ -92,6 +62,36 @@ def answer_problems(answer: Data, criteria: Criteria, settings: Settings, place:
             return
     if texts and not expect:
         yield _needs_labels(max(each.strip("()") for each in texts), place)
+
+
+def _fillings(data: Data, criteria: Criteria, settings: Settings) -> Iterator[Evaluator]:
+    """The first ways to fill a template. None if a value is missing."""
+    names = criteria.names_in(data)
+    axes = axes_named(names, settings.variables)
+    if (
+        settings.broken_keys
+        or not all(len(each.values) for each in axes)
+        or any(map(settings.awaits_value, names))
+    ):
+        return iter(())
+    most = max(min(MAX_COMBINATIONS, _CHARACTERS_TO_EVALUATE // data.size), 1)
+    numbers = range(min(count_checked_values(axes), most))
+    return within(Budget(), (Evaluator(settings, {}, nth_values(axes, each)) for each in numbers))
+
+
+def _row_of(evaluator: Evaluator) -> str:
+    columns = (
+        (evaluator.settings.variables[name].values, index) for name, index in evaluator.indexes.items()
+    )
+    return next((f" in {values.place(index)}" for values, index in columns if values.is_from_table), "")
+
+
+def _require_right_answers(check: Check, expect: Expect | None) -> None:
+    """Raises ValueError if `equals_any` has one that no reply could give."""
+    answers = (text for part in parts_of([check]) if isinstance(part, EqualsAny) for text in part.texts)
+    for text in answers:
+        if expect and (complaint := _of_value(text, expect)):
+            raise ValueError(f"In `equals_any`, {quote(text)} {complaint}")
 
 
 def _needs_labels(last_letter: str, place: Data) -> Problem:

@@ -24,6 +24,16 @@ def far_delimiters(placed: PlacedProblem, document: Document) -> list[Range]:
     return found if found[-1:] == [placed.range] else []
 
 
+def with_far_closer(placed: PlacedProblem, document: Document) -> PlacedProblem:
+    found = far_delimiters(placed, document)
+    if not found:
+        return placed
+    closer, line = document.source.slice(found[-1]), found[-1].start.line + 1
+    message = f"The `{closer}` on line {line} lies past a blank line, and a group cannot hold one. "
+    message += "Move the paragraphs to a fragment, or remove the blank line"
+    return placed._replace(problem=placed.problem._replace(message=message))
+
+
 def _opener_above(closer: Range, document: Document) -> Range | None:
     """A `<` with no bar after it in its paragraph has no problem of its own."""
     first = max(closer.start.line - MAX_GROUP_LINES, document.body_start)
@@ -77,13 +87,3 @@ def _unpaired(document: Document, after: Position, end_line: int) -> Iterator[tu
                 span = placement.range(node.start, node.end)
                 if span.start >= after:
                     yield node.value, span
-
-
-def with_far_closer(placed: PlacedProblem, document: Document) -> PlacedProblem:
-    found = far_delimiters(placed, document)
-    if not found:
-        return placed
-    closer, line = document.source.slice(found[-1]), found[-1].start.line + 1
-    message = f"The `{closer}` on line {line} lies past a blank line, and a group cannot hold one. "
-    message += "Move the paragraphs to a fragment, or remove the blank line"
-    return placed._replace(problem=placed.problem._replace(message=message))

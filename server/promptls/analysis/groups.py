@@ -42,6 +42,21 @@ _TYPE_UNION = lazy_regex(
 )
 
 
+def doubled(group: Group) -> Group | None:
+    """The inner optional of `[[name]]`, as wikis and template engines write it."""
+    inner = group.children[0].children
+    if group.is_optional and len(group.written) == len(inner) == 1 and isinstance(inner[0], Group):
+        return inner[0] if inner[0].is_optional else None
+    return None
+
+
+def check_group(group: Group, in_call: bool, is_doubled: bool = False) -> list[Problem]:
+    if len(group.written) == 1 and not group.children[0].children:
+        return []  # an empty pair of custom brackets
+    literal = None if in_call else _looks_literal(group, is_doubled)
+    return [literal] if literal else _duplicates(group)
+
+
 def _placeholder_reason(content: str, before: str, after: str) -> str | None:
     """Why an optional reads like a placeholder or an index."""
     words = [word for word in content.replace("|", " ").split() if word[0].isalpha()]
@@ -167,14 +182,6 @@ def _looks_literal(group: Group, is_doubled: bool) -> Problem | None:
     return Problem("looks-literal", message, *span, (_escape(group), *narrowing))
 
 
-def doubled(group: Group) -> Group | None:
-    """The inner optional of `[[name]]`, as wikis and template engines write it."""
-    inner = group.children[0].children
-    if group.is_optional and len(group.written) == len(inner) == 1 and isinstance(inner[0], Group):
-        return inner[0] if inner[0].is_optional else None
-    return None
-
-
 def _holds_syntax(group: Group) -> bool:
     """An optional around a choice, a call or double braces was written by someone who knows the matrix."""
     nodes = (node for alternative in group.written for node in alternative.children)
@@ -227,10 +234,3 @@ def _unwrapped(group: Group, text: str) -> Fix:
     before = backslashes_before(group.source, group.start) // 2
     inside = backslashes_before(text, len(text)) // 2 if group.start < group.children[0].start else 0
     return replace_with("Remove the repeat", group.start - before, group.end, text[: len(text) - inside])
-
-
-def check_group(group: Group, in_call: bool, is_doubled: bool = False) -> list[Problem]:
-    if len(group.written) == 1 and not group.children[0].children:
-        return []  # an empty pair of custom brackets
-    literal = None if in_call else _looks_literal(group, is_doubled)
-    return [literal] if literal else _duplicates(group)

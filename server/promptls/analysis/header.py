@@ -60,6 +60,23 @@ def check_header(front_matter: FrontMatter, settings: Settings) -> Header:
     return Header(within_quota(problems), criteria, names)
 
 
+def check_names(text: str, mapping: Data, settings: Settings) -> Iterator[Problem]:
+    expect = mapping.get("expect")
+    is_own = expect and settings.expect and expect is settings.expect.data
+    if expect and is_own and expect.is_scalar and not registry.is_known(expect.text):
+        known = [*registry.BUILT_IN_TYPES, *registry.installed_names()]
+        names = nearest(_OTHER_SPELLINGS.get(expect.text, expect.text), known)[:1]
+        message = f"Unknown reply type {quote(expect.text)}. The types are {', '.join(known)}"
+        yield Problem("front-matter", message, expect.start, expect.end, _respellings(names, expect, text))
+    ignore = mapping.get("ignore")
+    for data, code in ignored_codes(ignore) if ignore and not ignore.is_null else ():
+        if code not in CODES:
+            names = nearest(code, CODES)[:1]
+            fixes = _respellings(names, data, text) if code == data.text else ()
+            message = f"Unknown code {quote(code)}{did_you_mean(names)}"
+            yield Problem("front-matter", message, data.start, data.end, fixes, "warning")
+
+
 def _unknown_chosen_tools(front_matter: FrontMatter, settings: Settings) -> Iterator[Problem]:
     if not (settings.expect and settings.expect.is_call) or "functions" in settings.broken_keys:
         return
@@ -108,23 +125,6 @@ def _criteria_problems(
             yield from check_problems(check_of[data], criteria, settings, data) if data in own else ()
         elif is_sound and mapping and (place := data if data in own else mapping.get("expect")):
             yield from answer_problems(data, criteria, settings, place)
-
-
-def check_names(text: str, mapping: Data, settings: Settings) -> Iterator[Problem]:
-    expect = mapping.get("expect")
-    is_own = expect and settings.expect and expect is settings.expect.data
-    if expect and is_own and expect.is_scalar and not registry.is_known(expect.text):
-        known = [*registry.BUILT_IN_TYPES, *registry.installed_names()]
-        names = nearest(_OTHER_SPELLINGS.get(expect.text, expect.text), known)[:1]
-        message = f"Unknown reply type {quote(expect.text)}. The types are {', '.join(known)}"
-        yield Problem("front-matter", message, expect.start, expect.end, _respellings(names, expect, text))
-    ignore = mapping.get("ignore")
-    for data, code in ignored_codes(ignore) if ignore and not ignore.is_null else ():
-        if code not in CODES:
-            names = nearest(code, CODES)[:1]
-            fixes = _respellings(names, data, text) if code == data.text else ()
-            message = f"Unknown code {quote(code)}{did_you_mean(names)}"
-            yield Problem("front-matter", message, data.start, data.end, fixes, "warning")
 
 
 def _offset_of(template: Block, data: Data, text: str) -> int | None:

@@ -69,6 +69,53 @@ def undeclared_problem(
     return Problem("undefined-variable", message, variable.start, variable.end, fixes, severity)
 
 
+def printed_history(variable: Variable, settings: Settings) -> Problem | None:
+    """A declared `{{history}}` is a variable like any other, which prints a list of messages as JSON."""
+    is_history = variable.text.strip("{}~ \t") == "history" and variable.text.startswith("{")
+    axis = settings.variables.get(variable.name) if is_history and not variable.is_code else None
+    if not axis or variable.name != "history" or settings.is_spliced_history(variable):
+        return None
+    # A table often starts with chats that have no turns yet.
+    values = map(axis.values.at, range(min(len(axis.values), _MOST_HISTORIES_TRIED)))
+    if not any(value and _is_a_chat(value) for value in values):
+        return None
+    fix = replace_with(
+        "Change to `{{messages history}}`", variable.start, variable.end, "{{messages history}}"
+    )
+    message = "`history` is declared, so this prints its messages as JSON"
+    if (
+        axis.origin is Origin.CASES
+        and settings.dialect.declares_every_name
+        and "history" not in settings.inputs
+    ):
+        message += ". `load` reads no table and splices them in, so a run does not test what it sends"
+    return Problem("bad-message", message, variable.start, variable.end, (fix,), "warning")
+
+
+def role_problem(marker: RoleMarker) -> Problem | None:
+    if marker.name in ROLE_NAMED:
+        return None
+    message = f"{quote(marker.name)} is no role, so this stays text. The roles are {', '.join(ROLES)}"
+    fixes = renamings(nearest(marker.name, ROLES)[:1], *marker.name_span)
+    return Problem("bad-message", message, *marker.name_span, fixes, "warning")
+
+
+def near_misses(block: Block, settings: Settings) -> Iterator[Problem]:
+    """Text that was probably meant as a variable or a fragment."""
+    indexed = _WITH_SQUARE_INDEX.finditer(block.text) if "[" in block.text else ()
+    for match in islice(indexed, MAX_PROBLEMS):
+        if settings.dialect.declares(match[1]) and not grammar.regex("VARIABLE").fullmatch(match[0]):
+            dotted = _SQUARE_INDEX.sub(r".\1", match[0])
+            fix = replace_with(f"Change to `{dotted}`", *match.span(), dotted)
+            message = f"This stays text. A list's item is written {quote(dotted, 80)}"
+            yield Problem("undefined-variable", message, *match.span(), (fix,), "warning")
+    yield from _unclosed_variables(block, settings)
+    if settings.table:
+        yield from _headers_that_are_no_names(block, settings.table)
+    if "{{>" in block.text or "{{~>" in block.text:
+        yield from _missing_fragments(block, settings)
+
+
 def _columns_of(table: Table) -> str:
     headers = [quote(each) for each in table.headers[:_MOST_COLUMNS_NAMED]]
     return ", ".join(headers) + (", …" if len(table.headers) > len(headers) else "")
@@ -122,29 +169,6 @@ def _no_history(variable: History, axis: Axis) -> Problem | None:
     return Problem("bad-message", message, variable.start, variable.end, (), "warning")
 
 
-def printed_history(variable: Variable, settings: Settings) -> Problem | None:
-    """A declared `{{history}}` is a variable like any other, which prints a list of messages as JSON."""
-    is_history = variable.text.strip("{}~ \t") == "history" and variable.text.startswith("{")
-    axis = settings.variables.get(variable.name) if is_history and not variable.is_code else None
-    if not axis or variable.name != "history" or settings.is_spliced_history(variable):
-        return None
-    # A table often starts with chats that have no turns yet.
-    values = map(axis.values.at, range(min(len(axis.values), _MOST_HISTORIES_TRIED)))
-    if not any(value and _is_a_chat(value) for value in values):
-        return None
-    fix = replace_with(
-        "Change to `{{messages history}}`", variable.start, variable.end, "{{messages history}}"
-    )
-    message = "`history` is declared, so this prints its messages as JSON"
-    if (
-        axis.origin is Origin.CASES
-        and settings.dialect.declares_every_name
-        and "history" not in settings.inputs
-    ):
-        message += ". `load` reads no table and splices them in, so a run does not test what it sends"
-    return Problem("bad-message", message, variable.start, variable.end, (fix,), "warning")
-
-
 def _is_a_chat(value: Data) -> bool:
     try:
         return bool(history_in(cell_as_json(value)))
@@ -168,14 +192,6 @@ def _missing_fragments(block: Block, settings: Settings) -> Iterator[Problem]:
             severity: Severity = "warning" if settings.has_input else "hint"
             end = use.end if use else match.end()
             yield Problem("undeclared-fragment", message, match.start(), end, fixes, severity)
-
-
-def role_problem(marker: RoleMarker) -> Problem | None:
-    if marker.name in ROLE_NAMED:
-        return None
-    message = f"{quote(marker.name)} is no role, so this stays text. The roles are {', '.join(ROLES)}"
-    fixes = renamings(nearest(marker.name, ROLES)[:1], *marker.name_span)
-    return Problem("bad-message", message, *marker.name_span, fixes, "warning")
 
 
 def _headers_that_are_no_names(block: Block, table: Table) -> Iterator[Problem]:
@@ -216,19 +232,3 @@ def _unclosed_variables(block: Block, settings: Settings) -> Iterator[Problem]:
                 *match.span(),
                 (fix,),
             )
-
-
-def near_misses(block: Block, settings: Settings) -> Iterator[Problem]:
-    """Text that was probably meant as a variable or a fragment."""
-    indexed = _WITH_SQUARE_INDEX.finditer(block.text) if "[" in block.text else ()
-    for match in islice(indexed, MAX_PROBLEMS):
-        if settings.dialect.declares(match[1]) and not grammar.regex("VARIABLE").fullmatch(match[0]):
-            dotted = _SQUARE_INDEX.sub(r".\1", match[0])
-            fix = replace_with(f"Change to `{dotted}`", *match.span(), dotted)
-            message = f"This stays text. A list's item is written {quote(dotted, 80)}"
-            yield Problem("undefined-variable", message, *match.span(), (fix,), "warning")
-    yield from _unclosed_variables(block, settings)
-    if settings.table:
-        yield from _headers_that_are_no_names(block, settings.table)
-    if "{{>" in block.text or "{{~>" in block.text:
-        yield from _missing_fragments(block, settings)

@@ -154,20 +154,6 @@ class InputReader:
             self._report(notice)
 
 
-def _notices_in(name: str, analysis: Analysis) -> list[Notice]:
-    lines = analysis.source.lines
-    return [Notice(name, each.diagnostic, lines, each.fixes) for each in analysis.problems()]
-
-
-def _notices_elsewhere(problems: Sequence[PlacedProblem]) -> list[Notice]:
-    lines = {file: file.text.split("\n") for file in {each.file for each in problems} if file}
-    return [
-        Notice(_from_current_folder(str(each.file.path)), each.diagnostic, lines[each.file], each.fixes)
-        for each in problems
-        if each.file
-    ]
-
-
 def is_folder(path: str) -> bool:
     return path != STANDARD_INPUT and os.path.isdir(path)
 
@@ -184,6 +170,20 @@ def read_text(path: str) -> str:
     if sys.stdin is None:
         raise OSError(errno.EBADF, "standard input is closed")
     return disk.read_stream(sys.stdin.buffer)
+
+
+def _notices_in(name: str, analysis: Analysis) -> list[Notice]:
+    lines = analysis.source.lines
+    return [Notice(name, each.diagnostic, lines, each.fixes) for each in analysis.problems()]
+
+
+def _notices_elsewhere(problems: Sequence[PlacedProblem]) -> list[Notice]:
+    lines = {file: file.text.split("\n") for file in {each.file for each in problems} if file}
+    return [
+        Notice(_from_current_folder(str(each.file.path)), each.diagnostic, lines[each.file], each.fixes)
+        for each in problems
+        if each.file
+    ]
 
 
 def _from_current_folder(path: str) -> str:

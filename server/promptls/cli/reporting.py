@@ -43,13 +43,6 @@ def non_negative(text: str) -> float:
     raise ArgumentTypeError(f"expected a number, 0 or more, not {text!r}")
 
 
-def _rate(text: str) -> Fraction:
-    number = Fraction(str(non_negative(text.removesuffix("%"))))
-    if number > 100:
-        raise ArgumentTypeError(f"expected a rate such as 0.8 or 80%, not {text!r}")
-    return number / 100 if text.endswith("%") or number > 1 else number
-
-
 def model_names(text: str) -> list[str]:
     names = [each.strip() for each in text.split(",")]
     if not all(names):
@@ -225,3 +218,10 @@ class Presenter:
             )
         elif self._arguments.format == "json" and self._comparisons:
             print(json_text(self._comparisons[0].as_json()), flush=True)
+
+
+def _rate(text: str) -> Fraction:
+    number = Fraction(str(non_negative(text.removesuffix("%"))))
+    if number > 100:
+        raise ArgumentTypeError(f"expected a rate such as 0.8 or 80%, not {text!r}")
+    return number / 100 if text.endswith("%") or number > 1 else number

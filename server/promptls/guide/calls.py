@@ -43,6 +43,26 @@ _CALLS: _Calls = {
 }
 
 
+def model_grammar(functions: Mapping[str, Function], sigils: Sequence[str], depth: int) -> str:
+    """One call as a model should write it: no matrix, no padding, and placeholders only in `@@` and `&&`."""
+    if unknown := [each for each in sigils if each not in SIGILS]:
+        raise ValueError(f"{unknown[0]!r} is no sigil: choose from {', '.join(SIGILS)}")
+    if not 1 <= depth <= MAX_DEPTH:
+        raise ValueError(f"the depth must be from 1 to {MAX_DEPTH}")
+    # Without declared functions the two modes that run are the same, and one set of rules serves.
+    reply = "eager" if all(each.code for each in functions.values()) else "reply"
+    calls = {
+        mode: tuple(
+            (sigil, has_code, reply if sigil == Sigil.EXECUTE and mode in ("prose", "reply") else inner)
+            for sigil, has_code, inner in options
+            if sigil in sigils
+        )
+        for mode, options in _CALLS.items()
+    }
+    terminals = {"WORD": r'/"(?:[^"\\\n\r]|\\["nrt\\])*"/', "COMMA": "/, ?/"}
+    return _GrammarWriter(functions, calls).text(depth, terminals)
+
+
 class _CallShape(NamedTuple):
     """Functions of one shape share their rules, which keeps the table small."""
 
@@ -149,23 +169,3 @@ class _GrammarWriter:
             options.append(f'"[" ({item} (COMMA {item})*)? "]"')
         options += self.calls(wanted, place)
         return name
-
-
-def model_grammar(functions: Mapping[str, Function], sigils: Sequence[str], depth: int) -> str:
-    """One call as a model should write it: no matrix, no padding, and placeholders only in `@@` and `&&`."""
-    if unknown := [each for each in sigils if each not in SIGILS]:
-        raise ValueError(f"{unknown[0]!r} is no sigil: choose from {', '.join(SIGILS)}")
-    if not 1 <= depth <= MAX_DEPTH:
-        raise ValueError(f"the depth must be from 1 to {MAX_DEPTH}")
-    # Without declared functions the two modes that run are the same, and one set of rules serves.
-    reply = "eager" if all(each.code for each in functions.values()) else "reply"
-    calls = {
-        mode: tuple(
-            (sigil, has_code, reply if sigil == Sigil.EXECUTE and mode in ("prose", "reply") else inner)
-            for sigil, has_code, inner in options
-            if sigil in sigils
-        )
-        for mode, options in _CALLS.items()
-    }
-    terminals = {"WORD": r'/"(?:[^"\\\n\r]|\\["nrt\\])*"/', "COMMA": "/, ?/"}
-    return _GrammarWriter(functions, calls).text(depth, terminals)

@@ -47,25 +47,12 @@ class Classes(dict[int, CharacterClass]):
         return self[symbols]
 
 
-def _edges(runs: list[tuple[int, int]], symbols: int) -> list[int]:
-    edges, is_outside = [], True
-    for start, symbol in runs:
-        if (not symbol & symbols) != is_outside:
-            edges.append(start)
-            is_outside = not is_outside
-    return edges
-
-
 def bitset_of_ids(token_ids: Numbers) -> int:
     if not token_ids.size:
         return 0
     flags = np.zeros(token_ids.max() + 1, np.bool_)
     flags[token_ids] = True
     return _bitset_of_flags(flags)
-
-
-def _bitset_of_flags(flags: NDArray[np.bool_]) -> int:
-    return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
 
 
 class ClassColumn(dict[CharacterClass, int]):
@@ -106,6 +93,19 @@ class ClassColumn(dict[CharacterClass, int]):
         first_run, last_run = edges.searchsorted(firsts, "right"), edges.searchsorted(lasts, "right")
         may_be_inside = (first_run % 2 == 1) | (first_run != last_run)
         return bitset_of_ids(np.concatenate((whole_ids[is_inside], part_ids[may_be_inside])))
+
+
+def _edges(runs: list[tuple[int, int]], symbols: int) -> list[int]:
+    edges, is_outside = [], True
+    for start, symbol in runs:
+        if (not symbol & symbols) != is_outside:
+            edges.append(start)
+            is_outside = not is_outside
+    return edges
+
+
+def _bitset_of_flags(flags: NDArray[np.bool_]) -> int:
+    return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
 
 
 class _AsciiGrid:

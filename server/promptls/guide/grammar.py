@@ -49,12 +49,6 @@ class StateRow:
         return terminal in self.shifts or terminal in self.reductions
 
 
-class _ParseTable(NamedTuple):
-    rows: dict[int, StateRow]
-    start_state: int
-    is_exact: bool
-
-
 @dataclass(frozen=True)
 class Grammar:
     terminals: list[Terminal]  # Of two that match the same text, the earlier wins.
@@ -104,6 +98,12 @@ def naming_terminal(name: str, source: str) -> Iterator[None]:
         raise GrammarError(f"terminal {name} /{source}/: {error}") from error
     except RecursionError as error:
         raise GrammarError(f"terminal {name}: the pattern is nested too deeply") from error
+
+
+class _ParseTable(NamedTuple):
+    rows: dict[int, StateRow]
+    start_state: int
+    is_exact: bool
 
 
 def _precedence(definition: TerminalDef) -> tuple[int, bool, int, int, str]:

@@ -17,17 +17,6 @@ from promptls.syntax.text import Edit
 from promptls.syntax.tree import BlockClose, BlockElse, BlockOpen, Branching, Variable, walk
 
 
-class _PlacedTag(NamedTuple):
-    tag: BlockTag
-    placement: Placement
-
-    def edit(self, start: int, end: int, text: str) -> Edit:
-        return Edit(self.placement.range(start, end), text)
-
-    def renamed(self, helper: str) -> Edit:
-        return self.edit(self.tag.name_start, self.tag.name_start + len(self.tag.name), helper)
-
-
 def block_fixes(analysis: Analysis, placed: PlacedProblem) -> Iterator[Action]:
     """For a problem with the operand of a block's tag."""
     is_about_tags = placed.code in ("bad-block", "undefined-variable")
@@ -49,6 +38,17 @@ def block_fixes(analysis: Analysis, placed: PlacedProblem) -> Iterator[Action]:
     elif isinstance(tag, BlockOpen) and bound.binder.inside_of[tag][-1].standing is Standing.UNDECLARED:
         escape = partial(_escaped, analysis, here)
         yield Action("Escape the block's tags, to keep them as text", "quickfix", escape, placed)
+
+
+class _PlacedTag(NamedTuple):
+    tag: BlockTag
+    placement: Placement
+
+    def edit(self, start: int, end: int, text: str) -> Edit:
+        return Edit(self.placement.range(start, end), text)
+
+    def renamed(self, helper: str) -> Edit:
+        return self.edit(self.tag.name_start, self.tag.name_start + len(self.tag.name), helper)
 
 
 def _partners(analysis: Analysis, opener: _PlacedTag) -> Iterator[_PlacedTag]:

@@ -97,6 +97,28 @@ def bind(analysis: Analysis, written: Cursor) -> BoundCursor:
     return BoundCursor(cursor, written, binder, so_far.blocks.scope)
 
 
+def scope_before(analysis: Analysis, line: int) -> Scope:
+    """The blocks that are open where the block on this line starts.
+
+    Lines that wait to be read are only skimmed, which takes a tag in code for one outside.
+    """
+    document = analysis.document
+    if line < document.body_start:
+        return TOP
+    line = document.block_start(line)
+    waiting = analysis.first_waiting_line(line)
+    if waiting is None or document.dialect.split_lines:
+        return analysis.scope_before(line)
+    waiting = document.block_start(waiting)
+    is_new_prompt, tags = _unpaired_tags("\n".join(analysis.source.lines[waiting:line]))
+    binder = _binder(
+        analysis, analysis.surroundings.scope if is_new_prompt else analysis.scope_before(waiting)
+    )
+    for tag in tags:
+        binder.bound(tag)
+    return binder.blocks.scope
+
+
 def _binding_of(analysis: Analysis, written: Cursor, scope: Scope) -> _Binding:
     """Features ask for one line many times, and lines such as `{{/if}}` recur, so the latest are kept."""
     document, number = analysis.document, written.placement.line
@@ -123,28 +145,6 @@ def _binding_of(analysis: Analysis, written: Cursor, scope: Scope) -> _Binding:
 def _bound_anew(analysis: Analysis, root: Node, scope: Scope) -> _Binding:
     binder = _binder(analysis, scope)
     return _Binding(root, binder.bound(root), binder)
-
-
-def scope_before(analysis: Analysis, line: int) -> Scope:
-    """The blocks that are open where the block on this line starts.
-
-    Lines that wait to be read are only skimmed, which takes a tag in code for one outside.
-    """
-    document = analysis.document
-    if line < document.body_start:
-        return TOP
-    line = document.block_start(line)
-    waiting = analysis.first_waiting_line(line)
-    if waiting is None or document.dialect.split_lines:
-        return analysis.scope_before(line)
-    waiting = document.block_start(waiting)
-    is_new_prompt, tags = _unpaired_tags("\n".join(analysis.source.lines[waiting:line]))
-    binder = _binder(
-        analysis, analysis.surroundings.scope if is_new_prompt else analysis.scope_before(waiting)
-    )
-    for tag in tags:
-        binder.bound(tag)
-    return binder.blocks.scope
 
 
 def _binder(analysis: Analysis, scope: Scope) -> Binder:

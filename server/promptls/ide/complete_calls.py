@@ -64,6 +64,24 @@ def place_at(cursor: Cursor, offset: int, settings: Settings, at_sigil: bool = F
     return None if prefix is None or prefix.error_offset < offset else follow(prefix.tokens, settings)
 
 
+def placeholder_at(cursor: Cursor, settings: Settings) -> tree.Literal | None:
+    """A parameter's name at the cursor, which accepting a function left as that argument."""
+    for offset in cursor.offset, cursor.offset - 1:
+        *_, call, node = [None, *tree.path_to(cursor.root, offset)]
+        if isinstance(call, tree.Call) and isinstance(node, tree.Literal):
+            function = settings.functions.get(call.name)
+            parameter = function and not function.is_tool and function.parameter_at(call.children.index(node))
+            if parameter and parameter.name == node.text:
+                return node
+    return None
+
+
+def replacing(item: Completion, placeholder: tree.Literal, cursor: Cursor) -> Completion:
+    """An editor shows only the items that match the text which they replace."""
+    span = cursor.placement.range(placeholder.start, placeholder.end)
+    return item._replace(range=span, filter_text=placeholder.text)
+
+
 def _in_open_quotes(cursor: Cursor, settings: Settings) -> tuple[int, OpenBracket] | None:
     """Where the quotes open, and what can stand there."""
     for pattern in _OPEN_QUOTES:
@@ -137,24 +155,6 @@ def _completion(cursor: Cursor, item: Item, start: int, end: int, quote: str = "
     span = cursor.placement.range(start, end)
     found = Completion(label, item.kind, span, label + item.after, snippet, item.detail, item.documentation)
     return found._replace(leads_on=label in ("[", "{"))
-
-
-def placeholder_at(cursor: Cursor, settings: Settings) -> tree.Literal | None:
-    """A parameter's name at the cursor, which accepting a function left as that argument."""
-    for offset in cursor.offset, cursor.offset - 1:
-        *_, call, node = [None, *tree.path_to(cursor.root, offset)]
-        if isinstance(call, tree.Call) and isinstance(node, tree.Literal):
-            function = settings.functions.get(call.name)
-            parameter = function and not function.is_tool and function.parameter_at(call.children.index(node))
-            if parameter and parameter.name == node.text:
-                return node
-    return None
-
-
-def replacing(item: Completion, placeholder: tree.Literal, cursor: Cursor) -> Completion:
-    """An editor shows only the items that match the text which they replace."""
-    span = cursor.placement.range(placeholder.start, placeholder.end)
-    return item._replace(range=span, filter_text=placeholder.text)
 
 
 def _can_start_call(cursor: Cursor, offset: int) -> bool:

@@ -37,21 +37,6 @@ def reply_types() -> dict[str, str]:
     }
 
 
-def _front_matter_lines(analysis: Analysis, number: int) -> list[str] | None:
-    """Its lines, if this is one of them. Its closing rule may be yet to come."""
-    lines = analysis.source.lines
-    opening, closing = opening_line(lines), analysis.front_matter.text.count("\n")
-    if opening is None:
-        return None
-    if closing and closing < len(lines) and is_rule(lines[closing]):
-        return lines[:closing] if opening < number < closing else None
-    is_begun = 0 < number - opening < _LONGEST_UNCLOSED
-    is_yaml = is_begun and all(
-        each[:1] in (" ", "#", "-") or _TOP_KEY.match(each) for each in lines[opening + 1 : number]
-    )
-    return lines[: number + 1] if is_yaml else None
-
-
 def complete_setting(analysis: Analysis, position: Position) -> list[Completion]:
     lines = _front_matter_lines(analysis, position.line)
     if lines is None or position.column > _LONGEST_LINE:
@@ -160,6 +145,21 @@ def complete_setting(analysis: Analysis, position: Position) -> list[Completion]
         }
         return offer(r"(?:[\[,][ \t]*|[:-][ \t]+)([\w-]*)", codes)
     return []
+
+
+def _front_matter_lines(analysis: Analysis, number: int) -> list[str] | None:
+    """Its lines, if this is one of them. Its closing rule may be yet to come."""
+    lines = analysis.source.lines
+    opening, closing = opening_line(lines), analysis.front_matter.text.count("\n")
+    if opening is None:
+        return None
+    if closing and closing < len(lines) and is_rule(lines[closing]):
+        return lines[:closing] if opening < number < closing else None
+    is_begun = 0 < number - opening < _LONGEST_UNCLOSED
+    is_yaml = is_begun and all(
+        each[:1] in (" ", "#", "-") or _TOP_KEY.match(each) for each in lines[opening + 1 : number]
+    )
+    return lines[: number + 1] if is_yaml else None
 
 
 def _keys_under_model(place: YamlPlace | None) -> dict[str, str]:

@@ -26,31 +26,6 @@ _AFTER_WORD = r"(?:(?P<closer>[ \t]*~?\}\}?)|(?P<more>(?=[ \t][^{}\n]{1,200}\}\}
 _LONGEST_NAME, _MOST_FIELDS = 200, 200
 
 
-def _variable(name: str, fields: tuple[str, ...] = ()) -> Variable:
-    return Variable(0, 0, "{{" + ".".join([name, *fields]) + "}}", name, fields)
-
-
-def _readings(axis: Axis) -> Iterator[Variable]:
-    """The variable itself, or the fields that all of its values have."""
-    values = axis.values
-    if is_second_spelling(axis):
-        return
-    pending: list[tuple[str, ...]] = [()]
-    if isinstance(values, TableValues) and values.column is None:
-        pending = [(name,) for name in values.table.names]
-    for _ in range(_MOST_FIELDS):
-        if not (pending and len(values)):
-            return
-        fields = pending.pop(0)
-        variable = _variable(axis.name, fields)
-        if grammar.regex("VARIABLE").fullmatch(variable.text) and values.first_lacking(fields) is None:
-            data = values.at(0, fields)
-            if data and data.entries:
-                pending += [(*fields, key.text) for key, _ in data.entries if "." not in key.text]
-            else:
-                yield variable
-
-
 def offered_variables(settings: Settings) -> Iterator[Variable]:
     yield from (each for axis in settings.variables.values() for each in _readings(axis))
     yield from (_variable(name) for name in settings.inputs if name not in settings.variables)
@@ -79,11 +54,6 @@ def tag_ending(cursor: Cursor, then: str, rest_of_word: str = _PATH) -> tuple[in
     return rest.end(), rest["closer"] if (rest["closer"] or "").endswith("}}") else "}}"
 
 
-def _completion(path: ScopeName, span: Range, text: str, label: str = "") -> Completion:
-    order = f"{path.rank}{path.label}"
-    return Completion(label or path.label, "variable", span, text, None, path.detail, path.page, None, order)
-
-
 def printable_names(typed: str, scope: Scope, settings: Settings) -> list[ScopeName]:
     """The file's own objects are spelled out to their fields, since those are what a prompt prints."""
     names = [name for name in names_at(typed, scope, settings) if name.is_printable]
@@ -97,16 +67,6 @@ def printable_names(typed: str, scope: Scope, settings: Settings) -> list[ScopeN
     }
     others = (name for name in names if holder or name.rank or name.label in settings.input_types)
     return list((spelled_out | {name.label: name for name in others}).values())
-
-
-def _fits(path: ScopeName, place: OpenBracket, settings: Settings) -> bool:
-    name, fields, _ = path.reference
-    if name in settings.variables:
-        return variable_fits(_variable(name, fields), place, settings)
-    if path.type is not ANY or not path.values:
-        return overlaps(path.type, place.wanted)
-    axis = Axis(name, ListedValues(path.values), Origin.CASES)
-    return variable_fits(_variable(name), place, replace(settings, variables={name: axis}))
 
 
 def complete_variable(cursor: Cursor, scope: Scope, settings: Settings) -> Iterator[Completion]:
@@ -130,3 +90,43 @@ def complete_variable(cursor: Cursor, scope: Scope, settings: Settings) -> Itera
             text = "{{" + path.label + "}}"
             item = _completion(path, cursor.placement.range(start, start), text, text)
             yield replacing(item, placeholder, cursor) if placeholder else item
+
+
+def _variable(name: str, fields: tuple[str, ...] = ()) -> Variable:
+    return Variable(0, 0, "{{" + ".".join([name, *fields]) + "}}", name, fields)
+
+
+def _readings(axis: Axis) -> Iterator[Variable]:
+    """The variable itself, or the fields that all of its values have."""
+    values = axis.values
+    if is_second_spelling(axis):
+        return
+    pending: list[tuple[str, ...]] = [()]
+    if isinstance(values, TableValues) and values.column is None:
+        pending = [(name,) for name in values.table.names]
+    for _ in range(_MOST_FIELDS):
+        if not (pending and len(values)):
+            return
+        fields = pending.pop(0)
+        variable = _variable(axis.name, fields)
+        if grammar.regex("VARIABLE").fullmatch(variable.text) and values.first_lacking(fields) is None:
+            data = values.at(0, fields)
+            if data and data.entries:
+                pending += [(*fields, key.text) for key, _ in data.entries if "." not in key.text]
+            else:
+                yield variable
+
+
+def _completion(path: ScopeName, span: Range, text: str, label: str = "") -> Completion:
+    order = f"{path.rank}{path.label}"
+    return Completion(label or path.label, "variable", span, text, None, path.detail, path.page, None, order)
+
+
+def _fits(path: ScopeName, place: OpenBracket, settings: Settings) -> bool:
+    name, fields, _ = path.reference
+    if name in settings.variables:
+        return variable_fits(_variable(name, fields), place, settings)
+    if path.type is not ANY or not path.values:
+        return overlaps(path.type, place.wanted)
+    axis = Axis(name, ListedValues(path.values), Origin.CASES)
+    return variable_fits(_variable(name), place, replace(settings, variables={name: axis}))

@@ -53,6 +53,61 @@ class Cursor(NamedTuple):
         return None
 
 
+def cursor_at(analysis: Analysis, position: Position) -> Cursor | None:
+    """None outside the prompts, `answer`, `checks` and `score`."""
+    kind = analysis.document.kinds[position.line]
+    if kind <= LineKind.BLANK:
+        return _in_body(analysis, position)
+    line = _template_lines(analysis).get(position.line) if kind == LineKind.FRONT_MATTER else None
+    if line and line.start <= position.column <= line.end:
+        return _in_template(analysis, position.line, line, position.column)
+    return None
+
+
+def trees(analysis: Analysis, first: int = 0, last: int | None = None) -> Iterator[Cursor]:
+    """A cursor at the start of each tree that has a part on these lines, `answer` and `checks` included."""
+    document = analysis.document
+    last = len(document.lines) - 1 if last is None else last
+    if first < document.body_start:
+        for number, columns in _template_lines(analysis).items():
+            if first <= number <= last:
+                yield _in_template(analysis, number, columns, 0)
+    start = document.block_start(first)
+    for number, line in enumerate(document.lines[start : last + 1], start):
+        if line.block:
+            yield _in_body(analysis, Position(number, 0))
+
+
+def read_call_until(text: str, start: int, end: int, delimiters: Delimiters) -> BrokenCall | None:
+    """The call that opens at `start`, read as if the line stopped at `end`. None if it has closed by then."""
+    opener = any_opener().match(text, start, end)
+    call = parse_call(opener, delimiters, lambda _: None).call if opener else None
+    return call if isinstance(call, BrokenCall) else None
+
+
+class OpenCall(NamedTuple):
+    opener: Lexeme
+    argument_index: int = 0
+    name: str | None = None  # of the argument at hand
+    earlier_names: tuple[str, ...] = ()
+
+
+def open_calls(tokens: Sequence[CallLexeme]) -> Iterator[OpenCall]:
+    """The calls that these tokens leave open, innermost first."""
+    stack: list[OpenCall] = []
+    for index, token in enumerate(tokens):
+        if isinstance(token, Lexeme) and token.type in CLOSER_OF:
+            stack.append(OpenCall(token))
+        elif token.type in CLOSERS:
+            stack.pop()
+        elif token.type == "EQUALS":
+            stack[-1] = stack[-1]._replace(name=name_in(tokens[index - 1].text))
+        elif token.type == "COMMA":
+            opener, count, name, earlier = stack[-1]
+            stack[-1] = OpenCall(opener, count + 1, None, earlier if name is None else (*earlier, name))
+    return (each for each in reversed(stack) if each.opener.type == "CALL_OPEN")
+
+
 class _TemplateLine(NamedTuple):
     start: int
     end: int
@@ -109,58 +164,3 @@ def _in_body(analysis: Analysis, position: Position) -> Cursor:
     )
     root = builder.alternative(0, len(text), [leaf])
     return Cursor(text, root, position.column, Placement(position.line, text), delimiters)
-
-
-def cursor_at(analysis: Analysis, position: Position) -> Cursor | None:
-    """None outside the prompts, `answer`, `checks` and `score`."""
-    kind = analysis.document.kinds[position.line]
-    if kind <= LineKind.BLANK:
-        return _in_body(analysis, position)
-    line = _template_lines(analysis).get(position.line) if kind == LineKind.FRONT_MATTER else None
-    if line and line.start <= position.column <= line.end:
-        return _in_template(analysis, position.line, line, position.column)
-    return None
-
-
-def trees(analysis: Analysis, first: int = 0, last: int | None = None) -> Iterator[Cursor]:
-    """A cursor at the start of each tree that has a part on these lines, `answer` and `checks` included."""
-    document = analysis.document
-    last = len(document.lines) - 1 if last is None else last
-    if first < document.body_start:
-        for number, columns in _template_lines(analysis).items():
-            if first <= number <= last:
-                yield _in_template(analysis, number, columns, 0)
-    start = document.block_start(first)
-    for number, line in enumerate(document.lines[start : last + 1], start):
-        if line.block:
-            yield _in_body(analysis, Position(number, 0))
-
-
-def read_call_until(text: str, start: int, end: int, delimiters: Delimiters) -> BrokenCall | None:
-    """The call that opens at `start`, read as if the line stopped at `end`. None if it has closed by then."""
-    opener = any_opener().match(text, start, end)
-    call = parse_call(opener, delimiters, lambda _: None).call if opener else None
-    return call if isinstance(call, BrokenCall) else None
-
-
-class OpenCall(NamedTuple):
-    opener: Lexeme
-    argument_index: int = 0
-    name: str | None = None  # of the argument at hand
-    earlier_names: tuple[str, ...] = ()
-
-
-def open_calls(tokens: Sequence[CallLexeme]) -> Iterator[OpenCall]:
-    """The calls that these tokens leave open, innermost first."""
-    stack: list[OpenCall] = []
-    for index, token in enumerate(tokens):
-        if isinstance(token, Lexeme) and token.type in CLOSER_OF:
-            stack.append(OpenCall(token))
-        elif token.type in CLOSERS:
-            stack.pop()
-        elif token.type == "EQUALS":
-            stack[-1] = stack[-1]._replace(name=name_in(tokens[index - 1].text))
-        elif token.type == "COMMA":
-            opener, count, name, earlier = stack[-1]
-            stack[-1] = OpenCall(opener, count + 1, None, earlier if name is None else (*earlier, name))
-    return (each for each in reversed(stack) if each.opener.type == "CALL_OPEN")

@@ -50,6 +50,59 @@ def links(analysis: Analysis) -> Iterator[Link]:
                 yield from _links_in(tree, analysis)
 
 
+def definitions(analysis: Analysis, position: Position) -> list[Location]:
+    """In a fragment, one for each file that includes it and declares the name."""
+    if function := function_at(analysis, position):
+        return [Location(function.file.path, function.range)]
+    is_in_body = position.line >= analysis.front_matter.body_start
+    cursor = cursor_at(analysis, position) if is_in_body else None
+    for link in _links_in(cursor, analysis) if cursor else _links_in_front_matter(analysis):
+        if link.range.touches(Range(position, position)):
+            return [Location(link.target, line_range(0, 0, 0))]
+    found = name_at(analysis, position)
+    if found is None:
+        return []
+    if found.name.kind == "item":
+        own = declaration_of(analysis, found.name)
+        return [Location(None, own.range)] if own else []
+    locations = []
+    for path, declarer in _declarers(analysis):
+        if location := definition_in(declarer, found.name):
+            locations.append(location._replace(path=location.path or path))
+    return list(dict.fromkeys(locations))
+
+
+def definition_in(analysis: Analysis, name: Name) -> Location | None:
+    """A schema comes before a table. A field that nothing here spells leads to what holds it."""
+    settings = analysis.settings
+    if name.kind == "fragment" and (fragment := settings.fragments.get(name.text)):
+        return Location(fragment.file.path, line_range(0, 0, 0))
+    if name.kind == "function" and (file := settings.file_of_tool.get(name.text)):
+        start, end = name_span(file, name.text)
+        return Location(file.path, Placement(0, file.text[:end]).range(start, end))
+    if name.kind not in ("variable", "field"):
+        return _declaration(analysis, name)
+    variable, *fields = (step or "0" for step in name.path)
+    header = header_cell(analysis, variable, tuple(fields))
+    is_in_schema = any(key.role == "field" for key in settings.input_keys.get(name.path, ()))
+    if header and not fields and not is_in_schema:
+        return header
+    found = _declaration(analysis, name) or header
+    return found or (definition_in(analysis, Name("variable", variable)) if fields else None)
+
+
+def header_cell(analysis: Analysis, name: str, fields: tuple[str, ...] = ()) -> Location | None:
+    axis = analysis.settings.variables.get(name)
+    if axis is None or not isinstance(values := axis.values, TableValues):
+        return None
+    column, _ = values.column_for(fields)
+    if column is None:
+        return None
+    start, end = values.table.header_span(column)
+    text = values.file.text if values.file else analysis.front_matter.text
+    return Location(values.file.path if values.file else None, Placement(0, text[:end]).range(start, end))
+
+
 def _links_in_front_matter(analysis: Analysis) -> Iterator[Link]:
     settings, text = analysis.settings, analysis.front_matter.text
     placement, reader = Placement(0, text), analysis.surroundings.reader
@@ -77,28 +130,6 @@ def _links_in(tree: Cursor, analysis: Analysis) -> Iterator[Link]:
                 yield Link(tree.placement.range(url.start + 1, url.end - 1), reader.locate(url.value))
 
 
-def definitions(analysis: Analysis, position: Position) -> list[Location]:
-    """In a fragment, one for each file that includes it and declares the name."""
-    if function := function_at(analysis, position):
-        return [Location(function.file.path, function.range)]
-    is_in_body = position.line >= analysis.front_matter.body_start
-    cursor = cursor_at(analysis, position) if is_in_body else None
-    for link in _links_in(cursor, analysis) if cursor else _links_in_front_matter(analysis):
-        if link.range.touches(Range(position, position)):
-            return [Location(link.target, line_range(0, 0, 0))]
-    found = name_at(analysis, position)
-    if found is None:
-        return []
-    if found.name.kind == "item":
-        own = declaration_of(analysis, found.name)
-        return [Location(None, own.range)] if own else []
-    locations = []
-    for path, declarer in _declarers(analysis):
-        if location := definition_in(declarer, found.name):
-            locations.append(location._replace(path=location.path or path))
-    return list(dict.fromkeys(locations))
-
-
 def _declarers(analysis: Analysis) -> Iterator[tuple[Path | None, Analysis]]:
     """Only their front matter is read."""
     reader, includers = analysis.surroundings.reader, analysis.surroundings.includers
@@ -111,40 +142,9 @@ def _declarers(analysis: Analysis) -> Iterator[tuple[Path | None, Analysis]]:
             yield path, Analysis(text, surroundings_of(ProjectReader(reader.dependencies, path)), lazily=True)
 
 
-def definition_in(analysis: Analysis, name: Name) -> Location | None:
-    """A schema comes before a table. A field that nothing here spells leads to what holds it."""
-    settings = analysis.settings
-    if name.kind == "fragment" and (fragment := settings.fragments.get(name.text)):
-        return Location(fragment.file.path, line_range(0, 0, 0))
-    if name.kind == "function" and (file := settings.file_of_tool.get(name.text)):
-        start, end = name_span(file, name.text)
-        return Location(file.path, Placement(0, file.text[:end]).range(start, end))
-    if name.kind not in ("variable", "field"):
-        return _declaration(analysis, name)
-    variable, *fields = (step or "0" for step in name.path)
-    header = header_cell(analysis, variable, tuple(fields))
-    is_in_schema = any(key.role == "field" for key in settings.input_keys.get(name.path, ()))
-    if header and not fields and not is_in_schema:
-        return header
-    found = _declaration(analysis, name) or header
-    return found or (definition_in(analysis, Name("variable", variable)) if fields else None)
-
-
 def _declaration(analysis: Analysis, name: Name) -> Location | None:
     if own := declaration_of(analysis, name):
         return Location(None, own.range)
     project = project_of(analysis)
     declared = (each for each in occurrences_in_config(project, name) if each.is_declaration)
     return next((Location(Path(project.path), each.range) for each in declared), None)
-
-
-def header_cell(analysis: Analysis, name: str, fields: tuple[str, ...] = ()) -> Location | None:
-    axis = analysis.settings.variables.get(name)
-    if axis is None or not isinstance(values := axis.values, TableValues):
-        return None
-    column, _ = values.column_for(fields)
-    if column is None:
-        return None
-    start, end = values.table.header_span(column)
-    text = values.file.text if values.file else analysis.front_matter.text
-    return Location(values.file.path if values.file else None, Placement(0, text[:end]).range(start, end))

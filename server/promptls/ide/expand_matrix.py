@@ -52,6 +52,30 @@ def expand_prompt(analysis: Analysis, span: PromptSpan) -> Action | None:
     return _action(analysis, span, title, len(numbers), lambda: (nth_picks(groups, each) for each in numbers))
 
 
+def replace_prompt(analysis: Analysis, span: PromptSpan, every: Iterable[Picks]) -> Edit:
+    """One prompt for each set of picks. Raises Unwritable."""
+    document, lines = analysis.document, analysis.source.lines
+    separator = "\n" if document.dialect.split_lines else "\n===\n"
+    if (
+        span.first
+        and document.kinds[span.first - 1] == LineKind.COMMENT
+        and "ignore:" in lines[span.first - 1]
+    ):
+        separator += lines[span.first - 1] + "\n"
+    parsed = document.parsed_lines(span)
+    text = separator.join(
+        write_pieces(prompt_pieces(document, span, picks), picks, analysis.settings, parsed)
+        for picks in every
+    )
+    if not document.body_start:
+        after = [*lines[: span.first], *text.split("\n"), *lines[span.last + 1 :]]
+        if after[0].startswith(BYTE_ORDER_MARK) or read_front_matter(after, analysis.defaults).body_start:
+            if span.first:
+                raise Unwritable("A `---` in the result would turn the start of the file into front matter")
+            text = "===\n" + text
+    return Edit(document.range_of(span), text)
+
+
 def _expand_group(analysis: Analysis, span: PromptSpan, group: Group) -> Action:
     title, numbers = _plan("Expand this group", len(group.children), "alternative", _size(analysis, span))
     return _action(analysis, span, title, len(numbers), lambda: ({group: each} for each in numbers))
@@ -91,27 +115,3 @@ def _action(
         return [replace_prompt(analysis, span, every())]
 
     return Action(title, "refactor.rewrite", edits, is_costly=not reason and size > _COSTLY_CHARACTERS)
-
-
-def replace_prompt(analysis: Analysis, span: PromptSpan, every: Iterable[Picks]) -> Edit:
-    """One prompt for each set of picks. Raises Unwritable."""
-    document, lines = analysis.document, analysis.source.lines
-    separator = "\n" if document.dialect.split_lines else "\n===\n"
-    if (
-        span.first
-        and document.kinds[span.first - 1] == LineKind.COMMENT
-        and "ignore:" in lines[span.first - 1]
-    ):
-        separator += lines[span.first - 1] + "\n"
-    parsed = document.parsed_lines(span)
-    text = separator.join(
-        write_pieces(prompt_pieces(document, span, picks), picks, analysis.settings, parsed)
-        for picks in every
-    )
-    if not document.body_start:
-        after = [*lines[: span.first], *text.split("\n"), *lines[span.last + 1 :]]
-        if after[0].startswith(BYTE_ORDER_MARK) or read_front_matter(after, analysis.defaults).body_start:
-            if span.first:
-                raise Unwritable("A `---` in the result would turn the start of the file into front matter")
-            text = "===\n" + text
-    return Edit(document.range_of(span), text)

@@ -15,11 +15,6 @@ from promptls.syntax.tree import Block
 _MOST_ROUNDS = 5
 
 
-def _safe_edits(problems: Iterable[PlacedProblem]) -> list[Edit]:
-    fixes = (fix for each in problems if any(fix.is_safe for fix in each.problem.fixes) for fix in each.fixes)
-    return [edit for fix in fixes if fix.is_safe for edit in fix.edits]
-
-
 def harmless_spacing(
     analysis: Analysis, problems: Iterable[PlacedProblem], span: Range | None = None
 ) -> list[Edit]:
@@ -36,6 +31,31 @@ def harmless_spacing(
         ):
             kept += edits
     return kept
+
+
+def format_edits(analysis: Analysis, span: Range | None = None) -> list[Edit]:
+    """Silencing the `spacing` hint does not turn this off."""
+    first, last = (span.start.line, span.end.line) if span else (0, None)
+    problems = analysis.problems(first, last, all_of_them=True)
+    return harmless_spacing(analysis, (each for each in problems if each.code == "spacing"), span)
+
+
+def fix_edits(analysis: Analysis) -> list[Edit]:
+    """Quoting a value can bring a call to light that has its own fix, so the front matter goes in rounds."""
+    body_start, text = analysis.front_matter.body_start, analysis.front_matter.text
+    edits = _safe_fixes(analysis)
+    if not any(each.range.start.line < body_start for each in edits):
+        return edits
+    fixed = text + "---"
+    for _ in range(_MOST_ROUNDS):
+        fixed = apply_edits(fixed, _safe_fixes(Analysis(fixed, analysis.surroundings)))
+    in_body = [each for each in edits if each.range.start.line >= body_start]
+    return [smallest_edit(0, text, fixed.removesuffix("---")), *in_body]
+
+
+def _safe_edits(problems: Iterable[PlacedProblem]) -> list[Edit]:
+    fixes = (fix for each in problems if any(fix.is_safe for fix in each.problem.fixes) for fix in each.fixes)
+    return [edit for fix in fixes if fix.is_safe for edit in fix.edits]
 
 
 def _keeps_answer(analysis: Analysis, edits: list[Edit]) -> bool:
@@ -61,27 +81,7 @@ def _meaning(block: Block, analysis: Analysis) -> object:
     return meaning_of_nodes(block.root.children, analysis.settings), block.bare_choice is None
 
 
-def format_edits(analysis: Analysis, span: Range | None = None) -> list[Edit]:
-    """Silencing the `spacing` hint does not turn this off."""
-    first, last = (span.start.line, span.end.line) if span else (0, None)
-    problems = analysis.problems(first, last, all_of_them=True)
-    return harmless_spacing(analysis, (each for each in problems if each.code == "spacing"), span)
-
-
 def _safe_fixes(analysis: Analysis) -> list[Edit]:
     problems = not_silenced(analysis.problems(all_of_them=True), analysis.document, analysis.settings.ignore)
     spacing = harmless_spacing(analysis, (each for each in problems if each.code == "spacing"))
     return sorted([*spacing, *_safe_edits(each for each in problems if each.code != "spacing")])
-
-
-def fix_edits(analysis: Analysis) -> list[Edit]:
-    """Quoting a value can bring a call to light that has its own fix, so the front matter goes in rounds."""
-    body_start, text = analysis.front_matter.body_start, analysis.front_matter.text
-    edits = _safe_fixes(analysis)
-    if not any(each.range.start.line < body_start for each in edits):
-        return edits
-    fixed = text + "---"
-    for _ in range(_MOST_ROUNDS):
-        fixed = apply_edits(fixed, _safe_fixes(Analysis(fixed, analysis.surroundings)))
-    in_body = [each for each in edits if each.range.start.line >= body_start]
-    return [smallest_edit(0, text, fixed.removesuffix("---")), *in_body]

@@ -70,6 +70,27 @@ def describe_in_call(page: Page, path: list[Node], settings: Settings) -> tuple[
     return node.start, node.end
 
 
+def describe_broken_call(
+    page: Page, call: BrokenCall, offset: int, settings: Settings
+) -> tuple[int, int] | None:
+    index = next((i for i, each in enumerate(call.tokens) if each.start <= offset < each.end), None)
+    if index is None:
+        return None
+    token, position, sigil = call.tokens[index], "none", None
+    if parent := next(open_calls(call.tokens[:index]), None):
+        sigil, name = split_call_opener(parent.opener)
+        function = settings.functions.get(name)
+        position = position_name(parent.argument_index, len(function.parameters) if function else 0)
+    if isinstance(token, tree.Lexeme) and token.type == "CALL_OPEN":
+        own_sigil, name = split_call_opener(token)
+        if function := settings.functions.get(name):
+            page.signature(name, function).describe(name, function).rule()
+        add_categories(page, _function_guess(own_sigil, name, position, settings))
+    elif not isinstance(token, tree.Lexeme) or token.type in ("LIST_OPEN", "OBJECT_OPEN"):
+        add_categories(page, _guess(token, position, sigil, settings))
+    return (token.start, token.end) if page else None
+
+
 def _add_parameter(page: Page, call: Call, below: list[Node], settings: Settings) -> None:
     """What a tool's schema says of the innermost value that is pointed at, or a signature of a name."""
     function = settings.functions.get(call.name)
@@ -135,24 +156,3 @@ def _guess(node: Node | tree.Lexeme, position: str, sigil: Sigil | None, setting
         types = (axis := settings.variables.get(node.name)) and axis.values.types(node.fields)
         return [Token("", category_of(types) if types else "word", sub_category, position)]
     return [Token("", "list", sub_category, position)]
-
-
-def describe_broken_call(
-    page: Page, call: BrokenCall, offset: int, settings: Settings
-) -> tuple[int, int] | None:
-    index = next((i for i, each in enumerate(call.tokens) if each.start <= offset < each.end), None)
-    if index is None:
-        return None
-    token, position, sigil = call.tokens[index], "none", None
-    if parent := next(open_calls(call.tokens[:index]), None):
-        sigil, name = split_call_opener(parent.opener)
-        function = settings.functions.get(name)
-        position = position_name(parent.argument_index, len(function.parameters) if function else 0)
-    if isinstance(token, tree.Lexeme) and token.type == "CALL_OPEN":
-        own_sigil, name = split_call_opener(token)
-        if function := settings.functions.get(name):
-            page.signature(name, function).describe(name, function).rule()
-        add_categories(page, _function_guess(own_sigil, name, position, settings))
-    elif not isinstance(token, tree.Lexeme) or token.type in ("LIST_OPEN", "OBJECT_OPEN"):
-        add_categories(page, _guess(token, position, sigil, settings))
-    return (token.start, token.end) if page else None

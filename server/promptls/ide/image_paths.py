@@ -28,13 +28,6 @@ _MARK = re.compile(r"__mark([0-9]+)__")
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:")
 
 
-class _PathEnding(NamedTuple):
-    holder: Path
-    line_number: int
-    line: str
-    end: int
-
-
 def image_paths(analyses: Analyses, prompts: Iterable[Path]) -> set[WrittenPath]:
     """Those that these prompts show, in any case. The prompts must be readable."""
     shown = {path: names for path in prompts if (names := set(_image_names(analyses.of(path))))}
@@ -52,6 +45,13 @@ def image_paths(analyses: Analyses, prompts: Iterable[Path]) -> set[WrittenPath]
         if numbers := _MARK.findall(name):
             found.add(_written_up_to(endings[int(numbers[-1])], _MARK.sub("", name)))
     return {path for path in found if path}
+
+
+class _PathEnding(NamedTuple):
+    holder: Path
+    line_number: int
+    line: str
+    end: int
 
 
 def _image_names(analysis: Analysis) -> Iterator[str]:

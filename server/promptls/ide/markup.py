@@ -42,12 +42,6 @@ def shortened(text: str, limit: int = _LONGEST_VERBATIM) -> str:
     return re.sub(r"[\r\n]", "↵", text)
 
 
-def _code_span(text: str) -> str:
-    ticks = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
-    padding = " " if text.strip(" ") and (text[0] in " `" or text[-1] in " `") else ""
-    return f"{ticks}{padding}{text}{padding}{ticks}"
-
-
 class Page:
     def __init__(self) -> None:
         self._markdown: list[str] = []
@@ -128,6 +122,12 @@ class Page:
 def explained(name: str, explanation: str) -> Page:
     """A word of the language, with our own text about it."""
     return Page().paragraph(Verbatim(name)).paragraph(explanation.replace("`", ""))
+
+
+def _code_span(text: str) -> str:
+    ticks = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    padding = " " if text.strip(" ") and (text[0] in " `" or text[-1] in " `") else ""
+    return f"{ticks}{padding}{text}{padding}{ticks}"
 
 
 def _markdown(part: str) -> str:

@@ -27,12 +27,6 @@ from promptls.workspace.files import real_path
 _MOST_COMPARED = 200
 
 
-class _PartialUse(NamedTuple):
-    holder: Path
-    name: str
-    range: Range
-
-
 def keep_partials(analyses: Analyses, paths: Iterable[Path], moves: Moves, updates: Updates) -> None:
     """Adds to `updates`. The paths must be readable."""
     prompts = {path: analyses.of(path) for path in paths if not analyses.survey.includers_of(path)}
@@ -51,6 +45,12 @@ def keep_partials(analyses: Analyses, paths: Iterable[Path], moves: Moves, updat
                 updates.add(use.holder, Edit(use.range, renamed[use.name]))
         if others := [name for name in new_names[path] if name not in renamed]:
             _declare(path, analysis, others, moves, updates)
+
+
+class _PartialUse(NamedTuple):
+    holder: Path
+    name: str
+    range: Range
 
 
 def _uses_reached(path: Path, analysis: Analysis) -> Iterator[_PartialUse]:

@@ -20,15 +20,6 @@ from promptls.syntax.tree import Group, walk
 _MOST_FINDINGS = 20  # a selection can hold thousands, and no menu can
 
 
-def _harmful_spacing(analysis: Analysis, problems: list[PlacedProblem]) -> list[PlacedProblem]:
-    """Each trial parses a whole line. If all the spaces can go, any of them can, so that is tried first."""
-    hints = [each for each in problems if each.code == "spacing"]
-    edit_count = sum(len(fix.edits) for each in hints for fix in each.fixes)
-    if len(harmless_spacing(analysis, hints)) == edit_count:
-        return []
-    return [each for each in hints if not harmless_spacing(analysis, [each])]
-
-
 def quick_fixes(analysis: Analysis, span: Range) -> Iterator[Action]:
     problems = [
         each for each in analysis.problems(span.start.line, span.end.line) if each.range.touches(span)
@@ -62,6 +53,15 @@ def quick_fixes(analysis: Analysis, span: Range) -> Iterator[Action]:
             start = Position(line, 0)
             comment = Edit(Range(start, start), f"%% ignore: {placed.code}\n")
             yield Action(f"Ignore {placed.code} on this line", "quickfix", partial(list, [comment]), placed)
+
+
+def _harmful_spacing(analysis: Analysis, problems: list[PlacedProblem]) -> list[PlacedProblem]:
+    """Each trial parses a whole line. If all the spaces can go, any of them can, so that is tried first."""
+    hints = [each for each in problems if each.code == "spacing"]
+    edit_count = sum(len(fix.edits) for each in hints for fix in each.fixes)
+    if len(harmless_spacing(analysis, hints)) == edit_count:
+        return []
+    return [each for each in hints if not harmless_spacing(analysis, [each])]
 
 
 def _is_about_an_optional(analysis: Analysis, placed: PlacedProblem) -> bool:

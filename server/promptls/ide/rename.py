@@ -33,21 +33,6 @@ _TOML_BARE_KEY = re.compile(r"[A-Za-z0-9_-]+")
 _CHANGES_MEANING = "It would change what a prompt says, or what it asks of a reply"
 
 
-def _declared_names(name: Name, settings: Settings) -> Collection[str]:
-    """Those of its kind, beside it."""
-    match name.kind:
-        case "variable":
-            return settings.dialect.variables
-        case "field":
-            return fields_beside(name, settings)
-        case "item":
-            return ()  # it may hide any other, as long as that changes nothing
-        case "function":
-            return settings.declared
-        case "fragment":
-            return settings.include
-
-
 def check_renameable(name: Name, settings: Settings) -> None:
     """Raises Unwritable."""
     if name.kind == "item":
@@ -78,12 +63,6 @@ def check_new_name(name: Name, new_name: str, settings: Settings) -> None:
     taken = settings.functions if is_function else _declared_names(name, settings)
     if new_name != name.text and new_name in taken:
         raise Unwritable(f"There is a {name.kind} called `{new_name}` already")
-
-
-def _written(kind: str, name: str) -> re.Pattern[str]:
-    if kind == "function":
-        return re.compile(rf"{re.escape(Sigil.EAGER)}{re.escape(name)}\(")
-    return re.compile(rf"\{{\{{{'>' if kind == 'fragment' else ''}[ \t]*{re.escape(name)}(?![\w-])")
 
 
 def rename(analysis: Analysis, name: Name, new_name: str) -> list[Edit]:
@@ -125,6 +104,27 @@ def rename_everywhere(analyses: Analyses, start: Path, name: Name, new_name: str
             renamed = _renamed(name, new_name) if path in scope.files else {}
             require_same_meaning(analysis, after.of(path), _CHANGES_MEANING, renamed)
     return edits
+
+
+def _declared_names(name: Name, settings: Settings) -> Collection[str]:
+    """Those of its kind, beside it."""
+    match name.kind:
+        case "variable":
+            return settings.dialect.variables
+        case "field":
+            return fields_beside(name, settings)
+        case "item":
+            return ()  # it may hide any other, as long as that changes nothing
+        case "function":
+            return settings.declared
+        case "fragment":
+            return settings.include
+
+
+def _written(kind: str, name: str) -> re.Pattern[str]:
+    if kind == "function":
+        return re.compile(rf"{re.escape(Sigil.EAGER)}{re.escape(name)}\(")
+    return re.compile(rf"\{{\{{{'>' if kind == 'fragment' else ''}[ \t]*{re.escape(name)}(?![\w-])")
 
 
 def _renamed(name: Name, new_name: str) -> Renamed:

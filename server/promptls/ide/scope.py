@@ -69,11 +69,6 @@ def fragments_used(analyses: Analyses, path: Path) -> list[Path]:
     return [analyses.known_as(each.file.path) for each in fragments if each.content.document]
 
 
-def _users_of(analyses: Analyses, fragment: Path) -> list[Path]:
-    includers = analyses.survey.includers_of(fragment)
-    return [each for each in includers if fragment in fragments_used(analyses, each)] or includers
-
-
 def prompts_of(analyses: Analyses, project: Project) -> dict[Path, Analysis]:
     """The whole prompts that take their defaults from this config."""
     found = {}
@@ -82,3 +77,8 @@ def prompts_of(analyses: Analyses, project: Project) -> dict[Path, Analysis]:
             with suppress(*UNREADABLE):
                 found[path] = analyses.of(path)
     return found
+
+
+def _users_of(analyses: Analyses, fragment: Path) -> list[Path]:
+    includers = analyses.survey.includers_of(fragment)
+    return [each for each in includers if fragment in fragments_used(analyses, each)] or includers

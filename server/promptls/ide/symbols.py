@@ -36,18 +36,6 @@ class Symbol(NamedTuple):
     children: Sequence["Symbol"] = ()
 
 
-def _detail(section: str, name: str, value: Data, settings: Settings) -> str | None:
-    """None if the entry declares nothing."""
-    if section == "vars" and name in settings.variables:
-        return counted(len(settings.variables[name].values), "value")
-    if section == "functions" and name in settings.declared:
-        return settings.declared[name].signature
-    if section == "inputs" and name in settings.inputs:
-        return "input"
-    named = {"data": settings.data, "include": settings.include}.get(section, {}).get(name)
-    return value.text if named and named.value is value else None
-
-
 def declarations(mapping: Data | None, text: str, settings: Settings) -> Iterator[Symbol]:
     """Those of a front matter or a project config."""
     placement = Placement(0, text)
@@ -63,23 +51,6 @@ def declarations(mapping: Data | None, text: str, settings: Settings) -> Iterato
                 yield Symbol(key.text, kind, detail, placement.range(start, end), name_range)
 
 
-def _entries(section: str, data: Data) -> Iterable[tuple[Data, Data]]:
-    """Each name in a section, with what it declares."""
-    if section == "inputs":
-        return [(each, each) for each in data.items or ()]
-    if section == "functions" and data.items:
-        return _listed_tools(data.items)
-    return data.entries or ()
-
-
-def _listed_tools(items: Sequence[Data]) -> Iterator[tuple[Data, Data]]:
-    for item in items:
-        if name := (item.get("function") or item).get("name"):
-            yield name, item
-        elif inner := next(filter(None, map(item.get, WRAPPERS)), None):
-            yield from _listed_tools(inner.items or [inner])
-
-
 def inside_quotes(text: str, name: str, start: int, end: int) -> tuple[int, int]:
     found = text.find(name, start, end)
     return (found, found + len(name)) if found >= 0 else (start, end)
@@ -87,28 +58,6 @@ def inside_quotes(text: str, name: str, start: int, end: int) -> tuple[int, int]
 
 def own_declarations(analysis: Analysis) -> Iterator[Symbol]:
     return declarations(analysis.front_matter.mapping, analysis.front_matter.text, analysis.settings)
-
-
-def _input_symbols(analysis: Analysis) -> list[Symbol]:
-    """Those that the file's own `input` names, each with the fields that its schema gives it."""
-    settings, placement = analysis.settings, Placement(0, analysis.front_matter.text)
-    children: dict[FieldPath, list[Symbol]] = {}
-    keys = settings.input_keys if analysis.front_matter.mapping else {}
-    for path in sorted(keys, key=len, reverse=True):
-        key = keys[path][0]
-        if key.config or not key.name.strip() or (key.role != "field" and len(path) > 1):
-            continue
-        fields = children.get(path, [])
-        spans = [placement.range(key.data.start, key.data.end), *(field.range for field in fields)]
-        whole = Range(min(span.start for span in spans), max(span.end for span in spans))
-        detail = shortened(type_text(typed_at(settings.input_type, path).type), 60)
-        holder = path[:-1]
-        while holder and holder[-1] is None:
-            holder = holder[:-1]
-        kind: Literal["field", "variable"] = "field" if holder else "variable"
-        symbol = Symbol(key.name, kind, detail, whole, placement.range(*key.span), fields)
-        children.setdefault(holder, []).append(symbol)
-    return children.get((), [])
 
 
 def message_symbols(analysis: Analysis, span: PromptSpan) -> Iterator[Symbol]:
@@ -146,3 +95,54 @@ def matches(query: str, name: str) -> bool:
     """Whether the name holds the query's letters in order, in any case."""
     letters = iter(name.lower())
     return all(letter in letters for letter in query.lower())
+
+
+def _detail(section: str, name: str, value: Data, settings: Settings) -> str | None:
+    """None if the entry declares nothing."""
+    if section == "vars" and name in settings.variables:
+        return counted(len(settings.variables[name].values), "value")
+    if section == "functions" and name in settings.declared:
+        return settings.declared[name].signature
+    if section == "inputs" and name in settings.inputs:
+        return "input"
+    named = {"data": settings.data, "include": settings.include}.get(section, {}).get(name)
+    return value.text if named and named.value is value else None
+
+
+def _entries(section: str, data: Data) -> Iterable[tuple[Data, Data]]:
+    """Each name in a section, with what it declares."""
+    if section == "inputs":
+        return [(each, each) for each in data.items or ()]
+    if section == "functions" and data.items:
+        return _listed_tools(data.items)
+    return data.entries or ()
+
+
+def _listed_tools(items: Sequence[Data]) -> Iterator[tuple[Data, Data]]:
+    for item in items:
+        if name := (item.get("function") or item).get("name"):
+            yield name, item
+        elif inner := next(filter(None, map(item.get, WRAPPERS)), None):
+            yield from _listed_tools(inner.items or [inner])
+
+
+def _input_symbols(analysis: Analysis) -> list[Symbol]:
+    """Those that the file's own `input` names, each with the fields that its schema gives it."""
+    settings, placement = analysis.settings, Placement(0, analysis.front_matter.text)
+    children: dict[FieldPath, list[Symbol]] = {}
+    keys = settings.input_keys if analysis.front_matter.mapping else {}
+    for path in sorted(keys, key=len, reverse=True):
+        key = keys[path][0]
+        if key.config or not key.name.strip() or (key.role != "field" and len(path) > 1):
+            continue
+        fields = children.get(path, [])
+        spans = [placement.range(key.data.start, key.data.end), *(field.range for field in fields)]
+        whole = Range(min(span.start for span in spans), max(span.end for span in spans))
+        detail = shortened(type_text(typed_at(settings.input_type, path).type), 60)
+        holder = path[:-1]
+        while holder and holder[-1] is None:
+            holder = holder[:-1]
+        kind: Literal["field", "variable"] = "field" if holder else "variable"
+        symbol = Symbol(key.name, kind, detail, whole, placement.range(*key.span), fields)
+        children.setdefault(holder, []).append(symbol)
+    return children.get((), [])

@@ -17,14 +17,6 @@ class YamlPlace(NamedTuple):
     closers: str  # of the brackets that are open, the innermost first
 
 
-@dataclass
-class _YamlLevel:
-    indent: int = 0
-    closer: str = ""  # empty for a level that is made by indentation
-    is_list: bool = False
-    key: str | None = None
-
-
 def yaml_place(lines: Sequence[str]) -> YamlPlace | None:
     """The last line ends at the cursor. None in a comment, or right after a colon."""
     levels: list[_YamlLevel] = []
@@ -40,6 +32,14 @@ def yaml_place(lines: Sequence[str]) -> YamlPlace | None:
     is_key = not levels[-1].is_list and levels[-1].key is None
     path = tuple(level.key for level in (levels[:-1] if is_key else levels))
     return YamlPlace(path, is_key, start, "".join(level.closer for level in reversed(levels)))
+
+
+@dataclass
+class _YamlLevel:
+    indent: int = 0
+    closer: str = ""  # empty for a level that is made by indentation
+    is_list: bool = False
+    key: str | None = None
 
 
 def _read_line(line: str, levels: list[_YamlLevel]) -> int | None:

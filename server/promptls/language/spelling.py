@@ -51,6 +51,45 @@ class _Names:
 _names_of = lru_cache(maxsize=16)(_Names)
 
 
+def nearest(name: str, known: Collection[str], cutoff: float = 0.6) -> list[str]:
+    """Up to three, the likeliest first."""
+    if len(name) > _LONGEST_NAME:
+        return []
+    lower = name.lower()
+    names = _candidates(lower, known)
+    return [names.by_lower_case[each] for each in names.likeliest(lower, names.ranked(lower), cutoff)]
+
+
+def nearest_function(name: str, known: Collection[str]) -> list[str]:
+    """Like `nearest`, but `sqrt` also finds `square_root`."""
+    if len(name) > _LONGEST_NAME:
+        return []
+    lower = name.lower()
+    names = _candidates(lower, known)
+    close = names.likeliest(lower, names.ranked(lower), 0.6)
+    abbreviated = [each for each in names.by_initial.get(lower[0], ()) if _is_abbreviation(lower, each)]
+    # People abbreviate with the initials of a name's words, and seldom mistype its first letter.
+    abbreviated.sort(key=lambda each: (any(word[:1] not in lower for word in each.split("_")), len(each)))
+    typos = [each for each in close[:1] if each[0] == lower[0]]
+    begun = [each for each in abbreviated if each.startswith(lower)]
+    found = list(dict.fromkeys(begun[:1] + typos + abbreviated[:2] + close))
+    found = [names.by_lower_case[each] for each in found]
+    if lower not in names.by_lower_case and len(lower) >= _SHORTEST_ABBREVIATION:
+        found[:0] = _built_ins_about(lower, known)
+        # A name of one word that starts so, like `length` for `len`, leaves no doubt.
+        if all("_" in each for each in begun):
+            found += _built_ins_begun_by(lower, known)
+    return list(dict.fromkeys(found))[:3]
+
+
+def did_you_mean(names: list[str]) -> str:
+    return ". Did you mean " + " or ".join(f"`{name}`" for name in names) + "?" if names else ""
+
+
+def renamings(names: Collection[str], start: int, end: int) -> tuple[Fix, ...]:
+    return tuple(replace_with(f"Change to `{name}`", start, end, name) for name in names)
+
+
 @lru_cache(maxsize=4)
 def _in_both_orders(known: frozenset[str]) -> tuple[list[tuple[str, str]], list[tuple[str, str]]]:
     return sorted((each.lower(), each) for each in known), sorted(
@@ -96,42 +135,3 @@ def _built_ins_by_word() -> dict[str, list[str]]:
 def _is_abbreviation(short: str, name: str) -> bool:
     letters = iter(name)
     return len(short) >= _SHORTEST_ABBREVIATION and all(letter in letters for letter in short)
-
-
-def nearest(name: str, known: Collection[str], cutoff: float = 0.6) -> list[str]:
-    """Up to three, the likeliest first."""
-    if len(name) > _LONGEST_NAME:
-        return []
-    lower = name.lower()
-    names = _candidates(lower, known)
-    return [names.by_lower_case[each] for each in names.likeliest(lower, names.ranked(lower), cutoff)]
-
-
-def nearest_function(name: str, known: Collection[str]) -> list[str]:
-    """Like `nearest`, but `sqrt` also finds `square_root`."""
-    if len(name) > _LONGEST_NAME:
-        return []
-    lower = name.lower()
-    names = _candidates(lower, known)
-    close = names.likeliest(lower, names.ranked(lower), 0.6)
-    abbreviated = [each for each in names.by_initial.get(lower[0], ()) if _is_abbreviation(lower, each)]
-    # People abbreviate with the initials of a name's words, and seldom mistype its first letter.
-    abbreviated.sort(key=lambda each: (any(word[:1] not in lower for word in each.split("_")), len(each)))
-    typos = [each for each in close[:1] if each[0] == lower[0]]
-    begun = [each for each in abbreviated if each.startswith(lower)]
-    found = list(dict.fromkeys(begun[:1] + typos + abbreviated[:2] + close))
-    found = [names.by_lower_case[each] for each in found]
-    if lower not in names.by_lower_case and len(lower) >= _SHORTEST_ABBREVIATION:
-        found[:0] = _built_ins_about(lower, known)
-        # A name of one word that starts so, like `length` for `len`, leaves no doubt.
-        if all("_" in each for each in begun):
-            found += _built_ins_begun_by(lower, known)
-    return list(dict.fromkeys(found))[:3]
-
-
-def did_you_mean(names: list[str]) -> str:
-    return ". Did you mean " + " or ".join(f"`{name}`" for name in names) + "?" if names else ""
-
-
-def renamings(names: Collection[str], start: int, end: int) -> tuple[Fix, ...]:
-    return tuple(replace_with(f"Change to `{name}`", start, end, name) for name in names)

@@ -39,20 +39,6 @@ def load(path: str | os.PathLike[str]) -> Prompt:
     return Prompt(Path(path))
 
 
-def _request(settings: Settings, messages: list[Message]) -> dict[str, Any]:
-    return as_arguments(request_body(request_for(settings, messages), settings.model))
-
-
-def _request_in(protocol: str, settings: Settings, messages: list[Message]) -> dict[str, Any]:
-    if protocol == "openai":
-        return _request(settings, messages)
-    if protocol != "anthropic":
-        raise ValueError(f'the protocol must be "openai" or "anthropic", and not {protocol!r}')
-    from promptls.language.protocols import anthropic  # most applications never need it
-
-    return anthropic.as_arguments(anthropic.request_body(request_for(settings, messages), settings.model))
-
-
 class Prompt:
     """Only `variants` reads the `cases` file, so an application can ship without it."""
 
@@ -139,27 +125,6 @@ class Prompt:
         return f"Prompt({str(self.path)!r})"
 
 
-def _why_several(first: resolved.ResolvedPrompt, others: Sequence[resolved.ResolvedPrompt]) -> str:
-    """Names the first group, since its author may have meant it as text."""
-    for prompt in first, *others:
-        if group := next((group for group in prompt.groups if group.count > 1), None):
-            part = prompt.part_of[group]
-            start = part.range_of(group.start, group.end).start
-            place = f"{part.path + ', ' if part.path else ''}line {start.line + 1}, column {start.column + 1}"
-            kind = "an optional" if group.is_optional else "a choice"
-            written, escaped = group.source[group.start : group.end], _with_backslashes(group)
-            return (
-                f"{quote(written)} at {place} is {kind}. If it is meant as text, write {quote(escaped, 60)}"
-            )
-    line = others[0].span.first + 1
-    return f"a second prompt starts on line {line}. If a `===` above it is meant as text, write `\\===`"
-
-
-def _with_backslashes(group: Group) -> str:
-    edges = [group.start, *(start for start, _ in group.delimiters), group.end]
-    return "\\".join(group.source[start:end] for start, end in pairwise(edges))
-
-
 class Wording:
     """A prompt with its choices made, and a value for each variable that is not part of a case."""
 
@@ -210,3 +175,38 @@ class Wordings(LazySequence[Wording]):
 
     def _item(self, prompt_index: int, index: int) -> Wording:
         return Wording(self, prompt_index, index)
+
+
+def _request(settings: Settings, messages: list[Message]) -> dict[str, Any]:
+    return as_arguments(request_body(request_for(settings, messages), settings.model))
+
+
+def _request_in(protocol: str, settings: Settings, messages: list[Message]) -> dict[str, Any]:
+    if protocol == "openai":
+        return _request(settings, messages)
+    if protocol != "anthropic":
+        raise ValueError(f'the protocol must be "openai" or "anthropic", and not {protocol!r}')
+    from promptls.language.protocols import anthropic  # most applications never need it
+
+    return anthropic.as_arguments(anthropic.request_body(request_for(settings, messages), settings.model))
+
+
+def _why_several(first: resolved.ResolvedPrompt, others: Sequence[resolved.ResolvedPrompt]) -> str:
+    """Names the first group, since its author may have meant it as text."""
+    for prompt in first, *others:
+        if group := next((group for group in prompt.groups if group.count > 1), None):
+            part = prompt.part_of[group]
+            start = part.range_of(group.start, group.end).start
+            place = f"{part.path + ', ' if part.path else ''}line {start.line + 1}, column {start.column + 1}"
+            kind = "an optional" if group.is_optional else "a choice"
+            written, escaped = group.source[group.start : group.end], _with_backslashes(group)
+            return (
+                f"{quote(written)} at {place} is {kind}. If it is meant as text, write {quote(escaped, 60)}"
+            )
+    line = others[0].span.first + 1
+    return f"a second prompt starts on line {line}. If a `===` above it is meant as text, write `\\===`"
+
+
+def _with_backslashes(group: Group) -> str:
+    edges = [group.start, *(start for start, _ in group.delimiters), group.end]
+    return "\\".join(group.source[start:end] for start, end in pairwise(edges))

@@ -19,25 +19,6 @@ Typed = TypeVar("Typed")
 Dispatch = Callable[[str, Any], Future[Any]]
 
 
-class _LockedWriter:
-    """Lanes write from their own threads."""
-
-    def __init__(self, stream: BinaryIO, on_broken: Callable[[], None]) -> None:
-        self._stream, self._on_broken, self._lock = stream, on_broken, threading.Lock()
-
-    def write(self, data: bytes) -> None:
-        with self._lock:
-            try:
-                self._stream.write(data)
-                self._stream.flush()
-            except OSError:
-                self._on_broken()
-
-    def close(self) -> None:
-        with self._lock:
-            self._stream.close()
-
-
 class Connection(JsonRPCProtocol):
     def __init__(self, output: BinaryIO) -> None:
         super().__init__(self, default_converter())  # type: ignore[arg-type, no-untyped-call]
@@ -143,3 +124,22 @@ class Connection(JsonRPCProtocol):
         """pygls has logged it already."""
         if isinstance(error, json.JSONDecodeError | UnicodeDecodeError | RecursionError):
             self._send_error(None, exceptions.JsonRpcParseError())
+
+
+class _LockedWriter:
+    """Lanes write from their own threads."""
+
+    def __init__(self, stream: BinaryIO, on_broken: Callable[[], None]) -> None:
+        self._stream, self._on_broken, self._lock = stream, on_broken, threading.Lock()
+
+    def write(self, data: bytes) -> None:
+        with self._lock:
+            try:
+                self._stream.write(data)
+                self._stream.flush()
+            except OSError:
+                self._on_broken()
+
+    def close(self) -> None:
+        with self._lock:
+            self._stream.close()

@@ -54,11 +54,6 @@ def entries(session: Session) -> list[Entry]:
     return found
 
 
-def _used(file: OpenFile, use: Callable[[OpenFile], Iterable[Item]]) -> Steps[list[Item]]:
-    yield from settled(file)
-    return (yield from collect(file, use(file)))
-
-
 def with_file(
     session: Session, entry: Entry, use: Callable[[OpenFile], Iterable[Item]], is_check: bool = False
 ) -> Steps[list[Item]]:
@@ -91,3 +86,8 @@ def with_file(
     if is_check:
         session.checked[entry.path] = Checked(entry.stamp, entry.basis, reader.dependencies.versions)
     return items
+
+
+def _used(file: OpenFile, use: Callable[[OpenFile], Iterable[Item]]) -> Steps[list[Item]]:
+    yield from settled(file)
+    return (yield from collect(file, use(file)))

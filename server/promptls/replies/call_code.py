@@ -39,26 +39,6 @@ def read_code(text: str, start: int) -> CodeCall:
     return CodeCall(parsed, start + length - len(_OPENER))
 
 
-def _parsed(source: str) -> ParsedCall:
-    opener = any_opener().match(source)
-    assert opener is not None
-    return parse_call(opener, NO_DELIMITERS, lambda _: None)
-
-
-def _without_trailing_commas(source: str) -> str:
-    """Up to the call's closer. A space takes each comma's place, so that offsets stay."""
-    pieces, done, depth, end = [], 0, 0, len(source)
-    for piece in _PIECE.finditer(source):
-        depth += bool(piece["opens"]) - bool(piece["closes"])
-        if piece["trailing"]:
-            pieces.append(source[done : piece.start()])
-            done = piece.end()
-        if not depth:
-            end = piece.end()
-            break
-    return " ".join([*pieces, source[done:end]])
-
-
 def arguments_of(code: CodeCall, function: Function | None, is_answer: bool = False) -> dict[str, Any]:
     """Raises ValueError. Only in an author's answer may a placeholder stand for any value of its type."""
     call, problem, _ = code.parsed
@@ -84,6 +64,26 @@ def type_of(placeholder: tree.Placeholder) -> Type:
     """What it matches. `@float` takes a whole number too."""
     found = PLACEHOLDER_TYPES[placeholder.text]
     return SOME_NUMBER if found is FLOAT else found
+
+
+def _parsed(source: str) -> ParsedCall:
+    opener = any_opener().match(source)
+    assert opener is not None
+    return parse_call(opener, NO_DELIMITERS, lambda _: None)
+
+
+def _without_trailing_commas(source: str) -> str:
+    """Up to the call's closer. A space takes each comma's place, so that offsets stay."""
+    pieces, done, depth, end = [], 0, 0, len(source)
+    for piece in _PIECE.finditer(source):
+        depth += bool(piece["opens"]) - bool(piece["closes"])
+        if piece["trailing"]:
+            pieces.append(source[done : piece.start()])
+            done = piece.end()
+        if not depth:
+            end = piece.end()
+            break
+    return " ".join([*pieces, source[done:end]])
 
 
 def _are_the_arguments(members: dict[str, Any], function: Function | None) -> bool:

@@ -35,35 +35,6 @@ _TAG_AT_END = lazy_regex(rf"(<{_NAME}> | \[think\] | ◁think▷) (\s*+) \Z", _F
 _NOT_A_LETTER = lazy_regex(r"[\W_]")
 
 
-def _end_of_block(text: str, opener: re.Match[str]) -> int | None:
-    """None if it is never closed. A `<reflection>` inside a `<think>` does not end it."""
-    name = _NOT_A_LETTER.sub("", opener[0].lower())[:4]
-    for closer in _ANY_CLOSER.finditer(text, opener.end()):
-        if not closer[0].startswith("</") or closer[0].lower().replace(":", "").startswith(f"</{name}"):
-            return closer.end()
-    return None
-
-
-def _reasoning_in(text: str) -> Iterator[tuple[int, int]]:
-    done = 0
-    unclosed: set[str] = set()  # so that the rest is searched once for each kind of tag
-    while found := _TAG_OR_QUOTE.search(text, done):
-        done = found.end()
-        is_in_sentence = _IN_MID_SENTENCE.match(text, found.start())
-        if not found.lastgroup or (is_in_sentence and _CALLED_A_TAG.match(text, done)):
-            continue
-        if found["closer"]:
-            yield 0, done  # with no opener, the chat template held it
-        elif found[0].lower() not in unclosed and (end := _end_of_block(text, found)):
-            yield found.start(), end
-            done = end
-        elif is_in_sentence:
-            unclosed.add(found[0].lower())
-        else:
-            yield found.start(), len(text)
-            return
-
-
 def without_reasoning(text: str) -> str:
     """Reasoning becomes line ends of the same length, so offsets stay true."""
     if not _ANY_TAG.search(text):
@@ -97,3 +68,32 @@ def blanked(text: str, spans: list[tuple[int, int]]) -> str:
         pieces += text[done:start], "\n" * (end - start)
         done = end
     return "".join(pieces) + text[done:]
+
+
+def _end_of_block(text: str, opener: re.Match[str]) -> int | None:
+    """None if it is never closed. A `<reflection>` inside a `<think>` does not end it."""
+    name = _NOT_A_LETTER.sub("", opener[0].lower())[:4]
+    for closer in _ANY_CLOSER.finditer(text, opener.end()):
+        if not closer[0].startswith("</") or closer[0].lower().replace(":", "").startswith(f"</{name}"):
+            return closer.end()
+    return None
+
+
+def _reasoning_in(text: str) -> Iterator[tuple[int, int]]:
+    done = 0
+    unclosed: set[str] = set()  # so that the rest is searched once for each kind of tag
+    while found := _TAG_OR_QUOTE.search(text, done):
+        done = found.end()
+        is_in_sentence = _IN_MID_SENTENCE.match(text, found.start())
+        if not found.lastgroup or (is_in_sentence and _CALLED_A_TAG.match(text, done)):
+            continue
+        if found["closer"]:
+            yield 0, done  # with no opener, the chat template held it
+        elif found[0].lower() not in unclosed and (end := _end_of_block(text, found)):
+            yield found.start(), end
+            done = end
+        elif is_in_sentence:
+            unclosed.add(found[0].lower())
+        else:
+            yield found.start(), len(text)
+            return

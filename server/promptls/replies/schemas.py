@@ -16,10 +16,6 @@ from promptls.syntax.problem import quote
 _LONGEST_MESSAGE = 200
 
 
-def _place(path: tuple[Step, ...]) -> str:
-    return quote(path_text(("$", *path)), 120)
-
-
 def invalidity(value: object, wanted: Type) -> str | None:
     """The path that does not fit, and why."""
     misfit = misfit_of(value, wanted)
@@ -52,6 +48,10 @@ class Schema:
 
         error = best_match(self._validator.iter_errors(value))
         return f"{_place(tuple(error.absolute_path))}: {error.message[:_LONGEST_MESSAGE]}" if error else None
+
+
+def _place(path: tuple[Step, ...]) -> str:
+    return quote(path_text(("$", *path)), 120)
 
 
 def _for_validator(schema: dict[str, Any]) -> dict[str, Any]:

@@ -170,6 +170,66 @@ class FormatVerifierJson(_BuiltIn):
     _candidates, _likely = staticmethod(json_in), staticmethod(likely_json_in)
 
 
+class _Calls(FormatVerifierBase):
+    """With no functions to go by, it reads JSON, and `##` calls whose arguments have names."""
+
+    cls = list
+
+    def _search(self, text: str, pick: Pick) -> Extracted:
+        calls = CallReader(Settings()).written_in(text)
+        if flawed := next((each for each in calls if each.flaw), None):
+            raise ReplyError(f"a call cannot be read: {flawed.flaw}")
+        if not calls:
+            raise ReplyError("found no call")
+        return Extracted([each.as_json() for each in calls], span_of(calls), "written")
+
+
+_BUILT_IN: dict[str, type[FormatVerifierBase]] = {
+    "int": FormatVerifierInt,
+    "float": FormatVerifierFloat,
+    "bool": _Bool,
+    "list[int]": FormatVerifierListInt,
+    "list[float]": _ListFloat,
+    "list[str]": FormatVerifierHumanReadableList,
+    "json": FormatVerifierJson,
+    "call": _Calls,
+}
+
+
+def verifier_for(expect: str | Mapping[str, Any] | Verifier) -> FormatVerifierBase:
+    """Raises LookupError. For a name that a package registers, this runs that package's code."""
+    if isinstance(expect, Mapping):
+        return _verifier_of(expect)
+    found = (_BUILT_IN.get(expect) or registry.load(expect)) if isinstance(expect, str) else expect
+    verifier = found() if isinstance(found, type) else found
+    if not isinstance(verifier, FormatVerifierBase):
+        raise LookupError(f"the verifier {expect!r} is no FormatVerifierBase")
+    return verifier
+
+
+def as_json(value: Any) -> Any:
+    """An installed verifier may give any object. One that JSON lacks becomes its text."""
+    return json.loads(json.dumps(value, default=str, skipkeys=True))
+
+
+def extract(text: str, expect: str | Mapping[str, Any] | Verifier, pick: Pick = None) -> Extracted:
+    """The answer in a reply. Raises ReplyError if there is none, or if several are left and no `pick`."""
+    if pick not in (None, "first", "last"):
+        raise ValueError(f"pick must be 'first', 'last' or None, not {pick!r}")
+    return verifier_for(expect)._extract(text, pick)
+
+
+class NerifFormat:
+    def try_convert(self, text: str, verifier: Verifier) -> Any:
+        """The value in a reply. Raises ValueError if there is none."""
+        return (verifier() if isinstance(verifier, type) else verifier)(text)
+
+    @staticmethod
+    def json_parse(text: str) -> Any:
+        """The JSON in a reply, also in prose or a code fence. Raises ValueError if there is none."""
+        return FormatVerifierJson()(text)
+
+
 class _OneOf(_BuiltIn):
     _noun, _kind = "label", AnswerKind.LABEL
 
@@ -205,32 +265,6 @@ class _OfSchema(FormatVerifierJson):
         return candidate.value
 
 
-class _Calls(FormatVerifierBase):
-    """With no functions to go by, it reads JSON, and `##` calls whose arguments have names."""
-
-    cls = list
-
-    def _search(self, text: str, pick: Pick) -> Extracted:
-        calls = CallReader(Settings()).written_in(text)
-        if flawed := next((each for each in calls if each.flaw), None):
-            raise ReplyError(f"a call cannot be read: {flawed.flaw}")
-        if not calls:
-            raise ReplyError("found no call")
-        return Extracted([each.as_json() for each in calls], span_of(calls), "written")
-
-
-_BUILT_IN: dict[str, type[FormatVerifierBase]] = {
-    "int": FormatVerifierInt,
-    "float": FormatVerifierFloat,
-    "bool": _Bool,
-    "list[int]": FormatVerifierListInt,
-    "list[float]": _ListFloat,
-    "list[str]": FormatVerifierHumanReadableList,
-    "json": FormatVerifierJson,
-    "call": _Calls,
-}
-
-
 def _verifier_of(expect: Mapping[str, Any]) -> FormatVerifierBase:
     labels = expect.get(ONE_OF)
     if isinstance(labels, list | tuple) and labels and all(label_text(each).strip() for each in labels):
@@ -241,37 +275,3 @@ def _verifier_of(expect: Mapping[str, Any]) -> FormatVerifierBase:
         return _OfSchema(expect.get(SCHEMA, dict(expect)))
     except ValueError as reason:
         raise LookupError(f"cannot use the schema: {reason}") from None
-
-
-def verifier_for(expect: str | Mapping[str, Any] | Verifier) -> FormatVerifierBase:
-    """Raises LookupError. For a name that a package registers, this runs that package's code."""
-    if isinstance(expect, Mapping):
-        return _verifier_of(expect)
-    found = (_BUILT_IN.get(expect) or registry.load(expect)) if isinstance(expect, str) else expect
-    verifier = found() if isinstance(found, type) else found
-    if not isinstance(verifier, FormatVerifierBase):
-        raise LookupError(f"the verifier {expect!r} is no FormatVerifierBase")
-    return verifier
-
-
-def as_json(value: Any) -> Any:
-    """An installed verifier may give any object. One that JSON lacks becomes its text."""
-    return json.loads(json.dumps(value, default=str, skipkeys=True))
-
-
-def extract(text: str, expect: str | Mapping[str, Any] | Verifier, pick: Pick = None) -> Extracted:
-    """The answer in a reply. Raises ReplyError if there is none, or if several are left and no `pick`."""
-    if pick not in (None, "first", "last"):
-        raise ValueError(f"pick must be 'first', 'last' or None, not {pick!r}")
-    return verifier_for(expect)._extract(text, pick)
-
-
-class NerifFormat:
-    def try_convert(self, text: str, verifier: Verifier) -> Any:
-        """The value in a reply. Raises ValueError if there is none."""
-        return (verifier() if isinstance(verifier, type) else verifier)(text)
-
-    @staticmethod
-    def json_parse(text: str) -> Any:
-        """The JSON in a reply, also in prose or a code fence. Raises ValueError if there is none."""
-        return FormatVerifierJson()(text)

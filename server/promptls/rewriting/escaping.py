@@ -7,18 +7,6 @@ from promptls.syntax import grammar
 from promptls.syntax.dialect import Delimiters, Dialect
 from promptls.syntax.lexer import LineLexer
 
-
-@lru_cache(maxsize=8)
-def _escapable(delimiters: Delimiters) -> re.Pattern[str]:
-    texts = sorted({text for _, text in delimiters.roles}, key=len, reverse=True)
-    targets = [
-        r"(?P<braces>\{(?=\{))",
-        "(?P<call>" + grammar.pattern("TOOL_OPEN").removesuffix(r"\(") + r")(?=\()",
-        *map(re.escape, texts),
-    ]
-    return re.compile(rf"(?P<run>(?<!\\)\\++|)(?P<target>{'|'.join(targets)})")
-
-
 _LINE_MARKER = re.compile(r"^(\\*)(?=%%|===[ \t]*$)", re.MULTILINE)
 
 
@@ -47,6 +35,17 @@ def escape(text: str, dialect: Dialect, starts_line: bool, before_syntax: bool, 
 
     text = _LINE_MARKER.sub(escaped_marker, text)
     return text + text[len(text.rstrip("\\")) :] if before_syntax else text
+
+
+@lru_cache(maxsize=8)
+def _escapable(delimiters: Delimiters) -> re.Pattern[str]:
+    texts = sorted({text for _, text in delimiters.roles}, key=len, reverse=True)
+    targets = [
+        r"(?P<braces>\{(?=\{))",
+        "(?P<call>" + grammar.pattern("TOOL_OPEN").removesuffix(r"\(") + r")(?=\()",
+        *map(re.escape, texts),
+    ]
+    return re.compile(rf"(?P<run>(?<!\\)\\++|)(?P<target>{'|'.join(targets)})")
 
 
 def _escaped_end(match: re.Match[str], dialect: Dialect) -> int | None:

@@ -87,6 +87,30 @@ def set_entries(analysis: Analysis, section: str, entries: Mapping[str, str]) ->
     return smallest_edit(0, old, text)
 
 
+def with_declaration(declaration: Edit, use: Edit) -> list[Edit]:
+    """New front matter may start just where the other edit does, and must come first."""
+    if declaration.range.end == use.range.start:
+        return [Edit(Range(declaration.range.start, use.range.end), declaration.text + use.text)]
+    return [declaration, use]
+
+
+def remove_entry(text: str, key: Data, value: Data) -> Edit:
+    """With its line, or its comma. Raises Unwritable."""
+    start = key.start
+    if value.start < start or "&" in text[start : value.start + 1]:
+        raise Unwritable("Its value is shared through a YAML anchor")
+    end = len(text[: max(value.end, key.end + 1)].rstrip())
+    line_start = text.rfind("\n", 0, start) + 1
+    rest = text[end : text.index("\n", end)].strip()
+    if not text[line_start:start].strip() and rest[:1] in ("", "#"):
+        start, end = line_start, text.index("\n", end) + 1
+    elif rest.startswith(","):
+        end = len(text) - len(text[text.index(",", end) + 1 :].lstrip(" "))
+    elif text[:start].rstrip().endswith(","):
+        start = text.rindex(",", 0, start)
+    return Edit(Placement(0, text).range(start, end), "")
+
+
 def _indent(text: str, data: Data) -> str:
     return " " * (data.start - text.rfind("\n", 0, data.start) - 1)
 
@@ -127,27 +151,3 @@ def _change(text: str, data: Data, key: str, value: str) -> tuple[int, int, str]
         return last_end, last_end, f", {key}: {value}"
     line_end = text.index("\n", last_end)
     return line_end, line_end, f"\n{_indent(text, data.entries[0][0])}{key}: {value}"
-
-
-def with_declaration(declaration: Edit, use: Edit) -> list[Edit]:
-    """New front matter may start just where the other edit does, and must come first."""
-    if declaration.range.end == use.range.start:
-        return [Edit(Range(declaration.range.start, use.range.end), declaration.text + use.text)]
-    return [declaration, use]
-
-
-def remove_entry(text: str, key: Data, value: Data) -> Edit:
-    """With its line, or its comma. Raises Unwritable."""
-    start = key.start
-    if value.start < start or "&" in text[start : value.start + 1]:
-        raise Unwritable("Its value is shared through a YAML anchor")
-    end = len(text[: max(value.end, key.end + 1)].rstrip())
-    line_start = text.rfind("\n", 0, start) + 1
-    rest = text[end : text.index("\n", end)].strip()
-    if not text[line_start:start].strip() and rest[:1] in ("", "#"):
-        start, end = line_start, text.index("\n", end) + 1
-    elif rest.startswith(","):
-        end = len(text) - len(text[text.index(",", end) + 1 :].lstrip(" "))
-    elif text[:start].rstrip().endswith(","):
-        start = text.rindex(",", 0, start)
-    return Edit(Placement(0, text).range(start, end), "")

@@ -55,18 +55,6 @@ class Piece(NamedTuple):
         return self.node is None and self.kind in (PieceKind.PROSE, PieceKind.FIXED)
 
 
-def _parts_of(node: Node, picks: Mapping[Group, int]) -> Iterable[Node | tuple[int, int]]:
-    """The children to write, and the spans of the syntax between them."""
-    if isinstance(node, Group) and node in picks:
-        return [node.children[picks[node]]]
-    parts: list[Node | tuple[int, int]] = []
-    done = node.start
-    for child in node.written if isinstance(node, Group) else node.children:
-        parts += [(done, child.start), child] if done < child.start else [child]
-        done = child.end
-    return [*parts, (done, node.end)] if done < node.end else parts
-
-
 def call_source(call: Call, picks: Mapping[Group, int], texts_for: Mapping[Node, str] | None = None) -> str:
     """With these choices made, and with other texts for some of its variables."""
     texts: list[str] = []
@@ -139,24 +127,9 @@ def prompt_pieces(
     return list(_with_names_in_blocks(pieces[:-1]))
 
 
-def _with_names_in_blocks(pieces: Iterable[Piece]) -> Iterator[Piece]:
-    """There, a name that the file does not declare may be an item's field."""
-    depth = 0
-    for piece in pieces:
-        depth = max(depth + isinstance(piece.node, BlockOpen) - isinstance(piece.node, BlockClose), 0)
-        is_name = depth and piece.node and piece.kind is PieceKind.PROSE
-        yield piece._replace(kind=PieceKind.UNDECIDED) if is_name else piece
-
-
 def meaning(pieces: Iterable[Piece]) -> str:
     """Equal for two sources that have the same variants."""
     return trim("".join(map(_meaning_of, pieces)))
-
-
-def _meaning_of(piece: Piece) -> str:
-    if piece.kind is PieceKind.UNDECIDED and isinstance(piece.node, Variable | Tag):
-        return f"\0{piece.node.backslashes}{piece.source}\1"  # which may escape it
-    return f"\0{piece.source}\1" if piece.kind is PieceKind.SYNTAX else piece.value
 
 
 def escaped_source(pieces: list[Piece], dialect: Dialect, closers: bool, starts_line: bool = True) -> str:
@@ -172,28 +145,6 @@ def escaped_source(pieces: list[Piece], dialect: Dialect, closers: bool, starts_
         else:
             texts.append("".join(each.source for each in run))
     return "".join(texts)
-
-
-def _with_calls_as_text(pieces: list[Piece], picks: dict[Group, int], settings: Settings) -> list[Piece]:
-    """A call right after a letter is no call. One that cannot vary can be written out instead."""
-    written: list[Piece] = []
-    for piece in pieces:
-        call = piece.node if isinstance(piece.node, Call) else None
-        before = next((each.source[-1] for each in reversed(written[-9:]) if each.source), "")
-        if call and (before.isalnum() or before in tuple("_#@&")) and not variable_names([call]):
-            try:
-                text = Evaluator(settings, picks, {}).in_prompt(call)
-                piece = Piece(PieceKind.PROSE, text, text)
-            except (CallFailed, KeyError):  # KeyError: it holds a choice that is not being made
-                pass
-        written.append(piece)
-    return written
-
-
-def _reads_as(source: str, intended: str, dialect: Dialect, parsed: ParsedLines) -> bool:
-    # A separator follows, to catch a fence that would swallow the prompts after this one.
-    document = Document(Source(source + "\n==="), 0, dialect, parsed=parsed)
-    return document.kinds[-1] == LineKind.SEPARATOR and has_meaning(document, intended)
 
 
 def has_meaning(document: Document, intended: str) -> bool:
@@ -225,3 +176,52 @@ def write_pieces(
     if Document(Source(source + "\n==="), 0, dialect).kinds[-1] != LineKind.SEPARATOR:
         raise Unwritable("A code fence is left open, so it would swallow the prompts after it")
     raise Unwritable("One variant would read differently as source, even with escapes")
+
+
+def _parts_of(node: Node, picks: Mapping[Group, int]) -> Iterable[Node | tuple[int, int]]:
+    """The children to write, and the spans of the syntax between them."""
+    if isinstance(node, Group) and node in picks:
+        return [node.children[picks[node]]]
+    parts: list[Node | tuple[int, int]] = []
+    done = node.start
+    for child in node.written if isinstance(node, Group) else node.children:
+        parts += [(done, child.start), child] if done < child.start else [child]
+        done = child.end
+    return [*parts, (done, node.end)] if done < node.end else parts
+
+
+def _with_names_in_blocks(pieces: Iterable[Piece]) -> Iterator[Piece]:
+    """There, a name that the file does not declare may be an item's field."""
+    depth = 0
+    for piece in pieces:
+        depth = max(depth + isinstance(piece.node, BlockOpen) - isinstance(piece.node, BlockClose), 0)
+        is_name = depth and piece.node and piece.kind is PieceKind.PROSE
+        yield piece._replace(kind=PieceKind.UNDECIDED) if is_name else piece
+
+
+def _meaning_of(piece: Piece) -> str:
+    if piece.kind is PieceKind.UNDECIDED and isinstance(piece.node, Variable | Tag):
+        return f"\0{piece.node.backslashes}{piece.source}\1"  # which may escape it
+    return f"\0{piece.source}\1" if piece.kind is PieceKind.SYNTAX else piece.value
+
+
+def _with_calls_as_text(pieces: list[Piece], picks: dict[Group, int], settings: Settings) -> list[Piece]:
+    """A call right after a letter is no call. One that cannot vary can be written out instead."""
+    written: list[Piece] = []
+    for piece in pieces:
+        call = piece.node if isinstance(piece.node, Call) else None
+        before = next((each.source[-1] for each in reversed(written[-9:]) if each.source), "")
+        if call and (before.isalnum() or before in tuple("_#@&")) and not variable_names([call]):
+            try:
+                text = Evaluator(settings, picks, {}).in_prompt(call)
+                piece = Piece(PieceKind.PROSE, text, text)
+            except (CallFailed, KeyError):  # KeyError: it holds a choice that is not being made
+                pass
+        written.append(piece)
+    return written
+
+
+def _reads_as(source: str, intended: str, dialect: Dialect, parsed: ParsedLines) -> bool:
+    # A separator follows, to catch a fence that would swallow the prompts after this one.
+    document = Document(Source(source + "\n==="), 0, dialect, parsed=parsed)
+    return document.kinds[-1] == LineKind.SEPARATOR and has_meaning(document, intended)

@@ -69,22 +69,6 @@ def pinned(
     raise reasons[-1]
 
 
-def _with_one_wording(
-    analysis: Analysis, number: int, chosen: ResolvedWording, keeps_comments: bool, writes_all: bool
-) -> Pinned:
-    """`keeps_comments` is for those of the front matter, and `writes_all` for fragments without groups."""
-    prompt, document, settings = chosen.prompt, analysis.document, analysis.settings
-    is_written_out = partial(_is_written_out, settings, writes_all)
-    source = chosen_source(document, prompt.span, chosen, is_written_out)
-    values = PinnedValues(chosen, _with_fragments(source, settings), analysis.source.text)
-    body = write_pieces(values.pieces, source.picks, settings)
-    # The comments above the first prompt are about the file.
-    start = Position(prompt.span.first if number == 0 else document.body_start, 0)
-    after = edited(analysis, Edit(Range(start, analysis.source.end), body + "\n"))
-    after = after if keeps_comments else with_plain_front_matter(after)
-    return Pinned(_without_unused_fragments(values.written_into(after), analysis), values, is_written_out)
-
-
 def require_same_filling(after: Analysis, chosen: ResolvedWording) -> None:
     """Raises Unwritable."""
     prompts = after.prompts()
@@ -101,6 +85,22 @@ def require_same_filling(after: Analysis, chosen: ResolvedWording) -> None:
             "An indented partial must be written out, and no text can indent each line that its values and "
             "blocks give here. Remove the indent and run again, or keep one alternative in the partial itself"
         )
+
+
+def _with_one_wording(
+    analysis: Analysis, number: int, chosen: ResolvedWording, keeps_comments: bool, writes_all: bool
+) -> Pinned:
+    """`keeps_comments` is for those of the front matter, and `writes_all` for fragments without groups."""
+    prompt, document, settings = chosen.prompt, analysis.document, analysis.settings
+    is_written_out = partial(_is_written_out, settings, writes_all)
+    source = chosen_source(document, prompt.span, chosen, is_written_out)
+    values = PinnedValues(chosen, _with_fragments(source, settings), analysis.source.text)
+    body = write_pieces(values.pieces, source.picks, settings)
+    # The comments above the first prompt are about the file.
+    start = Position(prompt.span.first if number == 0 else document.body_start, 0)
+    after = edited(analysis, Edit(Range(start, analysis.source.end), body + "\n"))
+    after = after if keeps_comments else with_plain_front_matter(after)
+    return Pinned(_without_unused_fragments(values.written_into(after), analysis), values, is_written_out)
 
 
 def _has_indented_partial(wording: ResolvedWording) -> bool:

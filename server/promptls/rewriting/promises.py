@@ -78,15 +78,6 @@ def tried_in_prompt(analysis: Analysis, span: PromptSpan, edit: Edit) -> TriedEd
     )
 
 
-def _gains_front_matter(analysis: Analysis, edit: Edit) -> bool:
-    above = analysis.source.lines[: edit.range.start.line]
-    if analysis.front_matter.body_start or opening_line([*above, "---"]) is None:
-        return False
-    source = analysis.source.copy()
-    source.replace(edit)
-    return source.mark != analysis.source.mark or read_front_matter(source.lines, Settings()).body_start > 0
-
-
 def require_same_texts(before: ResolvedPrompt, after: ResolvedPrompt) -> None:
     """In any order. Of very many, the count, the first and the last."""
 
@@ -125,25 +116,9 @@ def require_sound_includers(
                 _require_none_added(_errors_with_fragments(before, path), errors, path.name)
 
 
-def _errors_with_fragments(analyses: Analyses, path: Path) -> list[PlacedProblem]:
-    """A use shows only the first error of its fragment, so each is taken from where it stands."""
-    analysis = analyses.of(path)
-    found = [*analysis.errors(), *analysis.problems_elsewhere()]
-    return [each for each in found if each.severity == "error" and not each.cause]
-
-
 def require_no_new_errors(before: Analysis, after: Analysis) -> None:
     errors = after.errors()
     _require_none_added(before.errors() if errors else [], errors)
-
-
-def _require_none_added(
-    old: Sequence[PlacedProblem], errors: Sequence[PlacedProblem], subject: str = "The result"
-) -> None:
-    added = Counter(each.code for each in errors) - Counter(each.code for each in old)
-    if added:
-        message = next(each.message for each in errors if each.code in added)
-        raise Unwritable(f"{subject} would have an error: {message}")
 
 
 def require_same_meaning(
@@ -153,3 +128,28 @@ def require_same_meaning(
     chooses_alike = len(before.settings.chosen_tools) == len(after.settings.chosen_tools)
     if not chooses_alike or old != [meaning_of(each) for each in after.prompts()]:
         raise Unwritable(reason)
+
+
+def _gains_front_matter(analysis: Analysis, edit: Edit) -> bool:
+    above = analysis.source.lines[: edit.range.start.line]
+    if analysis.front_matter.body_start or opening_line([*above, "---"]) is None:
+        return False
+    source = analysis.source.copy()
+    source.replace(edit)
+    return source.mark != analysis.source.mark or read_front_matter(source.lines, Settings()).body_start > 0
+
+
+def _errors_with_fragments(analyses: Analyses, path: Path) -> list[PlacedProblem]:
+    """A use shows only the first error of its fragment, so each is taken from where it stands."""
+    analysis = analyses.of(path)
+    found = [*analysis.errors(), *analysis.problems_elsewhere()]
+    return [each for each in found if each.severity == "error" and not each.cause]
+
+
+def _require_none_added(
+    old: Sequence[PlacedProblem], errors: Sequence[PlacedProblem], subject: str = "The result"
+) -> None:
+    added = Counter(each.code for each in errors) - Counter(each.code for each in old)
+    if added:
+        message = next(each.message for each in errors if each.code in added)
+        raise Unwritable(f"{subject} would have an error: {message}")

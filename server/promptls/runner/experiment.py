@@ -22,10 +22,6 @@ from promptls.runner.run import Run
 from promptls.runner.study import Listener, Options, Study, Workload
 
 
-class _FirstRound(Exception):
-    pass
-
-
 class Experiment(Study):
     """It compares wordings and models."""
 
@@ -174,6 +170,10 @@ class Experiment(Study):
             name for place, name in enumerate(self.model_names) if place not in self._reports
         ]
         return comparison
+
+
+class _FirstRound(Exception):
+    pass
 
 
 def _check_options(file: PromptFile, options: Options, variant_count: int) -> None:

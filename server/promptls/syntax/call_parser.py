@@ -43,6 +43,42 @@ def too_deep(start: int, end: int) -> Problem:
     return Problem("limit-exceeded", f"Nesting is deeper than the limit of {MAX_NESTING} levels", start, end)
 
 
+def parse_call(
+    opener: re.Match[str],
+    delimiters: Delimiters,
+    closer_of: Callable[[int], int | None],
+    max_tokens: int = sys.maxsize,
+) -> ParsedCall:
+    """`closer_of` finds the `)` that balances a `(`: a broken call is taken to end there."""
+    source, start, end = opener.string, opener.start(), opener.endpos
+    reader = _CallParser("call", source, start, end, delimiters)
+    if reader.read(max_tokens):
+        problem = None
+        if spaces := reader.extra_spaces:
+            fix = Fix("Remove the spaces", tuple(spaces), is_safe=True)
+            message = "A call needs no space here"
+            problem = Problem("spacing", message, spaces[0].start, spaces[-1].end, (fix,))
+        return ParsedCall(reader.parse.finish(), problem, len(reader.tokens))
+    closer = closer_of(opener.end() - 1)
+    is_closed = closer is not None and closer >= reader.offset
+    stop = closer + 1 if closer is not None and is_closed else reader.offset
+    if len(reader.open) > MAX_NESTING:
+        problem = too_deep(reader.open[-1].start, reader.open[-1].end)
+        stop = stop if is_closed else end
+    else:
+        problem = _syntax_problem(reader, is_closed, stop)
+    variables = [variable_from(each) for each in grammar.regex("VARIABLE").finditer(source, start, stop)]
+    text = source[start:stop]
+    call = BrokenCall(start, stop, variables, (), 0, text, reader.tokens, reader.offset, is_closed)
+    return ParsedCall(call, problem, len(reader.tokens))
+
+
+def parse_list(source: str, start: int) -> tuple[ListArgument | None, int]:
+    """The list that opens at `start`, if it is one, and how far it was read."""
+    reader = _CallParser("list", source, start, len(source), NO_DELIMITERS)
+    return reader.parse.finish() if reader.read() else None, reader.offset
+
+
 class _CallParser:
     """Lexes and parses from an opening bracket to its closer, or to the first error."""
 
@@ -188,39 +224,3 @@ def _quotes_for_keys(reader: _CallParser, end: int) -> tuple[Replacement, ...]:
         elif match["mark"] and brackets[-1:] == ["{"]:
             quoted.append(Replacement(*match.span(), f'"{match["key"]}":'))
     return tuple(quoted)
-
-
-def parse_call(
-    opener: re.Match[str],
-    delimiters: Delimiters,
-    closer_of: Callable[[int], int | None],
-    max_tokens: int = sys.maxsize,
-) -> ParsedCall:
-    """`closer_of` finds the `)` that balances a `(`: a broken call is taken to end there."""
-    source, start, end = opener.string, opener.start(), opener.endpos
-    reader = _CallParser("call", source, start, end, delimiters)
-    if reader.read(max_tokens):
-        problem = None
-        if spaces := reader.extra_spaces:
-            fix = Fix("Remove the spaces", tuple(spaces), is_safe=True)
-            message = "A call needs no space here"
-            problem = Problem("spacing", message, spaces[0].start, spaces[-1].end, (fix,))
-        return ParsedCall(reader.parse.finish(), problem, len(reader.tokens))
-    closer = closer_of(opener.end() - 1)
-    is_closed = closer is not None and closer >= reader.offset
-    stop = closer + 1 if closer is not None and is_closed else reader.offset
-    if len(reader.open) > MAX_NESTING:
-        problem = too_deep(reader.open[-1].start, reader.open[-1].end)
-        stop = stop if is_closed else end
-    else:
-        problem = _syntax_problem(reader, is_closed, stop)
-    variables = [variable_from(each) for each in grammar.regex("VARIABLE").finditer(source, start, stop)]
-    text = source[start:stop]
-    call = BrokenCall(start, stop, variables, (), 0, text, reader.tokens, reader.offset, is_closed)
-    return ParsedCall(call, problem, len(reader.tokens))
-
-
-def parse_list(source: str, start: int) -> tuple[ListArgument | None, int]:
-    """The list that opens at `start`, if it is one, and how far it was read."""
-    reader = _CallParser("list", source, start, len(source), NO_DELIMITERS)
-    return reader.parse.finish() if reader.read() else None, reader.offset

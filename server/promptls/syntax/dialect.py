@@ -123,29 +123,6 @@ class Patterns(NamedTuple):
     after_alternative: re.Pattern[str]
 
 
-def _any_of(terminals: Iterable[tuple[str, str]]) -> re.Pattern[str]:
-    return lazy_regex("|".join(f"(?P<{name}>{pattern})" for name, pattern in terminals) or "(?!)")
-
-
-def _longest_first(roles: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
-    return [(role, re.escape(text)) for role, text in sorted(roles, key=lambda each: -len(each[1]))]
-
-
-def _prose_delimiters(delimiters: Delimiters) -> list[tuple[str, str]]:
-    role_of: dict[str, str] = {}
-    for role, text in delimiters.roles:
-        role_of[text] = _SHARED_ROLES[role_of[text], role] if text in role_of else role
-    exceptions: dict[str, tuple[str, ...]] = {}
-    if delimiters.brackets == DEFAULT_DELIMITERS.brackets:
-        exceptions |= {"<": ("TAG_OPEN", "LOOSE_OPEN"), ">": ("PLAIN_ANGLE",)}
-    if delimiters.optional_brackets == DEFAULT_DELIMITERS.optional_brackets:
-        exceptions |= {"[": ("DATA_OPEN", "MATH_OPEN"), "]": ("LINK_CLOSE", "MATH_CLOSE")}
-    terminals = []
-    for text in sorted(role_of, key=len, reverse=True):
-        terminals += [*grammar.by_priority(exceptions.get(text, ())), (role_of[text], re.escape(text))]
-    return terminals
-
-
 @lru_cache(maxsize=32)
 def patterns_for(delimiters: Delimiters) -> Patterns:
     roles = delimiters.roles
@@ -174,3 +151,26 @@ def patterns_for(delimiters: Delimiters) -> Patterns:
         after_argument=_any_of(arguments),
         after_alternative=_any_of(in_choice + arguments),
     )
+
+
+def _any_of(terminals: Iterable[tuple[str, str]]) -> re.Pattern[str]:
+    return lazy_regex("|".join(f"(?P<{name}>{pattern})" for name, pattern in terminals) or "(?!)")
+
+
+def _longest_first(roles: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
+    return [(role, re.escape(text)) for role, text in sorted(roles, key=lambda each: -len(each[1]))]
+
+
+def _prose_delimiters(delimiters: Delimiters) -> list[tuple[str, str]]:
+    role_of: dict[str, str] = {}
+    for role, text in delimiters.roles:
+        role_of[text] = _SHARED_ROLES[role_of[text], role] if text in role_of else role
+    exceptions: dict[str, tuple[str, ...]] = {}
+    if delimiters.brackets == DEFAULT_DELIMITERS.brackets:
+        exceptions |= {"<": ("TAG_OPEN", "LOOSE_OPEN"), ">": ("PLAIN_ANGLE",)}
+    if delimiters.optional_brackets == DEFAULT_DELIMITERS.optional_brackets:
+        exceptions |= {"[": ("DATA_OPEN", "MATH_OPEN"), "]": ("LINK_CLOSE", "MATH_CLOSE")}
+    terminals = []
+    for text in sorted(role_of, key=len, reverse=True):
+        terminals += [*grammar.by_priority(exceptions.get(text, ())), (role_of[text], re.escape(text))]
+    return terminals

@@ -30,19 +30,6 @@ def backslashes_before(source: str, offset: int) -> int:
     return offset - start
 
 
-def _index_before(tokens: Sequence[ProseLexeme], offset: int) -> int:
-    """Of the token that holds the character before an offset."""
-    return bisect_left(tokens, offset, key=attrgetter("start")) - 1
-
-
-def _is_code(token: ProseLexeme) -> bool:
-    return isinstance(token, Text) and token.is_code
-
-
-def _can_split(token: ProseLexeme) -> bool:
-    return type(token) is Text and not token.is_code and len(token.value) == token.end - token.start
-
-
 def closer_places(
     source: str, lexemes: Sequence[ProseLexeme], start: int, model: str, closer: str
 ) -> list[Replacement]:
@@ -67,6 +54,47 @@ def closer_places(
     ends += word_ends[max(len(model.split()), 1) - 1 :][:1] + word_ends[:1]
     places = (_closer_at(source, lexemes, start, start + end, closer) for end in ends)
     return list(dict.fromkeys(places))
+
+
+def word_start(tokens: Sequence[ProseLexeme], bar: Lexeme, opener_of: Mapping[Lexeme, Lexeme]) -> int:
+    """Where the word before a bar starts. A call, code or a pair of brackets is part of one word."""
+    index = _index_before(tokens, bar.start)
+    while index >= 0 and bar.start - tokens[index].end < _LONGEST_WORD:
+        token = tokens[index]
+        if isinstance(token, Lexeme):
+            if token in opener_of:
+                index = _index_before(tokens, opener_of[token].end)
+            elif token.type != "BAR":
+                break
+        elif isinstance(token, Text) and _can_split(token):
+            last_word = "" if token.value[-1].isspace() else token.value.rsplit(None, 1)[-1]
+            if last_word != token.value:
+                return token.end - len(last_word)
+        index -= 1
+    return tokens[index + 1].start if index < 0 or isinstance(tokens[index], Lexeme) else bar.start
+
+
+def escape_call(source: str, start: int, end: int, delimiters: Delimiters) -> Fix:
+    """Its arguments become prose, so the syntax among them is escaped too."""
+    escapes = [Replacement(start, start, "\\")]
+    for match in _syntax_in_a_call(delimiters).finditer(source, source.index("(", start) + 1, end):
+        if match["escapable"]:
+            offset = match.start()
+            escapes.append(Replacement(offset, offset, "\\" * (backslashes_before(source, offset) + 1)))
+    return Fix("Escape the call, to keep it as text", tuple(escapes))
+
+
+def _index_before(tokens: Sequence[ProseLexeme], offset: int) -> int:
+    """Of the token that holds the character before an offset."""
+    return bisect_left(tokens, offset, key=attrgetter("start")) - 1
+
+
+def _is_code(token: ProseLexeme) -> bool:
+    return isinstance(token, Text) and token.is_code
+
+
+def _can_split(token: ProseLexeme) -> bool:
+    return type(token) is Text and not token.is_code and len(token.value) == token.end - token.start
 
 
 def _up_to_closing_mark(prose: str) -> str:
@@ -101,37 +129,9 @@ def _closer_at(source: str, tokens: Sequence[ProseLexeme], start: int, end: int,
     return Replacement(token.end, token.end, closer)
 
 
-def word_start(tokens: Sequence[ProseLexeme], bar: Lexeme, opener_of: Mapping[Lexeme, Lexeme]) -> int:
-    """Where the word before a bar starts. A call, code or a pair of brackets is part of one word."""
-    index = _index_before(tokens, bar.start)
-    while index >= 0 and bar.start - tokens[index].end < _LONGEST_WORD:
-        token = tokens[index]
-        if isinstance(token, Lexeme):
-            if token in opener_of:
-                index = _index_before(tokens, opener_of[token].end)
-            elif token.type != "BAR":
-                break
-        elif isinstance(token, Text) and _can_split(token):
-            last_word = "" if token.value[-1].isspace() else token.value.rsplit(None, 1)[-1]
-            if last_word != token.value:
-                return token.end - len(last_word)
-        index -= 1
-    return tokens[index + 1].start if index < 0 or isinstance(tokens[index], Lexeme) else bar.start
-
-
 @lru_cache(maxsize=32)
 def _syntax_in_a_call(delimiters: Delimiters) -> re.Pattern[str]:
     # Code, variables and lists of numbers are text as they are. A spaced `\]` could close LaTeX.
     kept = rf"`[^`]*`|{grammar.pattern('VARIABLE')}|\[[-0-9., ]*\]|(?<=\s)\]"
     escapable = f"{grammar.pattern('CALL_OPEN')}|{patterns_for(delimiters).delimiter.pattern}"
     return re.compile(f"{kept}|(?P<escapable>{escapable})")
-
-
-def escape_call(source: str, start: int, end: int, delimiters: Delimiters) -> Fix:
-    """Its arguments become prose, so the syntax among them is escaped too."""
-    escapes = [Replacement(start, start, "\\")]
-    for match in _syntax_in_a_call(delimiters).finditer(source, source.index("(", start) + 1, end):
-        if match["escapable"]:
-            offset = match.start()
-            escapes.append(Replacement(offset, offset, "\\" * (backslashes_before(source, offset) + 1)))
-    return Fix("Escape the call, to keep it as text", tuple(escapes))

@@ -20,11 +20,6 @@ def grammar_text() -> str:
     return shipped_file("grammar/prompt.lark").read_text(encoding="utf-8")
 
 
-@cache
-def _tables() -> Tables:
-    return tables_for(grammar_text(), Path(_TABLES))
-
-
 def pattern(terminal: str) -> str:
     return _tables().patterns[terminal]
 
@@ -103,6 +98,11 @@ class Parse:
     def acceptable(self, terminals: tuple[str, ...]) -> list[str]:
         """Those of the terminals that could come next."""
         return _acceptable(self._rule, tuple(self._states), terminals)
+
+
+@cache
+def _tables() -> Tables:
+    return tables_for(grammar_text(), Path(_TABLES))
 
 
 @lru_cache(maxsize=256)

@@ -39,11 +39,6 @@ _DOLLARS = lazy_regex(r"\$\$(?!\$)")
 _TABLE_ROW = lazy_regex(r"[ \t]*\|.*\|[ \t]*")
 
 
-@cache
-def _in_code() -> re.Pattern[str]:
-    return re.compile(r"(?P<BACKSLASHES>\\+)|(?=\{\{)\{")
-
-
 def is_tight(token: Lexeme) -> bool:
     """Whether there is neither whitespace nor a line edge beside it."""
     beside = token.source[token.start - 1 : token.start] + token.source[token.end : token.end + 1]
@@ -315,3 +310,8 @@ class LineLexer:
 
 def is_table_row(line: str, dialect: Dialect) -> bool:
     return dialect.delimiters.alt == DEFAULT_DELIMITERS.alt and bool(_TABLE_ROW.fullmatch(line))
+
+
+@cache
+def _in_code() -> re.Pattern[str]:
+    return re.compile(r"(?P<BACKSLASHES>\\+)|(?=\{\{)\{")

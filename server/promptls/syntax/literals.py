@@ -161,6 +161,11 @@ def history_from(match: re.Match[str]) -> History:
     return History(match.start(), match.end(), match[0], name, fields)
 
 
+def role_marker_from(match: re.Match[str]) -> RoleMarker:
+    quoted_name = match[0].strip("{}~ \t").split(maxsplit=1)[1]
+    return RoleMarker(match.start(), match.end(), shared(match[0]), name=quoted_name[1:-1])
+
+
 @lru_cache(maxsize=1024)
 def _steps_of(path: str) -> tuple[str, tuple[str, ...]]:
     """The name starts with one `../` for each level that the path climbs. `.` and `./` are `this`."""
@@ -171,8 +176,3 @@ def _steps_of(path: str) -> tuple[str, tuple[str, ...]]:
     if not steps or (start[0].endswith("./") and not climb and steps[0] != "this"):
         steps.insert(0, "this")
     return climb + at_sign + steps[0], tuple(steps[1:])
-
-
-def role_marker_from(match: re.Match[str]) -> RoleMarker:
-    quoted_name = match[0].strip("{}~ \t").split(maxsplit=1)[1]
-    return RoleMarker(match.start(), match.end(), shared(match[0]), name=quoted_name[1:-1])

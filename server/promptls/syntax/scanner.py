@@ -38,6 +38,69 @@ _PLAIN, _BLANK, _COMMENT, _SEPARATOR = map(
 )
 
 
+def fence_after(lines: Sequence[str], fence: str) -> str:
+    """The fence that is open after these lines, found without parsing them."""
+    for text in [each for each in lines if "```" in each or "~~~" in each or "}}" in each or "{{" in each]:
+        if fence and not is_note(fence):
+            fence = "" if _closes(fence, text) else fence
+        elif fence or not (fence := _fence_opened_by(text)):
+            note = parse_note(text, 0 if fence else max(text.rfind("{{"), 0), len(text), fence)
+            fence = note[1] if note else ""
+    return fence
+
+
+def scan(
+    lines: Sequence[str], first: int, fence: str, dialect: Dialect, spare: SpareBlocks
+) -> Iterator[Line]:
+    """One Line for each of the lines from `first` on. No group may cross into `first`."""
+    find_mark = patterns_for(dialect.delimiters).mark.search
+    is_separator, is_comment = grammar.regex("SEPARATOR").match, grammar.regex("COMMENT").match
+    paragraph: _Paragraph | None = None
+    for number in range(first, len(lines)):
+        text = lines[number]
+        tokens: Sequence[ProseLexeme] = ()
+        if fence and not is_note(fence):
+            yield _code_line(text, fence, dialect)
+            fence = "" if _closes(fence, text) else fence
+            continue
+        if not text.strip(" \t"):
+            line = Line(LineKind.BLANK, fence) if fence else _BLANK
+        elif fence:
+            block, tokens = parse_line(text, dialect, fence)
+            line = Line(LineKind.PROSE, fence, block)
+        elif not text[0].isalpha() and is_separator(text):
+            line = _SEPARATOR
+        elif not text[0].isalpha() and is_comment(text):
+            line = _COMMENT
+        elif not text[0].isalpha() and (fence := _fence_opened_by(text)):
+            line = _code_line(text, "", dialect)
+        elif spare and not paragraph and spare.get(text):  # a paragraph needs the line's tokens too
+            line = Line(LineKind.PROSE, "", spare[text].pop())
+        elif find_mark(text):
+            block, tokens = parse_line(text, dialect)
+            line = Line(LineKind.PROSE, "", block)
+        else:
+            line = _PLAIN
+        if line.block and line.kind == LineKind.PROSE and not dialect.split_lines:
+            fence = line.block.open_note
+            if line.block.is_open_ended and not paragraph:
+                paragraph = _Paragraph(lines, dialect)
+        if paragraph is None:
+            yield line
+        elif line.kind in (LineKind.PROSE, LineKind.COMMENT):
+            yield from paragraph.add(number, line, tokens)
+            if fence:  # no group holds a comment of several lines
+                yield from paragraph.release(None)
+            if fence or paragraph.pairer.first_open_line is None:
+                paragraph = None
+        else:
+            yield from paragraph.release(None)
+            yield line
+            paragraph = None
+    if paragraph:
+        yield from paragraph.release(None)
+
+
 @dataclass(slots=True)
 class _Waiting:
     number: int
@@ -96,70 +159,7 @@ def _closes(fence: str, text: str) -> bool:
     return bare.startswith(marker) and not bare.strip(marker[0])
 
 
-def fence_after(lines: Sequence[str], fence: str) -> str:
-    """The fence that is open after these lines, found without parsing them."""
-    for text in [each for each in lines if "```" in each or "~~~" in each or "}}" in each or "{{" in each]:
-        if fence and not is_note(fence):
-            fence = "" if _closes(fence, text) else fence
-        elif fence or not (fence := _fence_opened_by(text)):
-            note = parse_note(text, 0 if fence else max(text.rfind("{{"), 0), len(text), fence)
-            fence = note[1] if note else ""
-    return fence
-
-
 def _code_line(text: str, fence: str, dialect: Dialect) -> Line:
     if "{{" in text:
         return Line(LineKind.CODE, fence, parse_code_line(text, dialect))
     return Line(LineKind.CODE if text.strip(" \t") else LineKind.BLANK, fence)
-
-
-def scan(
-    lines: Sequence[str], first: int, fence: str, dialect: Dialect, spare: SpareBlocks
-) -> Iterator[Line]:
-    """One Line for each of the lines from `first` on. No group may cross into `first`."""
-    find_mark = patterns_for(dialect.delimiters).mark.search
-    is_separator, is_comment = grammar.regex("SEPARATOR").match, grammar.regex("COMMENT").match
-    paragraph: _Paragraph | None = None
-    for number in range(first, len(lines)):
-        text = lines[number]
-        tokens: Sequence[ProseLexeme] = ()
-        if fence and not is_note(fence):
-            yield _code_line(text, fence, dialect)
-            fence = "" if _closes(fence, text) else fence
-            continue
-        if not text.strip(" \t"):
-            line = Line(LineKind.BLANK, fence) if fence else _BLANK
-        elif fence:
-            block, tokens = parse_line(text, dialect, fence)
-            line = Line(LineKind.PROSE, fence, block)
-        elif not text[0].isalpha() and is_separator(text):
-            line = _SEPARATOR
-        elif not text[0].isalpha() and is_comment(text):
-            line = _COMMENT
-        elif not text[0].isalpha() and (fence := _fence_opened_by(text)):
-            line = _code_line(text, "", dialect)
-        elif spare and not paragraph and spare.get(text):  # a paragraph needs the line's tokens too
-            line = Line(LineKind.PROSE, "", spare[text].pop())
-        elif find_mark(text):
-            block, tokens = parse_line(text, dialect)
-            line = Line(LineKind.PROSE, "", block)
-        else:
-            line = _PLAIN
-        if line.block and line.kind == LineKind.PROSE and not dialect.split_lines:
-            fence = line.block.open_note
-            if line.block.is_open_ended and not paragraph:
-                paragraph = _Paragraph(lines, dialect)
-        if paragraph is None:
-            yield line
-        elif line.kind in (LineKind.PROSE, LineKind.COMMENT):
-            yield from paragraph.add(number, line, tokens)
-            if fence:  # no group holds a comment of several lines
-                yield from paragraph.release(None)
-            if fence or paragraph.pairer.first_open_line is None:
-                paragraph = None
-        else:
-            yield from paragraph.release(None)
-            yield line
-            paragraph = None
-    if paragraph:
-        yield from paragraph.release(None)

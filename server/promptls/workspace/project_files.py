@@ -131,6 +131,28 @@ class PromptFiles:
         return {self.projects[path].path: [path] for path in reversed(whole)}
 
 
+def surroundings_of(reader: ProjectReader, includers: Sequence[Path] = ()) -> Surroundings:
+    """A fragment is read with the settings of its first includer, and the names that the others declare."""
+    linked: dict[Path, Settings] = {}
+    scopes: dict[Path, Scope] = {}  # of the includers that use it
+    for path in includers[:MAX_INCLUDERS]:
+        with suppress(*UNREADABLE):
+            text = reader.dependencies.read(path).text
+            linked[path] = _linked_settings(text, ProjectReader(reader.dependencies, path))
+            if (scope := _scope_in(text, linked[path], reader, path)) is not None:
+                scopes[path] = scope
+    if not linked:
+        return Surroundings(reader.project.settings, reader)
+    others = tuple((path.name, linked[path], scope) for path, scope in scopes.items() if path != includers[0])
+    return Surroundings(
+        _merged(list(linked.values())),
+        reader,
+        scope=scopes.get(includers[0], TOP),
+        includers=tuple(includers),
+        other_readings=others,
+    )
+
+
 def _named_in(file: File, reader: ProjectReader, project: Project) -> NamedFiles:
     settings = project.settings
     has_rule = file.content.removeprefix(b"\xef\xbb\xbf").startswith(b"---")
@@ -170,28 +192,6 @@ def _fragments_used(file: File, settings: Settings, reader: ProjectReader) -> fr
                 names += inner
                 seen |= inner
     return frozenset(found)
-
-
-def surroundings_of(reader: ProjectReader, includers: Sequence[Path] = ()) -> Surroundings:
-    """A fragment is read with the settings of its first includer, and the names that the others declare."""
-    linked: dict[Path, Settings] = {}
-    scopes: dict[Path, Scope] = {}  # of the includers that use it
-    for path in includers[:MAX_INCLUDERS]:
-        with suppress(*UNREADABLE):
-            text = reader.dependencies.read(path).text
-            linked[path] = _linked_settings(text, ProjectReader(reader.dependencies, path))
-            if (scope := _scope_in(text, linked[path], reader, path)) is not None:
-                scopes[path] = scope
-    if not linked:
-        return Surroundings(reader.project.settings, reader)
-    others = tuple((path.name, linked[path], scope) for path, scope in scopes.items() if path != includers[0])
-    return Surroundings(
-        _merged(list(linked.values())),
-        reader,
-        scope=scopes.get(includers[0], TOP),
-        includers=tuple(includers),
-        other_readings=others,
-    )
 
 
 def _scope_in(text: str, settings: Settings, fragment_reader: ProjectReader, includer: Path) -> Scope | None:

@@ -25,24 +25,6 @@ _URL_OR_SHARE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+://|//")
 _MOST_NAMES = 1000
 
 
-def _checked_project(file: File, path: Path) -> Project | None:
-    """`path` is where it was found, which may be a link."""
-    project = read_project(File(path, file.content))
-    if project is None or project.mapping is None:
-        return project
-    return project.with_problems(check_names(project.text, project.mapping, project.settings))
-
-
-def _refused_project(path: Path, refusal: RefusedFile) -> Project:
-    """Most pyproject.toml files say nothing of promptls, so one that is not read stops nothing."""
-    project = unreadable_project(str(path), f"Cannot read the config: {refusal.strerror}")
-    if path.name != "pyproject.toml":
-        return project
-    return replace(
-        project, diagnostics=tuple(replace(each, severity="warning") for each in project.diagnostics)
-    )
-
-
 class Versions(NamedTuple):
     """What was found of some files and folders. It keeps none of their content."""
 
@@ -212,3 +194,21 @@ def unreadable_paths(project: Project, declarations: Iterable[Declaration], file
 
 def reader_for(files: Files, path: Path) -> ProjectReader:
     return ProjectReader(Dependencies(files), path)
+
+
+def _checked_project(file: File, path: Path) -> Project | None:
+    """`path` is where it was found, which may be a link."""
+    project = read_project(File(path, file.content))
+    if project is None or project.mapping is None:
+        return project
+    return project.with_problems(check_names(project.text, project.mapping, project.settings))
+
+
+def _refused_project(path: Path, refusal: RefusedFile) -> Project:
+    """Most pyproject.toml files say nothing of promptls, so one that is not read stops nothing."""
+    project = unreadable_project(str(path), f"Cannot read the config: {refusal.strerror}")
+    if path.name != "pyproject.toml":
+        return project
+    return replace(
+        project, diagnostics=tuple(replace(each, severity="warning") for each in project.diagnostics)
+    )

@@ -23,13 +23,6 @@ _COLUMNS = ("id", "prompt", "variant", "text", "choices", "vars")
 _BATCH, _CHAT = "openai-batch", "openai-chat"
 
 
-def _shard(text: str) -> Shard:
-    number, _, of = text.partition("/")
-    if not (number.isdecimal() and of.isdecimal() and 1 <= int(number) <= int(of)):
-        raise ArgumentTypeError(f"expected I/N with I from 1 to N, such as 1/4, not {text!r}")
-    return Shard(int(number), int(of))
-
-
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--format", choices=["text", "jsonl", "csv", _BATCH, _CHAT], default="text", help="default: text"
@@ -46,18 +39,6 @@ def add_arguments(parser: ArgumentParser) -> None:
     batch.add_argument("--model", metavar="NAME", help="default: the file's `model`, or the user's")
     batch.add_argument("--repeat", type=positive_number, metavar="N", help="N requests for each variant")
     batch.add_argument("--guided", action=BooleanOptionalAction, help=GUIDED_HELP)
-
-
-def _usage_error(arguments: Namespace) -> str | None:
-    if arguments.seed is not None and arguments.sample is None and not arguments.cases:
-        return "--seed needs --sample or --cases"
-    if arguments.shard and arguments.sample is not None and arguments.seed is None:
-        return "--shard with --sample needs --seed, so that all shards split one sample"
-    if (arguments.model or arguments.repeat) and arguments.format != _BATCH:
-        return f"--model and --repeat need --format {_BATCH}"
-    if arguments.guided is not None and arguments.format != _BATCH:
-        return f"--guided and --no-guided need --format {_BATCH}"
-    return None
 
 
 def run(arguments: Namespace, status: ExitStatus) -> None:
@@ -85,6 +66,25 @@ def run(arguments: Namespace, status: ExitStatus) -> None:
         write_json_lines(selection.map(record))
     else:
         write_csv((*_COLUMNS, "path") if selection.shows_paths else _COLUMNS, selection.map(record))
+
+
+def _shard(text: str) -> Shard:
+    number, _, of = text.partition("/")
+    if not (number.isdecimal() and of.isdecimal() and 1 <= int(number) <= int(of)):
+        raise ArgumentTypeError(f"expected I/N with I from 1 to N, such as 1/4, not {text!r}")
+    return Shard(int(number), int(of))
+
+
+def _usage_error(arguments: Namespace) -> str | None:
+    if arguments.seed is not None and arguments.sample is None and not arguments.cases:
+        return "--seed needs --sample or --cases"
+    if arguments.shard and arguments.sample is not None and arguments.seed is None:
+        return "--shard with --sample needs --seed, so that all shards split one sample"
+    if (arguments.model or arguments.repeat) and arguments.format != _BATCH:
+        return f"--model and --repeat need --format {_BATCH}"
+    if arguments.guided is not None and arguments.format != _BATCH:
+        return f"--guided and --no-guided need --format {_BATCH}"
+    return None
 
 
 def _write_batch(selection: Selection, arguments: Namespace, status: ExitStatus) -> None:

@@ -71,15 +71,6 @@ def top_level_keys(schema: Data) -> dict[str, Data]:
     return keys
 
 
-def _picoschema_keys(schema: Data, path: FieldPath) -> Iterator[tuple[FieldPath, Data]]:
-    for key, value in schema.entries or ():
-        if key.text != WILDCARD:
-            field = split_key(key.text)
-            own = (*path, field.name)
-            yield own, key
-            yield from _picoschema_keys(value, (*own, None) if field.form == "array" else own)
-
-
 def value_keys(value: Data, path: FieldPath) -> Iterator[tuple[FieldPath, Data]]:
     """Every key in the value that lies at this path."""
     for item in value.items or ():
@@ -87,6 +78,15 @@ def value_keys(value: Data, path: FieldPath) -> Iterator[tuple[FieldPath, Data]]
     for key, inner in value.entries or ():
         yield (*path, key.text), key
         yield from value_keys(inner, (*path, key.text))
+
+
+def _picoschema_keys(schema: Data, path: FieldPath) -> Iterator[tuple[FieldPath, Data]]:
+    for key, value in schema.entries or ():
+        if key.text != WILDCARD:
+            field = split_key(key.text)
+            own = (*path, field.name)
+            yield own, key
+            yield from _picoschema_keys(value, (*own, None) if field.form == "array" else own)
 
 
 def _json_schemas(root: Data) -> Iterator[tuple[FieldPath, Data]]:

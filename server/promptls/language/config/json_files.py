@@ -14,24 +14,6 @@ from promptls.language.variables import plain_json
 from promptls.language.yaml_text import read_yaml
 
 
-def _content(file: File) -> Json:
-    from promptls.language.tables.json_tables import plain_json_in  # YAML need not wait for this import
-
-    suffix, text = file.path.suffix.lower(), file.text
-    if suffix not in (".json", ".yaml", ".yml"):
-        raise BadFile("it must be .json or .yaml")
-    if not text.strip():
-        raise BadFile("it is empty")
-    if suffix == ".json":
-        return plain_json_in(text)
-    try:
-        data = read_yaml(text, Base()).data
-    except DataError as error:
-        line = text.count("\n", 0, error.offset) + 1
-        raise BadFile(f"line {line}: {error.message}") from None
-    return plain_json(data) if data else None
-
-
 def read_tools(file: File) -> Mapping[str, Function]:
     try:
         return tools_in(_content(file))
@@ -50,12 +32,6 @@ def is_mcp_page(file: File) -> bool:
     return isinstance(tools, list) and all(isinstance(tool, dict) and "inputSchema" in tool for tool in tools)
 
 
-def _mcp_page(file: File) -> Mapping[str, Json]:
-    content = _content(file)
-    page = content.get("result", content) if isinstance(content, dict) else None
-    return page if isinstance(page, dict) else {}
-
-
 def read_schema(file: File) -> tuple[Json, Type]:
     schema = _content(file)
     try:
@@ -69,3 +45,27 @@ def name_span(file: File, tool: str) -> tuple[int, int]:
     spellings = "|".join(re.escape(each) for each in {tool, json.dumps(tool)[1:-1]})
     found = re.search(rf"""(?<![\w-])name["']?\s*:\s*["']?({spellings})(?![\w.-])""", file.text)
     return found.span(1) if found else (0, 0)
+
+
+def _content(file: File) -> Json:
+    from promptls.language.tables.json_tables import plain_json_in  # YAML need not wait for this import
+
+    suffix, text = file.path.suffix.lower(), file.text
+    if suffix not in (".json", ".yaml", ".yml"):
+        raise BadFile("it must be .json or .yaml")
+    if not text.strip():
+        raise BadFile("it is empty")
+    if suffix == ".json":
+        return plain_json_in(text)
+    try:
+        data = read_yaml(text, Base()).data
+    except DataError as error:
+        line = text.count("\n", 0, error.offset) + 1
+        raise BadFile(f"line {line}: {error.message}") from None
+    return plain_json(data) if data else None
+
+
+def _mcp_page(file: File) -> Mapping[str, Json]:
+    content = _content(file)
+    page = content.get("result", content) if isinstance(content, dict) else None
+    return page if isinstance(page, dict) else {}

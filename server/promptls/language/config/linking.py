@@ -45,6 +45,42 @@ class LinkProblem(NamedTuple):
     config: File | None = None  # its offsets count in this file, or else in the front matter
 
 
+def link(settings: Settings, surroundings: Surroundings) -> tuple[Settings, list[LinkProblem]]:
+    if settings.is_linked:  # an open fragment has the settings of the files that include it
+        return settings, []
+    linker = _Linker(settings, surroundings.reader)
+    linker.add_data()
+    cases, table = settings.cases, None
+    if cases and not (surroundings.is_for_application and cases.value.is_scalar):
+        table = linker.add_cases(cases)
+    for name in settings.inputs if surroundings.is_for_application else ():
+        if name in linker.variables and linker.variables[name].origin is Origin.CASES:
+            del linker.variables[name]  # a column gives an input only its test values
+    if not surroundings.is_for_application:
+        linker.check_python()
+    declared, file_of_tool = linker.tools()
+    linked = replace(
+        settings,
+        variables=linker.variables,
+        table=table,
+        declared=declared,
+        file_of_tool=file_of_tool,
+        expect=linker.expect(),
+        reader=surroundings.reader,
+        takes_any_input=surroundings.is_for_application,
+    )
+    if settings.typed_inputs:
+        from promptls.language.config.input_linking import with_typed_inputs  # most files need not wait
+
+        linked, misfits = with_typed_inputs(linked, surroundings.given)
+        linker.problems += [LinkProblem(*each) for each in misfits]
+    if surroundings.given:
+        linked = linked.with_values(surroundings.given)
+    fragments = linker.fragments(linked)
+    broken_keys = frozenset(linker.broken_keys)
+    return replace(linked, fragments=fragments, broken_keys=broken_keys, is_linked=True), linker.problems
+
+
 def _values_in(name: str, file: File) -> Values:
     from promptls.language.tables.reading import read_list  # most files need not wait for this import
 
@@ -199,39 +235,3 @@ class _Linker:
         # A fault of the file's own is shown on its path, and so must be known at once.
         own = {name: self._read("include", named, read) for name, named in settings.own_fragments.items()}
         return Fragments(read_when_used)
-
-
-def link(settings: Settings, surroundings: Surroundings) -> tuple[Settings, list[LinkProblem]]:
-    if settings.is_linked:  # an open fragment has the settings of the files that include it
-        return settings, []
-    linker = _Linker(settings, surroundings.reader)
-    linker.add_data()
-    cases, table = settings.cases, None
-    if cases and not (surroundings.is_for_application and cases.value.is_scalar):
-        table = linker.add_cases(cases)
-    for name in settings.inputs if surroundings.is_for_application else ():
-        if name in linker.variables and linker.variables[name].origin is Origin.CASES:
-            del linker.variables[name]  # a column gives an input only its test values
-    if not surroundings.is_for_application:
-        linker.check_python()
-    declared, file_of_tool = linker.tools()
-    linked = replace(
-        settings,
-        variables=linker.variables,
-        table=table,
-        declared=declared,
-        file_of_tool=file_of_tool,
-        expect=linker.expect(),
-        reader=surroundings.reader,
-        takes_any_input=surroundings.is_for_application,
-    )
-    if settings.typed_inputs:
-        from promptls.language.config.input_linking import with_typed_inputs  # most files need not wait
-
-        linked, misfits = with_typed_inputs(linked, surroundings.given)
-        linker.problems += [LinkProblem(*each) for each in misfits]
-    if surroundings.given:
-        linked = linked.with_values(surroundings.given)
-    fragments = linker.fragments(linked)
-    broken_keys = frozenset(linker.broken_keys)
-    return replace(linked, fragments=fragments, broken_keys=broken_keys, is_linked=True), linker.problems

@@ -64,23 +64,6 @@ def missing_spaces(text: str, severity: Severity) -> Iterator[Problem]:
         yield Problem("front-matter", message, *match.span(), (fix,), severity)
 
 
-def _needs_quotes(text: str, start: int, end: int) -> Problem:
-    value = text[start:end]
-    reading = (
-        "a comment" if Sigil.EXECUTE in value and not value.startswith(("{{", "[")) else "its own syntax"
-    )
-    fix = replace_with("Put the value in quotes", start, end, "'" + value.replace("'", "''") + "'")
-    fix = fix._replace(is_safe=" # " not in value)  # that may be a comment, or part of the value
-    return Problem(
-        "front-matter", f"YAML reads this as {reading}. Put the value in quotes", start, end, (fix,)
-    )
-
-
-def _holds_template(data: Data) -> bool:
-    """YAML reads `{{x}}` as a mapping whose key is a mapping."""
-    return any(key.entries for key, _ in data.entries or ()) or any(map(_holds_template, data.children))
-
-
 def misread(text: str, data: Data) -> Problem | None:
     if data.derived(_holds_template):
         while data.typed is None and (inner := next(filter(_holds_template, data.children), None)):
@@ -119,15 +102,6 @@ def dropped_tags(text: str, mapping: Data, tagged: list[Data]) -> Iterator[Probl
             yield Problem("front-matter", message, *tag.span(), (), "warning")
 
 
-def _scalars_with_braces(data: Data) -> list[Data]:
-    if data.is_scalar:
-        return [data] if "{{" in data.text else []
-    found: list[Data] = []
-    for child in data.children:  # a row that an edit left alone keeps its result
-        found += _scalars_with_braces(child) if child.is_scalar else child.derived(_scalars_with_braces)
-    return list(islice(dict.fromkeys(found), MAX_PROBLEMS))
-
-
 def unfilled_variables(text: str, mapping: Data, settings: Settings) -> Iterator[Problem]:
     """A value is data, so a variable inside one stays as it is."""
     sections = (mapping.get("vars"), mapping.get("cases")) if "{{" in text else ()
@@ -140,3 +114,29 @@ def unfilled_variables(text: str, mapping: Data, settings: Settings) -> Iterator
                 span = (start, start + len(written)) if start >= 0 else (data.start, data.end)
                 message = f"{quote(written)} is not filled inside a value. Use a fragment for such text"
                 yield Problem("undefined-variable", message, *span, (), "warning")
+
+
+def _needs_quotes(text: str, start: int, end: int) -> Problem:
+    value = text[start:end]
+    reading = (
+        "a comment" if Sigil.EXECUTE in value and not value.startswith(("{{", "[")) else "its own syntax"
+    )
+    fix = replace_with("Put the value in quotes", start, end, "'" + value.replace("'", "''") + "'")
+    fix = fix._replace(is_safe=" # " not in value)  # that may be a comment, or part of the value
+    return Problem(
+        "front-matter", f"YAML reads this as {reading}. Put the value in quotes", start, end, (fix,)
+    )
+
+
+def _holds_template(data: Data) -> bool:
+    """YAML reads `{{x}}` as a mapping whose key is a mapping."""
+    return any(key.entries for key, _ in data.entries or ()) or any(map(_holds_template, data.children))
+
+
+def _scalars_with_braces(data: Data) -> list[Data]:
+    if data.is_scalar:
+        return [data] if "{{" in data.text else []
+    found: list[Data] = []
+    for child in data.children:  # a row that an edit left alone keeps its result
+        found += _scalars_with_braces(child) if child.is_scalar else child.derived(_scalars_with_braces)
+    return list(islice(dict.fromkeys(found), MAX_PROBLEMS))

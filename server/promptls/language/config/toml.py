@@ -26,6 +26,18 @@ class Toml(NamedTuple):
     key_spans: dict[KeyPath, list[Span]]
 
 
+def from_toml(text: str, root: tuple[str, ...]) -> Toml | None:
+    """The table under `root`, if there is one. Raises ValueError, DataError or RecursionError."""
+    table: object = tomllib.loads(text, parse_float=TypedFloat)
+    for name in root:
+        if not isinstance(table, dict) or name not in table:
+            return None
+        table = table[name]
+    places = _TomlPlaces(text)
+    spans = {path[len(root) :]: each for path, each in places.keys.items() if path[: len(root)] == root}
+    return Toml(places.data(table, root, spans[()][0] if root else (0, 0)), spans)
+
+
 class _TomlPlaces:
     """The text must be valid TOML."""
 
@@ -115,15 +127,3 @@ class _TomlPlaces:
             )
         text = str(value).lower() if isinstance(value, bool) else str(value)
         return Data(*span, text, is_quoted=type(value) is str, size=len(text) + 1)
-
-
-def from_toml(text: str, root: tuple[str, ...]) -> Toml | None:
-    """The table under `root`, if there is one. Raises ValueError, DataError or RecursionError."""
-    table: object = tomllib.loads(text, parse_float=TypedFloat)
-    for name in root:
-        if not isinstance(table, dict) or name not in table:
-            return None
-        table = table[name]
-    places = _TomlPlaces(text)
-    spans = {path[len(root) :]: each for path, each in places.keys.items() if path[: len(root)] == root}
-    return Toml(places.data(table, root, spans[()][0] if root else (0, 0)), spans)

@@ -30,44 +30,6 @@ def is_path(data: Data) -> bool:
     return data.is_scalar and bool(_PATH.fullmatch(data.text))
 
 
-def _listed(data: Data) -> ListedValues:
-    return ListedValues(data.children)
-
-
-def _is_name(data: Data) -> bool:
-    return data.is_scalar and bool(grammar.regex("VARIABLE_NAME").fullmatch(data.text))
-
-
-def _listed_tools(item: Data) -> Mapping[str, Function]:
-    if item.entries is None:
-        raise ValueError(
-            "`functions` takes a path, such as `tools.json`, "
-            'or a mapping, such as `search: "(query: word) -> list"`'
-        )
-    content = plain_json(item)
-    return {} if is_providers_own(content) else tools_in(content)
-
-
-@lru_cache(maxsize=4096)  # an entry that an edit left alone is the same Data, and so stays the same tool
-def _tool(name: str, definition: Data) -> Function:
-    known = ("name", "description", "strict", *SCHEMA_KEYS)
-    for key, _ in definition.entries or ():
-        if names := near_miss(key.text, known) if key.text not in known else None:
-            raise ValueError(f"Unknown key {quote(key.text)}{did_you_mean(names)}")
-        if key.text in ("properties", "required"):
-            raise ValueError(f"`{key.text}` belongs under `parameters`")
-    return tool_from(name, {key.text: plain_json(value) for key, value in definition.entries or ()})
-
-
-def _function(key: Data, value: Data) -> Function:
-    """Raises ValueError."""
-    if value.entries is not None:
-        return _tool(key.text, value)
-    if not grammar.regex("TOOL_NAME").fullmatch(key.text):
-        raise ValueError(f"A function's name may hold only {TOOL_NAME_RULE}")
-    return parse_signature(key.text, value.text)
-
-
 def near_miss(key: str, known: Collection[str]) -> list[str]:
     if key == "order":  # other tools sort by it
         return []
@@ -285,3 +247,41 @@ def ignored_codes(data: Data) -> Iterator[tuple[Data, str]]:
     for each in data.items or [data]:
         for code in each.text.replace(",", " ").split():
             yield each, code
+
+
+def _listed(data: Data) -> ListedValues:
+    return ListedValues(data.children)
+
+
+def _is_name(data: Data) -> bool:
+    return data.is_scalar and bool(grammar.regex("VARIABLE_NAME").fullmatch(data.text))
+
+
+def _listed_tools(item: Data) -> Mapping[str, Function]:
+    if item.entries is None:
+        raise ValueError(
+            "`functions` takes a path, such as `tools.json`, "
+            'or a mapping, such as `search: "(query: word) -> list"`'
+        )
+    content = plain_json(item)
+    return {} if is_providers_own(content) else tools_in(content)
+
+
+@lru_cache(maxsize=4096)  # an entry that an edit left alone is the same Data, and so stays the same tool
+def _tool(name: str, definition: Data) -> Function:
+    known = ("name", "description", "strict", *SCHEMA_KEYS)
+    for key, _ in definition.entries or ():
+        if names := near_miss(key.text, known) if key.text not in known else None:
+            raise ValueError(f"Unknown key {quote(key.text)}{did_you_mean(names)}")
+        if key.text in ("properties", "required"):
+            raise ValueError(f"`{key.text}` belongs under `parameters`")
+    return tool_from(name, {key.text: plain_json(value) for key, value in definition.entries or ()})
+
+
+def _function(key: Data, value: Data) -> Function:
+    """Raises ValueError."""
+    if value.entries is not None:
+        return _tool(key.text, value)
+    if not grammar.regex("TOOL_NAME").fullmatch(key.text):
+        raise ValueError(f"A function's name may hold only {TOOL_NAME_RULE}")
+    return parse_signature(key.text, value.text)

@@ -23,20 +23,6 @@ _KEY_ALONE = re.compile(r"(?: *+(?:#.*+)?\n)*+ *+[\w-]++: *+(?:(?<= )#.*+)?\n")
 _TIES_PIECES = re.compile(r"\n(?:\.\.\.|---|%| *+(?:<<|[?:](?!\S)|\t))")
 
 
-class _MustBeReadWhole(Exception):
-    pass
-
-
-class _YamlPiece(NamedTuple):
-    text: str
-    data: Data
-    tagged: list[Data]
-    bases: list[
-        tuple[Base, int]
-    ]  # all that its Data count from, each with its distance from the piece's start
-    parts: Sequence["_YamlPiece"] = ()
-
-
 class PieceReader:
     """One for each document. What an earlier reading gave moves with the text."""
 
@@ -54,6 +40,20 @@ class PieceReader:
                 self._kept = [*others, *piece.parts]
                 return Yaml(piece.data, piece.tagged, has_anchors=False)
         return read_yaml(text, Base(offset))
+
+
+class _MustBeReadWhole(Exception):
+    pass
+
+
+class _YamlPiece(NamedTuple):
+    text: str
+    data: Data
+    tagged: list[Data]
+    bases: list[
+        tuple[Base, int]
+    ]  # all that its Data count from, each with its distance from the piece's start
+    parts: Sequence["_YamlPiece"] = ()
 
 
 def _head(text: str) -> str:

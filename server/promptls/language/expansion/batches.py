@@ -9,15 +9,6 @@ from promptls.syntax.tree import Group, Included, Node, count_variants
 _ENOUGH_ENDINGS = 32  # to outweigh the cost of making each beginning alone
 
 
-def _without_fragment_edges(nodes: Sequence[Node]) -> Sequence[Node]:
-    if not any(isinstance(each, Included) for each in nodes):
-        return nodes
-    inner = (
-        _without_fragment_edges(each.children) if isinstance(each, Included) else [each] for each in nodes
-    )
-    return list(chain.from_iterable(inner))
-
-
 class TextBatcher:
     """Joins what `text_of` gives for parts of a prompt, so they must not depend on each other as tags do.
 
@@ -46,3 +37,12 @@ class TextBatcher:
     def _texts(self, nodes: Sequence[Node]) -> Iterator[str]:
         count = count_variants([group for node in nodes for group in node.groups])
         return map(partial(self._text_of, tuple(nodes)), range(count))
+
+
+def _without_fragment_edges(nodes: Sequence[Node]) -> Sequence[Node]:
+    if not any(isinstance(each, Included) for each in nodes):
+        return nodes
+    inner = (
+        _without_fragment_edges(each.children) if isinstance(each, Included) else [each] for each in nodes
+    )
+    return list(chain.from_iterable(inner))

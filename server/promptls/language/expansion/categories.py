@@ -50,35 +50,6 @@ def position_name(index: int, count: int) -> str:
     return _POSITIONS[index] if index < len(_POSITIONS) else "none"
 
 
-def _plain(start: int, end: int, value: Value) -> PlacedToken:
-    return PlacedToken(start, end, Token(value, category_of(types_of(value)), "default", "none"))
-
-
-def _words(text: str, start: int, end: int) -> Iterator[PlacedToken]:
-    for match in _WORD.finditer(text, start, end):
-        first = match.end() - len(match[0].lstrip(_PUNCTUATION))
-        last = first + len(match[0].strip(_PUNCTUATION))
-        yield from (_plain(at, at + 1, text[at]) for at in range(match.start(), first))
-        if first < last:
-            yield _plain(first, last, spelled_value(text[first:last]))
-        yield from (_plain(at, at + 1, text[at]) for at in range(last, match.end()))
-
-
-def _constant(node: Node) -> Value:
-    return (
-        node.value
-        if isinstance(node, Literal) and node.value is not None
-        else list(map(_constant, node.children))
-    )
-
-
-def _is_constant(node: Node) -> bool:
-    """In prose `[a, b]` is no list: its words need quotes."""
-    if isinstance(node, Literal):
-        return node.type != "WORD" and node.value is not None
-    return isinstance(node, ListArgument)
-
-
 def split_prose(text: str) -> Iterator[PlacedToken]:
     done = offset = failed_until = 0
     while match := _TAG_OR_LIST.search(text, offset):
@@ -158,3 +129,32 @@ def tokens_of(pieces: Iterable[Piece]) -> list[Token]:
         tokens += call_tokens(piece.evaluator, piece.call)
         prose = []
     return tokens + [each.token for each in split_prose("".join(prose))]
+
+
+def _plain(start: int, end: int, value: Value) -> PlacedToken:
+    return PlacedToken(start, end, Token(value, category_of(types_of(value)), "default", "none"))
+
+
+def _words(text: str, start: int, end: int) -> Iterator[PlacedToken]:
+    for match in _WORD.finditer(text, start, end):
+        first = match.end() - len(match[0].lstrip(_PUNCTUATION))
+        last = first + len(match[0].strip(_PUNCTUATION))
+        yield from (_plain(at, at + 1, text[at]) for at in range(match.start(), first))
+        if first < last:
+            yield _plain(first, last, spelled_value(text[first:last]))
+        yield from (_plain(at, at + 1, text[at]) for at in range(last, match.end()))
+
+
+def _constant(node: Node) -> Value:
+    return (
+        node.value
+        if isinstance(node, Literal) and node.value is not None
+        else list(map(_constant, node.children))
+    )
+
+
+def _is_constant(node: Node) -> bool:
+    """In prose `[a, b]` is no list: its words need quotes."""
+    if isinstance(node, Literal):
+        return node.type != "WORD" and node.value is not None
+    return isinstance(node, ListArgument)

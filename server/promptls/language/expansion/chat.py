@@ -53,10 +53,6 @@ def messages_of(segments: Iterable[Segment]) -> list[Message]:
     return chat.messages
 
 
-def _with_text(parts: tuple[Part, ...], text: str) -> tuple[Part, ...]:
-    return (*parts, trimmed) if (trimmed := text.strip()) else parts
-
-
 class Chat:
     """Links each `tool` message to the call that it answers."""
 
@@ -85,3 +81,7 @@ class Chat:
         """Nine letters and digits, which is all that Mistral takes."""
         earlier = sum(len(message.calls) for message in self.messages)
         return [f"call{number:05}" for number in range(earlier + 1, earlier + count + 1)]
+
+
+def _with_text(parts: tuple[Part, ...], text: str) -> tuple[Part, ...]:
+    return (*parts, trimmed) if (trimmed := text.strip()) else parts

@@ -44,10 +44,6 @@ def as_json_text(value: Json) -> str:
     return show(value) if getattr(value, "all_digits", "") else json.dumps(value, ensure_ascii=False)
 
 
-def _is_column(name: str, settings: Settings) -> bool:
-    return name in settings.variables and settings.variables[name].origin is Origin.CASES
-
-
 class Criteria:
     """What fills a template raises Unfillable."""
 
@@ -150,3 +146,7 @@ class Criteria:
             return None
         pieces = self.answer_pieces(evaluator)
         return "".join(each if isinstance(each, str) else evaluator.in_reply(each) for each in pieces)
+
+
+def _is_column(name: str, settings: Settings) -> bool:
+    return name in settings.variables and settings.variables[name].origin is Origin.CASES

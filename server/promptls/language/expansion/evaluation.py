@@ -280,12 +280,6 @@ def gathered(container: Node, values: list[Any]) -> Any:
     return values
 
 
-def _by_parameter(function: Function, call: Call, values: list[Any]) -> dict[str, Any]:
-    return {
-        each.name: value for each, value in zip(function.bind(call.children), values, strict=True) if each
-    }
-
-
 def within(budget: Budget, evaluators: Iterable[Evaluator]) -> Iterator[Evaluator]:
     """Those that the budget allows, for one call. It is charged for what the caller does with each."""
     effort = 0
@@ -307,3 +301,9 @@ def combinations(node: Node, settings: Settings, limit: int) -> Iterator[Evaluat
         for choice in range(choices)
     )
     return islice(every, limit)
+
+
+def _by_parameter(function: Function, call: Call, values: list[Any]) -> dict[str, Any]:
+    return {
+        each.name: value for each, value in zip(function.bind(call.children), values, strict=True) if each
+    }

@@ -55,12 +55,6 @@ class Taken(NamedTuple):
     identity: str
 
 
-def _digest(text: str) -> str:
-    import hashlib  # an application that only fills a prompt never needs it
-
-    return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()[:16]
-
-
 class Naming:
     """The choices of one prompt's variants."""
 
@@ -179,10 +173,16 @@ class Lineage:
         )
 
 
-def _identities(axes: Sequence[Axis], indexes: Mapping[str, int]) -> list[tuple[str, str]]:
-    return [(axis.name, axis.values.identities(())[indexes[axis.name]]) for axis in axes]
-
-
 def lineages(prompts: Sequence[ResolvedPrompt]) -> list[Lineage]:
     seen: Counter[object] = Counter()
     return [Lineage(prompt, seen) for prompt in prompts]
+
+
+def _digest(text: str) -> str:
+    import hashlib  # an application that only fills a prompt never needs it
+
+    return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()[:16]
+
+
+def _identities(axes: Sequence[Axis], indexes: Mapping[str, int]) -> list[tuple[str, str]]:
+    return [(axis.name, axis.values.identities(())[indexes[axis.name]]) for axis in axes]

@@ -75,6 +75,14 @@ def folder_of(fragment_path: str | None) -> str:
     return "" if fragment_path is None else posixpath.dirname(fragment_path) or "."
 
 
+def span_of(fragment: Fragment) -> PromptSpan | None:
+    """A partial keeps the blank lines at its edges, as in Dotprompt."""
+    document = fragment.content.document
+    return (
+        PromptSpan(0, len(document.lines) - 1) if document and fragment.is_partial else fragment.content.span
+    )
+
+
 class _Resolver:
     def __init__(self, settings: Settings, as_text: frozenset[Tag]) -> None:
         self._settings, self._as_text = settings, as_text
@@ -130,14 +138,6 @@ class _Resolver:
         if document and span:
             nodes = self.nodes_of(document, span, scope, fragment.shown_path, outermost)
         return builder.included(use, nodes, fragment.is_partial)
-
-
-def span_of(fragment: Fragment) -> PromptSpan | None:
-    """A partial keeps the blank lines at its edges, as in Dotprompt."""
-    document = fragment.content.document
-    return (
-        PromptSpan(0, len(document.lines) - 1) if document and fragment.is_partial else fragment.content.span
-    )
 
 
 def _with_notes_joined(nodes: list[Node]) -> list[Node]:

@@ -25,118 +25,9 @@ _SAMPLE_ROWS, _SAMPLE_BYTES, _MOST_ROWS_ABOVE = 60, 20_000, 20
 Cells = list[str]
 
 
-class _Format(NamedTuple):
-    separator: str
-    has_quotes: bool = True
-
-
-class _HeaderRow(NamedTuple):
-    row: int  # from 0, as a spreadsheet counts rows
-    cells: Cells
-
-
 def lines_of(file: File) -> Iterator[str]:
     """One at a time, since a copy of the whole text would double the memory that a table takes."""
     return io.TextIOWrapper(io.BytesIO(file.content), encoding="utf-8-sig")
-
-
-def _rows(lines: Iterable[str], form: _Format) -> Iterator[Cells]:
-    quoting: Literal[0, 3] = csv.QUOTE_MINIMAL if form.has_quotes else csv.QUOTE_NONE
-    return csv.reader(lines, delimiter=form.separator, quoting=quoting, skipinitialspace=True, strict=True)
-
-
-def _without_padding(cells: Cells) -> Cells:
-    width = len(cells)
-    while width and not cells[width - 1].strip():
-        width -= 1
-    return cells[:width]
-
-
-def _has_number(cells: Cells) -> bool:
-    return any(map(_NUMBER.fullmatch, cells))
-
-
-def _filled_columns(cells: Cells) -> list[int]:
-    return [column for column, cell in enumerate(cells) if cell.strip()]
-
-
-def _is_title(cells: Cells, below: list[Cells], is_set_off: bool, is_prose: Callable[[Cells], bool]) -> bool:
-    """Whether a row stands above the header. `below` are the rows after it, without the empty ones."""
-    filled, width = _filled_columns(cells), len(_without_padding(cells))
-    if width == 1 and _EXPORT_NOTE.match(cells[0]) and below:
-        return True
-    if len(filled) == 1 and len(cells) > 1:
-        # A spreadsheet pads a title to the table's width. An unnamed index column is no padding.
-        wide = [each for each in below if len(_filled_columns(each)) > 1]
-        if len(wide) * 2 <= len(below) or _has_number(wide[0]):
-            return False
-        return len(cells) > width or filled[0] <= _filled_columns(wide[0])[0]
-    table = list(dropwhile(lambda each: len(_without_padding(each)) <= width, below))
-    if len(table) < 2 or _has_number(table[0]) or any(len(each) != len(table[0]) for each in table):
-        return False
-    # A header over rows with unquoted commas looks much the same, so one sign is not enough.
-    has_names = not is_prose(table[0]) and all(len(each.split()) <= 3 for each in table[0])
-    is_phrase = len(cells[0].split()) > 2
-    signs = [is_set_off, has_names, is_phrase, any(map(_has_number, table))]
-    return (width == 1 or is_set_off) and sum(signs) >= 2
-
-
-def _find_header(file: File, sample: list[Cells], form: _Format, first: int) -> _HeaderRow | None:
-    def is_prose(cells: Cells) -> bool:
-        as_a_sentence = f"{form.separator} ".join(cells[:2]).encode()
-        return cells[-1].endswith((".", "?", "!")) or as_a_sentence in file.content[:_SAMPLE_BYTES]
-
-    filled = [number for number in range(first, len(sample)) if _without_padding(sample[number])]
-    for place, number in enumerate(filled[:_MOST_ROWS_ABOVE]):
-        cells, below = _without_padding(sample[number]), [sample[each] for each in filled[place + 1 :]]
-        next_wider = next(
-            (each for each in filled[place:] if len(_without_padding(sample[each])) > len(cells)), 0
-        )
-        is_set_off = next_wider > number and not _without_padding(sample[next_wider - 1])
-        is_dated_note = len(below) > 1 and number + 1 not in filled and any(map(_DATE.match, cells))
-        if not (is_dated_note or _is_title(sample[number], below, is_set_off, is_prose)):
-            return _HeaderRow(number, cells)
-    return None
-
-
-def _sample(file: File, form: _Format) -> list[Cells]:
-    """The first rows, as far as they can be read in this format."""
-    sample: list[Cells] = []
-    left = _SAMPLE_ROWS
-    with suppress(csv.Error):
-        for cells in _rows(lines_of(file), form):
-            sample.append(cells)
-            left -= 1 if _without_padding(cells) else 0
-            if not left:
-                break
-    return sample
-
-
-def _find_format(file: File) -> tuple[_Format, _HeaderRow | None]:
-    first_line = next(lines_of(file), "")
-    if first_line.startswith("```"):
-        raise BadFile("line 1 opens a code fence. Remove the fence around the table")
-    if declared := _EXCEL_SEPARATOR.fullmatch(first_line):
-        form = _Format(declared[1])
-        if form.separator not in ",;\t|:":
-            raise BadFile("line 1 names a separator that is not `,`, `;`, `|`, `:` or a tab")
-        return form, _find_header(file, _sample(file, form), form, first=1)
-    usual = "\t" if file.path.suffix.lower() == ".tsv" else ","
-    headers, scores = {}, {}
-    for separator in _SEPARATORS:
-        sample = _sample(file, _Format(separator))
-        header = headers[separator] = _find_header(file, sample, _Format(separator), first=0)
-        if header and len(sample[header.row]) > 1:
-            rows = [each for each in sample[header.row + 1 :] if _without_padding(each)]
-            width = len(header.cells)
-            fitting = sum(len(_without_padding(each)) <= width <= len(each) for each in rows)
-            # Names seldom hold a tab, but often a comma.
-            scores[separator] = fitting, separator == "\t", width
-    best = [each for each in scores if scores[each] == max(scores.values())] or [usual]
-    if len(best) > 1:
-        choices = " or by ".join(_SEPARATORS[each] for each in best)
-        raise BadFile(f"its columns could be split by {choices}. Make `sep={best[-1]}` its first line")
-    return _Format(best[0]), headers[best[0]]
 
 
 class DelimitedTable(Table):
@@ -260,6 +151,115 @@ class DelimitedTable(Table):
 
     def longest(self, column: int) -> int:
         return max((len(row[column]) for row in self.rows if column < len(row)), default=0)
+
+
+class _Format(NamedTuple):
+    separator: str
+    has_quotes: bool = True
+
+
+class _HeaderRow(NamedTuple):
+    row: int  # from 0, as a spreadsheet counts rows
+    cells: Cells
+
+
+def _rows(lines: Iterable[str], form: _Format) -> Iterator[Cells]:
+    quoting: Literal[0, 3] = csv.QUOTE_MINIMAL if form.has_quotes else csv.QUOTE_NONE
+    return csv.reader(lines, delimiter=form.separator, quoting=quoting, skipinitialspace=True, strict=True)
+
+
+def _without_padding(cells: Cells) -> Cells:
+    width = len(cells)
+    while width and not cells[width - 1].strip():
+        width -= 1
+    return cells[:width]
+
+
+def _has_number(cells: Cells) -> bool:
+    return any(map(_NUMBER.fullmatch, cells))
+
+
+def _filled_columns(cells: Cells) -> list[int]:
+    return [column for column, cell in enumerate(cells) if cell.strip()]
+
+
+def _is_title(cells: Cells, below: list[Cells], is_set_off: bool, is_prose: Callable[[Cells], bool]) -> bool:
+    """Whether a row stands above the header. `below` are the rows after it, without the empty ones."""
+    filled, width = _filled_columns(cells), len(_without_padding(cells))
+    if width == 1 and _EXPORT_NOTE.match(cells[0]) and below:
+        return True
+    if len(filled) == 1 and len(cells) > 1:
+        # A spreadsheet pads a title to the table's width. An unnamed index column is no padding.
+        wide = [each for each in below if len(_filled_columns(each)) > 1]
+        if len(wide) * 2 <= len(below) or _has_number(wide[0]):
+            return False
+        return len(cells) > width or filled[0] <= _filled_columns(wide[0])[0]
+    table = list(dropwhile(lambda each: len(_without_padding(each)) <= width, below))
+    if len(table) < 2 or _has_number(table[0]) or any(len(each) != len(table[0]) for each in table):
+        return False
+    # A header over rows with unquoted commas looks much the same, so one sign is not enough.
+    has_names = not is_prose(table[0]) and all(len(each.split()) <= 3 for each in table[0])
+    is_phrase = len(cells[0].split()) > 2
+    signs = [is_set_off, has_names, is_phrase, any(map(_has_number, table))]
+    return (width == 1 or is_set_off) and sum(signs) >= 2
+
+
+def _find_header(file: File, sample: list[Cells], form: _Format, first: int) -> _HeaderRow | None:
+    def is_prose(cells: Cells) -> bool:
+        as_a_sentence = f"{form.separator} ".join(cells[:2]).encode()
+        return cells[-1].endswith((".", "?", "!")) or as_a_sentence in file.content[:_SAMPLE_BYTES]
+
+    filled = [number for number in range(first, len(sample)) if _without_padding(sample[number])]
+    for place, number in enumerate(filled[:_MOST_ROWS_ABOVE]):
+        cells, below = _without_padding(sample[number]), [sample[each] for each in filled[place + 1 :]]
+        next_wider = next(
+            (each for each in filled[place:] if len(_without_padding(sample[each])) > len(cells)), 0
+        )
+        is_set_off = next_wider > number and not _without_padding(sample[next_wider - 1])
+        is_dated_note = len(below) > 1 and number + 1 not in filled and any(map(_DATE.match, cells))
+        if not (is_dated_note or _is_title(sample[number], below, is_set_off, is_prose)):
+            return _HeaderRow(number, cells)
+    return None
+
+
+def _sample(file: File, form: _Format) -> list[Cells]:
+    """The first rows, as far as they can be read in this format."""
+    sample: list[Cells] = []
+    left = _SAMPLE_ROWS
+    with suppress(csv.Error):
+        for cells in _rows(lines_of(file), form):
+            sample.append(cells)
+            left -= 1 if _without_padding(cells) else 0
+            if not left:
+                break
+    return sample
+
+
+def _find_format(file: File) -> tuple[_Format, _HeaderRow | None]:
+    first_line = next(lines_of(file), "")
+    if first_line.startswith("```"):
+        raise BadFile("line 1 opens a code fence. Remove the fence around the table")
+    if declared := _EXCEL_SEPARATOR.fullmatch(first_line):
+        form = _Format(declared[1])
+        if form.separator not in ",;\t|:":
+            raise BadFile("line 1 names a separator that is not `,`, `;`, `|`, `:` or a tab")
+        return form, _find_header(file, _sample(file, form), form, first=1)
+    usual = "\t" if file.path.suffix.lower() == ".tsv" else ","
+    headers, scores = {}, {}
+    for separator in _SEPARATORS:
+        sample = _sample(file, _Format(separator))
+        header = headers[separator] = _find_header(file, sample, _Format(separator), first=0)
+        if header and len(sample[header.row]) > 1:
+            rows = [each for each in sample[header.row + 1 :] if _without_padding(each)]
+            width = len(header.cells)
+            fitting = sum(len(_without_padding(each)) <= width <= len(each) for each in rows)
+            # Names seldom hold a tab, but often a comma.
+            scores[separator] = fitting, separator == "\t", width
+    best = [each for each in scores if scores[each] == max(scores.values())] or [usual]
+    if len(best) > 1:
+        choices = " or by ".join(_SEPARATORS[each] for each in best)
+        raise BadFile(f"its columns could be split by {choices}. Make `sep={best[-1]}` its first line")
+    return _Format(best[0]), headers[best[0]]
 
 
 def _as_data(cell: str) -> Data:

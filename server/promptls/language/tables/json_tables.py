@@ -21,10 +21,6 @@ _STRING = re.compile(r'("(?:[^"\\]|\\.)*+")(\s*:)?')
 _TOO_DEEP = f"it is nested deeper than the limit of {MAX_NESTING} levels"
 
 
-def _float_or_text(text: str) -> float | str:
-    return with_all_digits(float_from(text)) if math.isfinite(float(text)) else text
-
-
 def plain_json_in(text: str) -> Json:
     """Raises BadFile."""
     value: Json = _decoded(text, 1, json.JSONDecoder(parse_float=_float_or_text, parse_constant=str))
@@ -46,41 +42,6 @@ def typed_json_in(text: str) -> object:
     return value
 
 
-def _decoded(text: str, first_line: int, decoder: json.JSONDecoder = _DECODER) -> Any:
-    try:
-        return decoder.decode(text)
-    except json.JSONDecodeError as error:
-        line = first_line + text.count("\n", 0, min(error.pos, len(text.rstrip())))
-        raise BadFile(f"line {line} is not JSON: {_cause_of(error)}") from None
-    except ValueError:
-        raise BadFile(f"a number from line {first_line} on has too many digits") from None
-    except RecursionError:
-        raise BadFile(_TOO_DEEP) from None
-
-
-def _cause_of(error: json.JSONDecodeError) -> str:
-    text, offset = error.doc, error.pos
-    if text.startswith("```", offset):
-        return "it is a code fence. Remove the fence"
-    if text.startswith(("#", "//", "/*"), offset):
-        return "JSON has no comments"
-    if error.msg == "Extra data":
-        return "more follows where its one value has ended"
-    return error.msg.removesuffix(" at")
-
-
-def _check_depth(items: list[Any]) -> None:
-    level = items
-    for _ in range(MAX_NESTING):
-        inner = (
-            each.values() if type(each) is dict else each for each in level if type(each) in (dict, list)
-        )
-        level = [each for each in chain.from_iterable(inner) if type(each) in (dict, list)]
-        if not level:
-            return
-    raise BadFile(_TOO_DEEP)
-
-
 def json_items(file: File) -> list[Any]:
     if _starts_as_json_lines(file):
         raise BadFile(
@@ -92,12 +53,6 @@ def json_items(file: File) -> list[Any]:
         raise BadFile("it must hold one list, in `[` and `]`")
     _check_depth(items)
     return items
-
-
-def _starts_as_json_lines(file: File) -> bool:
-    filled = (line.strip("\ufeff \t\r\n") for line in lines_of(file) if not line.isspace())
-    first = next(filled, "")
-    return first.startswith("{") and first.endswith("}") and next(filled, "").startswith("{")
 
 
 def json_lines(file: File) -> list[Any]:
@@ -146,3 +101,48 @@ class JsonTable(Table):
     def longest(self, column: int) -> int:
         header = self.headers[column]
         return max(len(str(row.get(header))) for row in self.rows)
+
+
+def _float_or_text(text: str) -> float | str:
+    return with_all_digits(float_from(text)) if math.isfinite(float(text)) else text
+
+
+def _decoded(text: str, first_line: int, decoder: json.JSONDecoder = _DECODER) -> Any:
+    try:
+        return decoder.decode(text)
+    except json.JSONDecodeError as error:
+        line = first_line + text.count("\n", 0, min(error.pos, len(text.rstrip())))
+        raise BadFile(f"line {line} is not JSON: {_cause_of(error)}") from None
+    except ValueError:
+        raise BadFile(f"a number from line {first_line} on has too many digits") from None
+    except RecursionError:
+        raise BadFile(_TOO_DEEP) from None
+
+
+def _cause_of(error: json.JSONDecodeError) -> str:
+    text, offset = error.doc, error.pos
+    if text.startswith("```", offset):
+        return "it is a code fence. Remove the fence"
+    if text.startswith(("#", "//", "/*"), offset):
+        return "JSON has no comments"
+    if error.msg == "Extra data":
+        return "more follows where its one value has ended"
+    return error.msg.removesuffix(" at")
+
+
+def _check_depth(items: list[Any]) -> None:
+    level = items
+    for _ in range(MAX_NESTING):
+        inner = (
+            each.values() if type(each) is dict else each for each in level if type(each) in (dict, list)
+        )
+        level = [each for each in chain.from_iterable(inner) if type(each) in (dict, list)]
+        if not level:
+            return
+    raise BadFile(_TOO_DEEP)
+
+
+def _starts_as_json_lines(file: File) -> bool:
+    filled = (line.strip("\ufeff \t\r\n") for line in lines_of(file) if not line.isspace())
+    first = next(filled, "")
+    return first.startswith("{") and first.endswith("}") and next(filled, "").startswith("{")

@@ -121,12 +121,6 @@ def aliased_row(row: Mapping[Any, Item]) -> dict[Any, Item]:
     return {**{name: row[keys[columns[0]]] for name, columns in _names_of(keys).items()}, **row}
 
 
-@lru_cache(maxsize=64)
-def _names_of(keys: tuple[object, ...]) -> dict[str, list[int]]:
-    cells = [(Data(0, 0, str(key)), Data(0, 0)) for key in keys]
-    return DataTable([Data(0, 0, entries=cells)]).columns_named
-
-
 class TableValues(Values):
     """One column's cells, or with no column the whole rows."""
 
@@ -183,3 +177,9 @@ class TableValues(Values):
         column, _ = self.column_for(fields)
         columns = range(len(self.table.headers)) if column is None else [column]
         return sum(map(self.table.longest, columns))
+
+
+@lru_cache(maxsize=64)
+def _names_of(keys: tuple[object, ...]) -> dict[str, list[int]]:
+    cells = [(Data(0, 0, str(key)), Data(0, 0)) for key in keys]
+    return DataTable([Data(0, 0, entries=cells)]).columns_named

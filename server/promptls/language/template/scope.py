@@ -104,11 +104,6 @@ def resolve(scope: Scope, name: str, fields: tuple[str, ...]) -> Reference | Non
     return context.this.extended(steps)
 
 
-def _levels_to_climb(scope: Scope) -> int:
-    inner = takewhile(lambda frame: not frame.is_partial, reversed(scope))
-    return sum(frame.context is not None for frame in inner)
-
-
 def contexts_in(scope: Scope) -> list[Context]:
     """The innermost first, so that each `../` goes one further."""
     return [*(frame.context for frame in reversed(scope) if frame.context), Context()]
@@ -141,3 +136,8 @@ def slot_at(depth: int) -> str:
 def slot_of(local: str) -> str:
     """Of the loop that gives a local its value."""
     return local.partition("@")[0]
+
+
+def _levels_to_climb(scope: Scope) -> int:
+    inner = takewhile(lambda frame: not frame.is_partial, reversed(scope))
+    return sum(frame.context is not None for frame in inner)

@@ -66,6 +66,12 @@ def referent(schema: Schema, root: Json) -> Json:
     return found
 
 
+def type_names(schema: Schema) -> list[str]:
+    """Gemini spells them in capitals."""
+    named = schema.get("type", [])
+    return [str(each or "null").lower() for each in (named if isinstance(named, list) else [named])]
+
+
 def _number(value: object) -> float | None:
     return value if isinstance(value, int | float) and not isinstance(value, bool) else None
 
@@ -76,12 +82,6 @@ def _listed(value: object) -> list[Any]:
 
 def _mapping(value: object) -> Schema:
     return value if isinstance(value, dict) else {}
-
-
-def type_names(schema: Schema) -> list[str]:
-    """Gemini spells them in capitals."""
-    named = schema.get("type", [])
-    return [str(each or "null").lower() for each in (named if isinstance(named, list) else [named])]
 
 
 def _kinds(schema: Schema) -> Sequence[Kind]:

@@ -64,14 +64,14 @@ def did_change(session: Session, parameters: types.DidChangeTextDocumentParams) 
     _note_change(session, path, changes_uses)
 
 
-def _uses_on(source: Source, first: int, last: int) -> set[str]:
-    return fragment_names_in("\n".join(source.lines[first : last + 1]))
-
-
 def did_close(session: Session, parameters: types.DidCloseTextDocumentParams) -> None:
     if path := session.buffer_paths.pop(parameters.text_document.uri, None):
         session.store.close_buffer(path)
         _note_change(session, path, changes_uses=True)  # what is on disk may use other fragments
+
+
+def _uses_on(source: Source, first: int, last: int) -> set[str]:
+    return fragment_names_in("\n".join(source.lines[first : last + 1]))
 
 
 def _note_change(session: Session, path: Path, changes_uses: bool) -> None:

@@ -42,6 +42,62 @@ _CAPABILITY = "textDocument.codeAction"
 PLACE_CURSOR = "promptls.placeCursor"  # the client runs it. Its column counts code points
 
 
+def workspace_edit(session: Session, file: OpenFile, action: Action) -> types.WorkspaceEdit:
+    """Raises Unwritable."""
+    edits, new_files = action.edits(), action.new_files() if action.new_files else ()
+    require_sound_includers(file.analysis, edits, new_files)
+    edit = other_files.edit_of(session, file, edits, new_files)
+    has_snippets = session.client.get("workspace.workspaceEdit.snippetEditSupport")
+    if action.typing_place and has_snippets and edit.document_changes:
+        own = edit.document_changes[-1]
+        assert isinstance(own, types.TextDocumentEdit)
+        *others, last = own.edits
+        own.edits = [*others, types.SnippetTextEdit(last.range, _snippet(action.typing_place))]
+    return edit
+
+
+def code_action(
+    session: Session, file: OpenFile, parameters: types.CodeActionParams
+) -> Steps[list[types.CodeAction | types.Command]]:
+    span = file.positions.read_range(parameters.range)
+    offers = (_offer(session, file, span, each) for each in _actions(file, span, parameters.context.only))
+    offered = [each for each in (yield from collect(file, offers)) if each]
+    has_lenses = session.client.get("textDocument.codeLens") is not None
+    if not (has_lenses or parameters.context.only):
+        for title, name in _in_place_of_lenses(session, file, span.start.line):
+            offered.append(types.Command(title, command=name, arguments=[file.uri, span.start.line]))
+    return offered
+
+
+def chosen_edit(session: Session, file: OpenFile, data: Any) -> types.WorkspaceEdit:
+    """The edit of an action that was offered with `data` in its place."""
+    try:
+        start, end = (
+            file.analysis.source.clamp(Position(abs(line), abs(column))) for line, column in data["range"]
+        )
+        version, title = data["version"], data["title"]
+    except (KeyError, TypeError, ValueError):
+        raise JsonRpcInvalidParams("This is no action that promptls offered") from None
+    span = Range(start, end)
+    offered = (each for each in _actions(file, span, None) if not each.problem or each.problem.range == span)
+    action = (
+        next((each for each in offered if each.title == title), None) if version == file.version else None
+    )
+    if action is None:
+        raise ContentModified
+    try:
+        return workspace_edit(session, file, action)
+    except Unwritable as reason:
+        raise request_failed(reason) from None
+
+
+def resolve(session: Session, action: types.CodeAction) -> types.CodeAction:
+    file = session.files.get(str(action.data.get("uri"))) if isinstance(action.data, dict) else None
+    if file and action.edit is None:
+        action.edit = chosen_edit(session, file, action.data)
+    return action
+
+
 def _is_wanted(kind: str, only: Sequence[str] | None) -> bool:
     return not only or any(not each or f"{kind}.".startswith(f"{each}.") for each in only)
 
@@ -64,38 +120,11 @@ def _actions(file: OpenFile, span: Range, only: Sequence[str] | None) -> Iterato
         )
 
 
-def workspace_edit(session: Session, file: OpenFile, action: Action) -> types.WorkspaceEdit:
-    """Raises Unwritable."""
-    edits, new_files = action.edits(), action.new_files() if action.new_files else ()
-    require_sound_includers(file.analysis, edits, new_files)
-    edit = other_files.edit_of(session, file, edits, new_files)
-    has_snippets = session.client.get("workspace.workspaceEdit.snippetEditSupport")
-    if action.typing_place and has_snippets and edit.document_changes:
-        own = edit.document_changes[-1]
-        assert isinstance(own, types.TextDocumentEdit)
-        *others, last = own.edits
-        own.edits = [*others, types.SnippetTextEdit(last.range, _snippet(action.typing_place))]
-    return edit
-
-
 def _snippet(place: TypingPlace) -> types.StringValue:
     before, selected, after = (
         re.sub(r"[\\$}]", r"\\\g<0>", text) for text in (place.before, place.selected, place.after)
     )
     return types.StringValue(f"{before}${{0:{selected}}}{after}")
-
-
-def code_action(
-    session: Session, file: OpenFile, parameters: types.CodeActionParams
-) -> Steps[list[types.CodeAction | types.Command]]:
-    span = file.positions.read_range(parameters.range)
-    offers = (_offer(session, file, span, each) for each in _actions(file, span, parameters.context.only))
-    offered = [each for each in (yield from collect(file, offers)) if each]
-    has_lenses = session.client.get("textDocument.codeLens") is not None
-    if not (has_lenses or parameters.context.only):
-        for title, name in _in_place_of_lenses(session, file, span.start.line):
-            offered.append(types.Command(title, command=name, arguments=[file.uri, span.start.line]))
-    return offered
 
 
 def _in_place_of_lenses(session: Session, file: OpenFile, line: int) -> Iterator[tuple[str, str]]:
@@ -144,32 +173,3 @@ def _offer(
     if not client.has_action_literals:
         return types.Command(action.title, command=APPLY_ACTION, arguments=[file.uri, data])
     return result
-
-
-def chosen_edit(session: Session, file: OpenFile, data: Any) -> types.WorkspaceEdit:
-    """The edit of an action that was offered with `data` in its place."""
-    try:
-        start, end = (
-            file.analysis.source.clamp(Position(abs(line), abs(column))) for line, column in data["range"]
-        )
-        version, title = data["version"], data["title"]
-    except (KeyError, TypeError, ValueError):
-        raise JsonRpcInvalidParams("This is no action that promptls offered") from None
-    span = Range(start, end)
-    offered = (each for each in _actions(file, span, None) if not each.problem or each.problem.range == span)
-    action = (
-        next((each for each in offered if each.title == title), None) if version == file.version else None
-    )
-    if action is None:
-        raise ContentModified
-    try:
-        return workspace_edit(session, file, action)
-    except Unwritable as reason:
-        raise request_failed(reason) from None
-
-
-def resolve(session: Session, action: types.CodeAction) -> types.CodeAction:
-    file = session.files.get(str(action.data.get("uri"))) if isinstance(action.data, dict) else None
-    if file and action.edit is None:
-        action.edit = chosen_edit(session, file, action.data)
-    return action

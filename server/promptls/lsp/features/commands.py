@@ -40,37 +40,6 @@ def code_lens(
     return (yield from collect(file, _lenses(session, file))) if session.preferences.code_lens else []
 
 
-def _lenses(session: Session, file: OpenFile) -> Iterator[types.CodeLens]:
-    analysis = file.analysis
-    spans = list(islice(analysis.document.prompts(), MAX_PROMPTS_WITH_LENSES))
-    pages, coverage_pages = report_page.pages_of(file), report_page.pages_of(file, COVERAGE_SUFFIX)
-    measured = coverage_in(file).prompts if coverage_pages else {}
-    is_outgrown = cache(partial(report_page.is_outgrown, file))
-    # Without one of its tables or fragments, a count would be wrong.
-    lacks_a_file = analysis.settings.broken_keys & {"cases", "data", "include"}
-    can_count = not lacks_a_file and analysis.resolvable_settings is analysis.settings
-    for number, span in enumerate(spans):
-        start = types.Position(span.first, 0)
-        lenses = [(variants_text(*analysis.counts(span)), PREVIEW)] if can_count else []
-        lenses.append(("Preview", PREVIEW))
-        if analysis.document.groups_in(span):
-            lenses.append(("Expand", EXPAND))
-        if not analysis.surroundings.includers:
-            lenses.append(("Stop run", STOP_RUN) if file.uri in session.runs else ("Run", RUN))
-        if can_count and file.uri not in session.runs and can_be_covered(analysis, span):
-            lenses.append(("Coverage", COVERAGE))
-        own = number if len(spans) > 1 else None
-        if page := report_page.newer_of(pages, own):
-            title = "Open report (out of date)" if is_outgrown(page) else "Open report"
-            lenses.append((title, OPEN_REPORT))
-        if span in measured and report_page.newer_of(coverage_pages, own):
-            title = "Open coverage (out of date)" if measured[span].is_old else "Open coverage"
-            lenses.append((title, OPEN_COVERAGE))
-        for title, name in lenses:
-            command = types.Command(title, command=name, arguments=[file.uri, span.first])
-            yield types.CodeLens(types.Range(start, start), command)
-
-
 def line_in(argument: Any) -> int:
     if type(argument) is not int or argument < 0:
         raise JsonRpcInvalidParams("The second argument must be a line, counted from 0")
@@ -119,3 +88,34 @@ def execute(session: Session, parameters: types.ExecuteCommandParams) -> Any:
             f"{parameters.command} takes the URI of an open document, and one more argument"
         )
     return _HANDLERS[parameters.command](session, file, arguments[1])
+
+
+def _lenses(session: Session, file: OpenFile) -> Iterator[types.CodeLens]:
+    analysis = file.analysis
+    spans = list(islice(analysis.document.prompts(), MAX_PROMPTS_WITH_LENSES))
+    pages, coverage_pages = report_page.pages_of(file), report_page.pages_of(file, COVERAGE_SUFFIX)
+    measured = coverage_in(file).prompts if coverage_pages else {}
+    is_outgrown = cache(partial(report_page.is_outgrown, file))
+    # Without one of its tables or fragments, a count would be wrong.
+    lacks_a_file = analysis.settings.broken_keys & {"cases", "data", "include"}
+    can_count = not lacks_a_file and analysis.resolvable_settings is analysis.settings
+    for number, span in enumerate(spans):
+        start = types.Position(span.first, 0)
+        lenses = [(variants_text(*analysis.counts(span)), PREVIEW)] if can_count else []
+        lenses.append(("Preview", PREVIEW))
+        if analysis.document.groups_in(span):
+            lenses.append(("Expand", EXPAND))
+        if not analysis.surroundings.includers:
+            lenses.append(("Stop run", STOP_RUN) if file.uri in session.runs else ("Run", RUN))
+        if can_count and file.uri not in session.runs and can_be_covered(analysis, span):
+            lenses.append(("Coverage", COVERAGE))
+        own = number if len(spans) > 1 else None
+        if page := report_page.newer_of(pages, own):
+            title = "Open report (out of date)" if is_outgrown(page) else "Open report"
+            lenses.append((title, OPEN_REPORT))
+        if span in measured and report_page.newer_of(coverage_pages, own):
+            title = "Open coverage (out of date)" if measured[span].is_old else "Open coverage"
+            lenses.append((title, OPEN_COVERAGE))
+        for title, name in lenses:
+            command = types.Command(title, command=name, arguments=[file.uri, span.first])
+            yield types.CodeLens(types.Range(start, start), command)

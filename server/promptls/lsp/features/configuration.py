@@ -53,34 +53,6 @@ def did_change_configuration(session: Session, parameters: types.DidChangeConfig
         _ask_for_settings(session)
 
 
-def _ask_for_settings(session: Session) -> None:
-    def take(answer: Future[Any]) -> None:
-        sections = None if answer.exception() else answer.result()
-        if isinstance(sections, list) and sections and sections[0] is not None:
-            _apply(session, sections[0])
-
-    if session.client.get("workspace.configuration"):
-        asked = session.connection.request(types.WORKSPACE_CONFIGURATION, {"items": [{"section": SECTION}]})
-        asked.add_done_callback(take)
-
-
-def _apply(session: Session, section: Any, announce: bool = True) -> None:
-    preferences, complaints = read_preferences(section)
-    if complaints and complaints != session.complaints:
-        session.show_message(f"promptls: {'; '.join(complaints)}. The default is used.")
-    is_new = preferences != session.preferences
-    session.preferences, session.complaints = preferences, complaints
-    if is_new and announce:
-        _refresh(session)
-        for uri in list(session.files):
-            session.lane(uri).submit(partial(preview.refresh, session, uri))
-
-
-def _refresh(session: Session) -> None:
-    refresh_views(session)
-    workspace_diagnostics.push_soon(session)
-
-
 def did_change_watched_files(session: Session, parameters: types.DidChangeWatchedFilesParams) -> None:
     paths = [path for each in parameters.changes if (path := real_path_of(each.uri))]
     read = session.store.depended_on.copy()
@@ -108,3 +80,31 @@ def did_change_folders(session: Session, parameters: types.DidChangeWorkspaceFol
     listing.expire()
     if was_scanned or listing.folders:
         dependents.note_change(session, of_inclusions=True)
+
+
+def _ask_for_settings(session: Session) -> None:
+    def take(answer: Future[Any]) -> None:
+        sections = None if answer.exception() else answer.result()
+        if isinstance(sections, list) and sections and sections[0] is not None:
+            _apply(session, sections[0])
+
+    if session.client.get("workspace.configuration"):
+        asked = session.connection.request(types.WORKSPACE_CONFIGURATION, {"items": [{"section": SECTION}]})
+        asked.add_done_callback(take)
+
+
+def _apply(session: Session, section: Any, announce: bool = True) -> None:
+    preferences, complaints = read_preferences(section)
+    if complaints and complaints != session.complaints:
+        session.show_message(f"promptls: {'; '.join(complaints)}. The default is used.")
+    is_new = preferences != session.preferences
+    session.preferences, session.complaints = preferences, complaints
+    if is_new and announce:
+        _refresh(session)
+        for uri in list(session.files):
+            session.lane(uri).submit(partial(preview.refresh, session, uri))
+
+
+def _refresh(session: Session) -> None:
+    refresh_views(session)
+    workspace_diagnostics.push_soon(session)

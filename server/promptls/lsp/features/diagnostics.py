@@ -31,12 +31,6 @@ _DEBOUNCE_SECONDS = 0.02
 _SEVERITIES = {"error": 1, "warning": 2, "hint": 4}
 
 
-@cache
-def _link(code: str) -> Json:
-    """To the page that is installed with the server, so it is of the same version and needs no network."""
-    return {"href": f"{shipped_file('docs/diagnostics.md').as_uri()}#{code}"}
-
-
 def diagnostic(
     session: Session, positions: Positions, span: Range, code: str, severity: str, message: str
 ) -> Json:
@@ -122,3 +116,9 @@ def show_again(session: Session, file: OpenFile) -> None:
     file.coverage_changes += 1
     session.lane(file.uri).submit(analyse_if_open)
     refresh_views(session, ["workspace.diagnostics"])
+
+
+@cache
+def _link(code: str) -> Json:
+    """To the page that is installed with the server, so it is of the same version and needs no network."""
+    return {"href": f"{shipped_file('docs/diagnostics.md').as_uri()}#{code}"}

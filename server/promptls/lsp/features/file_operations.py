@@ -26,18 +26,6 @@ def will_rename(session: Session, parameters: types.RenameFilesParams) -> Steps[
     return edit
 
 
-def _edit_for(session: Session, files: Files, moves: Moves) -> types.WorkspaceEdit | None:
-    session.listing.expire()
-    one_in_each_folder = {old.parent: old for old in moves.new_paths}.values()
-    around = [path for old in one_in_each_folder for path in session.prompts_around(old)]
-    updates = updates_for(Analyses(files, filter(is_prompt_file, around)), moves)
-    if warnings := list(dict.fromkeys(updates.warnings)):
-        more = f" (and {len(warnings) - _MOST_WARNINGS} more)" if len(warnings) > _MOST_WARNINGS else ""
-        session.show_message(f"promptls: {'. '.join(warnings[:_MOST_WARNINGS])}{more}.")
-    edits = {path: sorted(found) for path, found in updates.edits.items()}
-    return other_files.edit_across(session, files, edits) if edits else None
-
-
 def did_rename(session: Session, parameters: types.RenameFilesParams) -> None:
     """A preview goes with its file."""
     for uri in list(session.previewed):
@@ -54,6 +42,18 @@ def did_rename(session: Session, parameters: types.RenameFilesParams) -> None:
 def did_delete(session: Session, parameters: types.DeleteFilesParams | None) -> None:
     session.listing.expire()
     dependents.note_change(session, of_inclusions=True)
+
+
+def _edit_for(session: Session, files: Files, moves: Moves) -> types.WorkspaceEdit | None:
+    session.listing.expire()
+    one_in_each_folder = {old.parent: old for old in moves.new_paths}.values()
+    around = [path for old in one_in_each_folder for path in session.prompts_around(old)]
+    updates = updates_for(Analyses(files, filter(is_prompt_file, around)), moves)
+    if warnings := list(dict.fromkeys(updates.warnings)):
+        more = f" (and {len(warnings) - _MOST_WARNINGS} more)" if len(warnings) > _MOST_WARNINGS else ""
+        session.show_message(f"promptls: {'. '.join(warnings[:_MOST_WARNINGS])}{more}.")
+    edits = {path: sorted(found) for path, found in updates.edits.items()}
+    return other_files.edit_across(session, files, edits) if edits else None
 
 
 def _moves_in(parameters: types.RenameFilesParams) -> Moves:

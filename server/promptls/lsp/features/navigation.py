@@ -37,12 +37,6 @@ def highlight(
     ]
 
 
-def _location(session: Session, file: OpenFile, found: definitions.Location) -> types.Location:
-    if found.path is None:
-        return types.Location(file.uri, file.positions.write_range(found.range))
-    return other_files.location(session, found.path, found.range)
-
-
 def definition(
     session: Session, file: OpenFile, parameters: types.DefinitionParams
 ) -> types.Location | list[types.Location] | None:
@@ -57,15 +51,6 @@ def links(session: Session, file: OpenFile, parameters: types.DocumentLinkParams
         types.DocumentLink(file.positions.write_range(each.range), session.uri_of(each.target))
         for each in found
     ]
-
-
-def _across_files(session: Session, path: Path, work: Callable[[Analyses], Result]) -> Steps[Result]:
-    """On a lane of its own, and on a copy of the buffers, so that the author can type meanwhile."""
-    files = session.store.with_texts({})
-    result: Result = yield from result_of(
-        Lane().submit(lambda: work(Analyses(files, session.prompts_around(path))))
-    )
-    return result
 
 
 def references(
@@ -100,22 +85,6 @@ def references(
     return first + [types.Location(file.uri, file.positions.write_range(span)) for span in own]
 
 
-@contextmanager
-def _telling_why() -> Iterator[None]:
-    try:
-        yield
-    except Unwritable as reason:
-        raise request_failed(reason) from None
-
-
-def _renameable(file: OpenFile, position: types.Position) -> Occurrence | None:
-    found = names.name_at(file.analysis, file.positions.read(position))
-    if found:
-        with _telling_why():
-            renaming.check_renameable(found.name, file.analysis.settings)
-    return found
-
-
 def prepare_rename(
     session: Session, file: OpenFile, parameters: types.PrepareRenameParams
 ) -> types.Range | None:
@@ -140,3 +109,34 @@ def rename(
         if path and may_reach_other_files(file.analysis, found.name):
             return (yield from _across_files(session, path, everywhere))
         return other_files.edit_of(session, file, renaming.rename(file.analysis, found.name, new_name))
+
+
+def _location(session: Session, file: OpenFile, found: definitions.Location) -> types.Location:
+    if found.path is None:
+        return types.Location(file.uri, file.positions.write_range(found.range))
+    return other_files.location(session, found.path, found.range)
+
+
+def _across_files(session: Session, path: Path, work: Callable[[Analyses], Result]) -> Steps[Result]:
+    """On a lane of its own, and on a copy of the buffers, so that the author can type meanwhile."""
+    files = session.store.with_texts({})
+    result: Result = yield from result_of(
+        Lane().submit(lambda: work(Analyses(files, session.prompts_around(path))))
+    )
+    return result
+
+
+@contextmanager
+def _telling_why() -> Iterator[None]:
+    try:
+        yield
+    except Unwritable as reason:
+        raise request_failed(reason) from None
+
+
+def _renameable(file: OpenFile, position: types.Position) -> Occurrence | None:
+    found = names.name_at(file.analysis, file.positions.read(position))
+    if found:
+        with _telling_why():
+            renaming.check_renameable(found.name, file.analysis.settings)
+    return found

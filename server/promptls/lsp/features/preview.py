@@ -23,23 +23,6 @@ _DEBOUNCE_SECONDS = 0.1
 _numbers = count(1)
 
 
-@cache
-def _folder() -> tempfile.TemporaryDirectory[str]:
-    return tempfile.TemporaryDirectory(prefix="promptls-", ignore_cleanup_errors=True)
-
-
-def _title(uri: str) -> str:
-    return unquote(re.split("[/:]", uri)[-1])
-
-
-def _name(session: Session, uri: str) -> str:
-    """Only plain characters, since clients re-encode the others in ways of their own."""
-    if uri not in session.previewed:
-        stem = re.sub(r"[^A-Za-z0-9_.-]", "_", _title(uri).removesuffix(".prompt"))[:100]
-        session.previewed[uri] = f"{next(_numbers)}/{stem}.preview"
-    return session.previewed[uri]
-
-
 def scratch_path(session: Session, uri: str) -> Path:
     """A place for a document's own files, which goes when the server ends."""
     return Path(_folder().name, _name(session, uri))
@@ -51,40 +34,10 @@ def source_of(session: Session, preview_uri: str) -> str:
     return next((uri for uri, name in previews if match and name.startswith(f"{match[1]}/")), "")
 
 
-def _text(session: Session, uri: str) -> Steps[str]:
-    while (file := session.files.get(uri)) and file.previewed_line is not None:
-        most = session.preferences.preview_variants
-        try:
-            yield from settled(file)
-            paragraphs = preview(
-                file.analysis, _title(uri), file.previewed_line, most, file.last_good_preview
-            )
-            return "\n\n".join((yield from collect(file, paragraphs))) + "\n"
-        except JsonRpcException:
-            yield _DEBOUNCE_SECONDS  # it was edited meanwhile, and the client still needs a text
-    return "The file of this preview is closed, or has moved. Open it, and the preview follows it again.\n"
-
-
 def content(
     session: Session, parameters: types.TextDocumentContentParams
 ) -> Steps[types.TextDocumentContentResult]:
     return types.TextDocumentContentResult((yield from _text(session, source_of(session, parameters.uri))))
-
-
-def _update(session: Session, uri: str, is_shown: bool) -> Steps[str]:
-    """Returns the preview's own URI."""
-    if session.client.has_virtual_documents:
-        preview_uri = f"{PREVIEW_SCHEME}://{_name(session, uri)}"
-        if is_shown:
-            session.connection.request(types.WORKSPACE_TEXT_DOCUMENT_CONTENT_REFRESH, {"uri": preview_uri})
-        return preview_uri
-    text, path = (yield from _text(session, uri)), scratch_path(session, uri)
-    path.parent.mkdir(exist_ok=True)
-    if path.exists():
-        path.chmod(stat.S_IRUSR | stat.S_IWUSR)
-    path.write_text(text, encoding="utf-8", errors="replace")
-    path.chmod(stat.S_IRUSR)
-    return path.as_uri()
 
 
 def show(session: Session, file: OpenFile, line: int) -> Steps[dict[str, str]]:
@@ -134,3 +87,50 @@ def refresh(session: Session, uri: str) -> Steps[None]:
         yield _DEBOUNCE_SECONDS
         if file.revision == revision and uri in session.previewed:
             yield from _update(session, uri, is_shown=True)
+
+
+@cache
+def _folder() -> tempfile.TemporaryDirectory[str]:
+    return tempfile.TemporaryDirectory(prefix="promptls-", ignore_cleanup_errors=True)
+
+
+def _title(uri: str) -> str:
+    return unquote(re.split("[/:]", uri)[-1])
+
+
+def _name(session: Session, uri: str) -> str:
+    """Only plain characters, since clients re-encode the others in ways of their own."""
+    if uri not in session.previewed:
+        stem = re.sub(r"[^A-Za-z0-9_.-]", "_", _title(uri).removesuffix(".prompt"))[:100]
+        session.previewed[uri] = f"{next(_numbers)}/{stem}.preview"
+    return session.previewed[uri]
+
+
+def _text(session: Session, uri: str) -> Steps[str]:
+    while (file := session.files.get(uri)) and file.previewed_line is not None:
+        most = session.preferences.preview_variants
+        try:
+            yield from settled(file)
+            paragraphs = preview(
+                file.analysis, _title(uri), file.previewed_line, most, file.last_good_preview
+            )
+            return "\n\n".join((yield from collect(file, paragraphs))) + "\n"
+        except JsonRpcException:
+            yield _DEBOUNCE_SECONDS  # it was edited meanwhile, and the client still needs a text
+    return "The file of this preview is closed, or has moved. Open it, and the preview follows it again.\n"
+
+
+def _update(session: Session, uri: str, is_shown: bool) -> Steps[str]:
+    """Returns the preview's own URI."""
+    if session.client.has_virtual_documents:
+        preview_uri = f"{PREVIEW_SCHEME}://{_name(session, uri)}"
+        if is_shown:
+            session.connection.request(types.WORKSPACE_TEXT_DOCUMENT_CONTENT_REFRESH, {"uri": preview_uri})
+        return preview_uri
+    text, path = (yield from _text(session, uri)), scratch_path(session, uri)
+    path.parent.mkdir(exist_ok=True)
+    if path.exists():
+        path.chmod(stat.S_IRUSR | stat.S_IWUSR)
+    path.write_text(text, encoding="utf-8", errors="replace")
+    path.chmod(stat.S_IRUSR)
+    return path.as_uri()

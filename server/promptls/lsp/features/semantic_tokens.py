@@ -18,22 +18,6 @@ _INDEX = {name: index for index, name in enumerate(TOKEN_TYPES)}
 _FIELDS = 5  # integers for each token
 
 
-def _encoded(file: OpenFile, first: int, last: int) -> Iterator[tuple[int, ...]]:
-    units = file.positions.units
-    previous_line = previous_start = 0
-    for line, start_column, end_column, name in semantic_tokens(file.analysis, first, last):
-        start = units(line, start_column)
-        step = start - previous_start if line == previous_line else start
-        yield line - previous_line, step, units(line, end_column) - start, _INDEX[name], 0
-        previous_line, previous_start = line, start
-
-
-def _data(file: OpenFile, first: int, last: int) -> Steps["array[int]"]:
-    data = array("I")
-    yield from for_each(file, _encoded(file, first, last), data.extend)
-    return data
-
-
 def in_range(session: Session, file: OpenFile, parameters: types.SemanticTokensRangeParams) -> Steps[Any]:
     span = file.positions.read_range(parameters.range)
     return {"data": (yield from _data(file, span.start.line, span.end.line)).tolist()}
@@ -54,3 +38,19 @@ def full(
         "data": data[start : len(data) - kept].tolist(),
     }
     return {"resultId": result_id, "edits": [edit] if old != data else []}
+
+
+def _encoded(file: OpenFile, first: int, last: int) -> Iterator[tuple[int, ...]]:
+    units = file.positions.units
+    previous_line = previous_start = 0
+    for line, start_column, end_column, name in semantic_tokens(file.analysis, first, last):
+        start = units(line, start_column)
+        step = start - previous_start if line == previous_line else start
+        yield line - previous_line, step, units(line, end_column) - start, _INDEX[name], 0
+        previous_line, previous_start = line, start
+
+
+def _data(file: OpenFile, first: int, last: int) -> Steps["array[int]"]:
+    data = array("I")
+    yield from for_each(file, _encoded(file, first, last), data.extend)
+    return data

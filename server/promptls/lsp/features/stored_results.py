@@ -25,42 +25,6 @@ from promptls.workspace.project_files import MAX_INCLUDERS
 _QUIET_SECONDS = 1
 
 
-class _State(NamedTuple):
-    """It is cheap to take, and differs when the findings may."""
-
-    revision: int
-    results: Hashable
-    user_settings: Hashable
-
-
-def _stamp(path: Path) -> Hashable:
-    """None unless it is a plain file."""
-    try:
-        found = path.stat()
-    except (OSError, ValueError):
-        return None
-    return (found.st_mtime_ns, found.st_size) if stat.S_ISREG(found.st_mode) else None
-
-
-def _results_of(file: OpenFile) -> dict[Path, Hashable]:
-    """The stamp of each results file that bears on it, by its prompt. A fragment has its includers'."""
-    includers = file.analysis.surroundings.includers[:MAX_INCLUDERS]
-    prompts = includers or filter(None, [file.run_path])
-    return {path: stamp for path in prompts if (stamp := _stamp(results_path(path)))}
-
-
-def _state_of(file: OpenFile) -> _State | None:
-    """None if it has no results."""
-    if not (results := _results_of(file)):
-        return None
-    from promptls.runner.models.choosing import (
-        user_settings_path,  # slow to import, and most files have no results
-    )
-
-    imports = tuple(map(_stamp, file.findings.imports if file.findings else ()))
-    return _State(file.revision, (tuple(results.items()), imports), _stamp(user_settings_path()))
-
-
 def order_for(session: Session, file: OpenFile, task: Task, line: int = 0) -> Order:
     read = file.dependencies.read_files if file.dependencies else []
     buffers = {str(each.path): each.text for each in read if session.store.buffer(each.path)}
@@ -107,14 +71,6 @@ def take_findings(session: Session, file: OpenFile, snapshot: Snapshot, found: d
     file.read_as = state and (snapshot, state.results, state.user_settings)
 
 
-def _replace_findings(session: Session, file: OpenFile, findings: Findings | None) -> None:
-    has_coverage = any(each and each.measured for each in (file.findings, findings))
-    file.findings = findings
-    announce_fingerprints(session, file)
-    if has_coverage:
-        show_again(session, file)
-
-
 def poll(session: Session) -> Steps[None]:
     """A file is read once it and its results have rested for a whole turn, and one file at a time."""
     seen: dict[OpenFile, _State | None] = {}
@@ -137,6 +93,50 @@ def poll(session: Session) -> Steps[None]:
                     read[file] = None  # a later turn tries again
                 except Exception:
                     logging.exception("Cannot read the results of %s", file.uri)
+
+
+class _State(NamedTuple):
+    """It is cheap to take, and differs when the findings may."""
+
+    revision: int
+    results: Hashable
+    user_settings: Hashable
+
+
+def _stamp(path: Path) -> Hashable:
+    """None unless it is a plain file."""
+    try:
+        found = path.stat()
+    except (OSError, ValueError):
+        return None
+    return (found.st_mtime_ns, found.st_size) if stat.S_ISREG(found.st_mode) else None
+
+
+def _results_of(file: OpenFile) -> dict[Path, Hashable]:
+    """The stamp of each results file that bears on it, by its prompt. A fragment has its includers'."""
+    includers = file.analysis.surroundings.includers[:MAX_INCLUDERS]
+    prompts = includers or filter(None, [file.run_path])
+    return {path: stamp for path in prompts if (stamp := _stamp(results_path(path)))}
+
+
+def _state_of(file: OpenFile) -> _State | None:
+    """None if it has no results."""
+    if not (results := _results_of(file)):
+        return None
+    from promptls.runner.models.choosing import (
+        user_settings_path,  # slow to import, and most files have no results
+    )
+
+    imports = tuple(map(_stamp, file.findings.imports if file.findings else ()))
+    return _State(file.revision, (tuple(results.items()), imports), _stamp(user_settings_path()))
+
+
+def _replace_findings(session: Session, file: OpenFile, findings: Findings | None) -> None:
+    has_coverage = any(each and each.measured for each in (file.findings, findings))
+    file.findings = findings
+    announce_fingerprints(session, file)
+    if has_coverage:
+        show_again(session, file)
 
 
 def _read(session: Session, file: OpenFile, state: _State | None) -> Steps[None]:

@@ -30,11 +30,6 @@ _KINDS = {
 }
 
 
-def _flat(uri: str, positions: Positions, symbol: ide.Symbol) -> types.SymbolInformation:
-    location = types.Location(uri, positions.write_range(symbol.range))
-    return types.SymbolInformation(location=location, name=symbol.name, kind=_KINDS[symbol.kind])
-
-
 def document_symbols(
     session: Session, file: OpenFile, parameters: types.DocumentSymbolParams
 ) -> Steps[list[types.DocumentSymbol] | list[types.SymbolInformation]]:
@@ -43,19 +38,6 @@ def document_symbols(
         flat = (each for symbol in found for each in (symbol, *symbol.children))
         return (yield from collect(file, (_flat(file.uri, positions, each) for each in flat)))
     return (yield from collect(file, (_nested(positions, each) for each in found)))
-
-
-def _nested(positions: Positions, symbol: ide.Symbol) -> types.DocumentSymbol:
-    whole, name = positions.write_range(symbol.range), positions.write_range(symbol.name_range)
-    children = [_nested(positions, each) for each in symbol.children]
-    return types.DocumentSymbol(
-        symbol.name, _KINDS[symbol.kind], whole, name, symbol.detail, children=children or None
-    )
-
-
-def _matching(query: str, file: OpenFile) -> list[types.SymbolInformation]:
-    found = (each for each in ide.symbols(file.analysis) if ide.matches(query, each.name))
-    return [_flat(file.uri, file.positions, each) for each in islice(found, MAX_WORKSPACE_SYMBOLS)]
 
 
 def workspace_symbols(
@@ -96,3 +78,21 @@ def selections(session: Session, file: OpenFile, parameters: types.SelectionRang
             chain = {"range": positions.write_range(span), **({"parent": chain} if chain else {})}
         chains.append(chain)
     return list(chains)
+
+
+def _flat(uri: str, positions: Positions, symbol: ide.Symbol) -> types.SymbolInformation:
+    location = types.Location(uri, positions.write_range(symbol.range))
+    return types.SymbolInformation(location=location, name=symbol.name, kind=_KINDS[symbol.kind])
+
+
+def _nested(positions: Positions, symbol: ide.Symbol) -> types.DocumentSymbol:
+    whole, name = positions.write_range(symbol.range), positions.write_range(symbol.name_range)
+    children = [_nested(positions, each) for each in symbol.children]
+    return types.DocumentSymbol(
+        symbol.name, _KINDS[symbol.kind], whole, name, symbol.detail, children=children or None
+    )
+
+
+def _matching(query: str, file: OpenFile) -> list[types.SymbolInformation]:
+    found = (each for each in ide.symbols(file.analysis) if ide.matches(query, each.name))
+    return [_flat(file.uri, file.positions, each) for each in islice(found, MAX_WORKSPACE_SYMBOLS)]

@@ -35,11 +35,6 @@ def did_open(session: Session, document: types.TextDocumentItem, source: Source)
     yield from preview.refresh(session, file.uri)
 
 
-def _warm_up_completion() -> Steps[None]:
-    yield _WARM_UP_DELAY
-    in_prose().allowed()
-
-
 def did_change(
     session: Session, file: OpenFile, parameters: types.DidChangeTextDocumentParams
 ) -> Steps[None]:
@@ -66,3 +61,8 @@ def did_close(session: Session, file: OpenFile, parameters: types.DidCloseTextDo
     dependents.note_change(session, of_inclusions=True)
     dependents.tell_files_read(session)
     workspace_diagnostics.push_soon(session)
+
+
+def _warm_up_completion() -> Steps[None]:
+    yield _WARM_UP_DELAY
+    in_prose().allowed()

@@ -33,6 +33,46 @@ class FileReport(NamedTuple):
     items: list[Json] | None  # None if the client has them already
 
 
+def pull(session: Session, parameters: types.WorkspaceDiagnosticParams) -> Steps[Json]:
+    yield from session.caught_up()
+    known = {path: each.value for each in parameters.previous_result_ids if (path := real_path_of(each.uri))}
+    reports = yield from _scan(session, known, parameters.work_done_token)
+    # VS Code forgets a file's stamp when its tab closes, and keeps its problems. It also ignores a report
+    # that comes while the tab is closing, so one for a file that has gone is repeated.
+    for path, uri in session.with_problems.copy().items():
+        if path not in reports and uri not in session.files:
+            reports[path] = FileReport(uri, _GONE, [])
+    items = []
+    for path, (uri, stamp, found) in reports.items():
+        if found:
+            session.with_problems[path] = uri
+        version = file.version if (file := session.files.get(uri)) else None
+        report = {"kind": "unchanged"} if found is None else {"kind": "full", "items": found}
+        items.append({"uri": uri, "version": version, "resultId": stamp, **report})
+    return {"items": items}
+
+
+def push_soon(session: Session) -> None:
+    """For a client that cannot pull. A scan that is under way gives way to the new one."""
+    if not session.client.pulls_diagnostics and session.listing.folders:
+        if session.workspace_scan:
+            session.workspace_scan.cancel()
+        session.workspace_scan = session.workspace_lane.submit(partial(_push, session))
+
+
+def poll(session: Session) -> Steps[None]:
+    """For a client that neither pulls nor watches files. The longer a scan takes, the rarer it is."""
+    delay = _POLL_SECONDS
+    while True:
+        yield delay
+        started = time.monotonic()
+        if session.workspace_scan is None or session.workspace_scan.done():
+            push_soon(session)
+        while session.workspace_scan and not session.workspace_scan.done():
+            yield _WAIT_SECONDS
+        delay = min(max(_POLL_SECONDS, (time.monotonic() - started) * _REST_FACTOR), _LONGEST_REST_SECONDS)
+
+
 def _of_config(session: Session, project: Project, found: Sequence[Diagnostic]) -> list[Json]:
     source = Source(project.text)
     positions = Positions(source, session.client.encoding)
@@ -98,46 +138,6 @@ def _scan(
         if is_shown:
             progress.end()
     return reports
-
-
-def pull(session: Session, parameters: types.WorkspaceDiagnosticParams) -> Steps[Json]:
-    yield from session.caught_up()
-    known = {path: each.value for each in parameters.previous_result_ids if (path := real_path_of(each.uri))}
-    reports = yield from _scan(session, known, parameters.work_done_token)
-    # VS Code forgets a file's stamp when its tab closes, and keeps its problems. It also ignores a report
-    # that comes while the tab is closing, so one for a file that has gone is repeated.
-    for path, uri in session.with_problems.copy().items():
-        if path not in reports and uri not in session.files:
-            reports[path] = FileReport(uri, _GONE, [])
-    items = []
-    for path, (uri, stamp, found) in reports.items():
-        if found:
-            session.with_problems[path] = uri
-        version = file.version if (file := session.files.get(uri)) else None
-        report = {"kind": "unchanged"} if found is None else {"kind": "full", "items": found}
-        items.append({"uri": uri, "version": version, "resultId": stamp, **report})
-    return {"items": items}
-
-
-def push_soon(session: Session) -> None:
-    """For a client that cannot pull. A scan that is under way gives way to the new one."""
-    if not session.client.pulls_diagnostics and session.listing.folders:
-        if session.workspace_scan:
-            session.workspace_scan.cancel()
-        session.workspace_scan = session.workspace_lane.submit(partial(_push, session))
-
-
-def poll(session: Session) -> Steps[None]:
-    """For a client that neither pulls nor watches files. The longer a scan takes, the rarer it is."""
-    delay = _POLL_SECONDS
-    while True:
-        yield delay
-        started = time.monotonic()
-        if session.workspace_scan is None or session.workspace_scan.done():
-            push_soon(session)
-        while session.workspace_scan and not session.workspace_scan.done():
-            yield _WAIT_SECONDS
-        delay = min(max(_POLL_SECONDS, (time.monotonic() - started) * _REST_FACTOR), _LONGEST_REST_SECONDS)
 
 
 def _push(session: Session) -> Steps[None]:

@@ -33,10 +33,6 @@ class _NextRound(NamedTuple):
     to_judge: int  # of the replies that it has
 
 
-class _LacksReplies(Exception):
-    pass
-
-
 class Coverage(Study):
     """Of one wording of the prompt `options.only`, or else of the first. Both count from 0."""
 
@@ -168,6 +164,10 @@ def coverage_of(
     if doubt:
         coverage.warnings.append(f"this is of the best wording so far. {doubt}")
     return coverage
+
+
+class _LacksReplies(Exception):
+    pass
 
 
 def _units_of(analysis: Analysis, subject: Subject, model: str | None) -> Units:

@@ -59,11 +59,6 @@ def read_user_settings() -> dict[str, Any]:
     return settings
 
 
-def _is_whole_path(value: object) -> bool:
-    """A relative one would mean whichever folder the user is in."""
-    return isinstance(value, str) and "\0" not in value and os.path.isabs(os.path.expanduser(value))
-
-
 def model_entries(user: Mapping[str, Any]) -> dict[str, ModelEntry]:
     """Each `[models.NAME]` of the user settings, by NAME. Raises RunError."""
     try:
@@ -137,6 +132,11 @@ def choose_judge(
     is_local = flags.local and ("/" in name or os.path.isdir(name)) and not (entry and entry.has_server)
     own_flags = flags._replace(model=name, local=is_local, guided=False, extra_body=None)
     return choose_model(own_flags, settings, Path()).as_judge()
+
+
+def _is_whole_path(value: object) -> bool:
+    """A relative one would mean whichever folder the user is in."""
+    return isinstance(value, str) and "\0" not in value and os.path.isabs(os.path.expanduser(value))
 
 
 def _on_its_own_server(name: str, entry: ModelEntry, usual: EndpointOptions) -> Endpoint:

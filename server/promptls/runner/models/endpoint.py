@@ -59,18 +59,6 @@ class EndpointOptions(NamedTuple):
     own_headers: Mapping[str, str] | None = None  # None unless the server is this model's own
 
 
-def _complaint_in(error: object) -> str:
-    """Less the request itself, which some servers quote."""
-    if isinstance(error, dict):
-        return _complaint_in([each for key, each in error.items() if key not in ("input", "body", "request")])
-    return " ".join(map(_complaint_in, error)) if isinstance(error, list) else str(error)
-
-
-def _may_be_of_the_format(failure: Reply) -> bool:
-    """A server that refuses a `response_format` does not always name it."""
-    return failure.status != "refused" and bool(re.match(r"HTTP (?:400|415|422|500|501):", failure.detail))
-
-
 class Endpoint:
     """It speaks OpenAI's chat completions. Another protocol overrides the spelling."""
 
@@ -302,3 +290,15 @@ class Endpoint:
             served_model=hidden(reply.served_model),
             tool_calls=tuple(each._replace(arguments=hidden(each.arguments)) for each in reply.tool_calls),
         )
+
+
+def _complaint_in(error: object) -> str:
+    """Less the request itself, which some servers quote."""
+    if isinstance(error, dict):
+        return _complaint_in([each for key, each in error.items() if key not in ("input", "body", "request")])
+    return " ".join(map(_complaint_in, error)) if isinstance(error, list) else str(error)
+
+
+def _may_be_of_the_format(failure: Reply) -> bool:
+    """A server that refuses a `response_format` does not always name it."""
+    return failure.status != "refused" and bool(re.match(r"HTTP (?:400|415|422|500|501):", failure.detail))

@@ -23,10 +23,6 @@ Case: TypeAlias = tuple[tuple[str, int], ...]  # the index of each of its variab
 _MOST_NEIGHBOURS = 400
 
 
-def _case_numbered(prompt: ResolvedPrompt, number: int) -> Case:
-    return tuple(nth_values(prompt.case_axes, number).items())
-
-
 class Space:
     """Wordings are numbered through the file. With `only`, it has those of that one prompt, from 0."""
 
@@ -122,3 +118,7 @@ class Space:
 
     def values_in(self, case: Case) -> dict[str, Json]:
         return values_of([self.file.settings.variables[name] for name, _ in case], dict(case))
+
+
+def _case_numbered(prompt: ResolvedPrompt, number: int) -> Case:
+    return tuple(nth_values(prompt.case_axes, number).items())

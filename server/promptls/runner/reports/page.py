@@ -74,6 +74,55 @@ def write_from_template(template: str, path: Path, **values: object) -> None:
     return None
 
 
+def replies_data(report: Report, pictures: Pictures, breakdown: Breakdown | None) -> Markup:
+    """What page.js reads. A reply names its wording and its case by their indexes."""
+    space, cells = report.space, report.cells
+    row_ids = {row: f"{t}.{r}" for t, table in enumerate(report.tables) for r, row in enumerate(table.rows)}
+
+    def rows_of(levels: Any) -> list[str]:
+        return [row_ids[report.row_of[each]] for each in levels if each in report.row_of]
+
+    places = zip(cells.wording_of_verdict.tolist(), cells.case_of_verdict.tolist(), strict=True)
+    has_value = bool(report.file.settings.expect)
+    texts = Texts(report)
+    data = {
+        "rows": {name: row.tiny_label for row, name in row_ids.items()},
+        "wordings": [rows_of(space.levels(each)) for each in cells.wordings],
+        "ids": [space.id_of(each) for each in cells.wordings],
+        "lines": texts.lines,
+        "texts": texts.wordings,
+        "requests": texts.requests,
+        "requestOfReply": texts.request_of_verdict,
+        "ranked": [each.index for each in report.wordings],
+        "cases": [
+            [cut(row_label(space.values_in(each)), _LONGEST_CASE) if each else "", rows_of(each)]
+            for each in cells.cases
+        ],
+        "checks": [each.label for each in report.checks],
+        "sets": reply_sets(report, breakdown),
+        "images": pictures.numbers[report],
+        "replies": [
+            [*place, *_reply(each, has_value)] for place, each in zip(places, report.verdicts, strict=True)
+        ],
+    }
+    return Markup(json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c"))
+
+
+def text_with_calls(reply: Reply) -> str:
+    calls = (f"→ {name} {arguments}" for name, arguments in reply.tool_calls)
+    return "\n".join(filter(None, [reply.text, *calls]))
+
+
+def shortened(text: str) -> str:
+    kept = MAX_REPLY_CHARACTERS // 4
+    left_out = len(text) - 2 * kept
+    return (
+        f"{text[:kept]}\n… {left_out:,} characters are only in the results …\n{text[-kept:]}"
+        if left_out > 0
+        else text
+    )
+
+
 def _write(pieces: Iterable[str], path: Path) -> None:
     with path.open("w", encoding="utf-8", errors="replace", newline="\n") as file:
         file.writelines(pieces)
@@ -118,40 +167,6 @@ def _environment() -> Environment:
     return environment
 
 
-def replies_data(report: Report, pictures: Pictures, breakdown: Breakdown | None) -> Markup:
-    """What page.js reads. A reply names its wording and its case by their indexes."""
-    space, cells = report.space, report.cells
-    row_ids = {row: f"{t}.{r}" for t, table in enumerate(report.tables) for r, row in enumerate(table.rows)}
-
-    def rows_of(levels: Any) -> list[str]:
-        return [row_ids[report.row_of[each]] for each in levels if each in report.row_of]
-
-    places = zip(cells.wording_of_verdict.tolist(), cells.case_of_verdict.tolist(), strict=True)
-    has_value = bool(report.file.settings.expect)
-    texts = Texts(report)
-    data = {
-        "rows": {name: row.tiny_label for row, name in row_ids.items()},
-        "wordings": [rows_of(space.levels(each)) for each in cells.wordings],
-        "ids": [space.id_of(each) for each in cells.wordings],
-        "lines": texts.lines,
-        "texts": texts.wordings,
-        "requests": texts.requests,
-        "requestOfReply": texts.request_of_verdict,
-        "ranked": [each.index for each in report.wordings],
-        "cases": [
-            [cut(row_label(space.values_in(each)), _LONGEST_CASE) if each else "", rows_of(each)]
-            for each in cells.cases
-        ],
-        "checks": [each.label for each in report.checks],
-        "sets": reply_sets(report, breakdown),
-        "images": pictures.numbers[report],
-        "replies": [
-            [*place, *_reply(each, has_value)] for place, each in zip(places, report.verdicts, strict=True)
-        ],
-    }
-    return Markup(json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c"))
-
-
 def _reply(verdict: Verdict, has_value: bool) -> list[object]:
     """Its outcome, its facts, the checks that it fails, and its text: before, at and after the value."""
     found, repeat = verdict.found if has_value else None, verdict.name.key.repeat
@@ -177,18 +192,3 @@ def _reply(verdict: Verdict, has_value: bool) -> list[object]:
         failed,
         *(map(shortened, parts) if len(text) > MAX_REPLY_CHARACTERS else parts),
     ]
-
-
-def text_with_calls(reply: Reply) -> str:
-    calls = (f"→ {name} {arguments}" for name, arguments in reply.tool_calls)
-    return "\n".join(filter(None, [reply.text, *calls]))
-
-
-def shortened(text: str) -> str:
-    kept = MAX_REPLY_CHARACTERS // 4
-    left_out = len(text) - 2 * kept
-    return (
-        f"{text[:kept]}\n… {left_out:,} characters are only in the results …\n{text[-kept:]}"
-        if left_out > 0
-        else text
-    )

@@ -58,21 +58,6 @@ def ranked_wordings(
     )
 
 
-def _scores(space: Space, cells: Cells, rates: Sequence[Rate]) -> Floats:
-    """With gaps in the grid, a rate also tells how easy its cases were, and how few."""
-    if cells.is_full_grid:
-        return np.array([each.score for each in rates])
-    scores = np.array([each.score_interval[0] - 2 for each in rates])
-    pooled = np.sort(np.argsort(-scores, kind="stable")[:MAX_POOLED_WORDINGS])
-    kept = np.isin(cells.wording, pooled)
-    features = [space.levels(cells.wordings[each]) for each in pooled]
-    cases = np.unique(cells.case[kept], return_inverse=True)[1]
-    scores[pooled] = Pooled(
-        features, np.searchsorted(pooled, cells.wording[kept]), cases, cells.share[kept]
-    ).estimates
-    return scores
-
-
 def count_beaten(best: Ranked, cells: Cells) -> int:
     """The wordings that it beats in corrected paired tests."""
     own = np.full(len(cells.cases), np.nan)
@@ -103,3 +88,18 @@ def mean_tokens(space: Space, verdicts: Sequence[Verdict]) -> dict[str, int | bo
         axis=0,
     ).tolist()
     return {"prompt": max(rough_tokens(prompt), 1), "reply": max(rough_tokens(reply), 1), "estimated": True}
+
+
+def _scores(space: Space, cells: Cells, rates: Sequence[Rate]) -> Floats:
+    """With gaps in the grid, a rate also tells how easy its cases were, and how few."""
+    if cells.is_full_grid:
+        return np.array([each.score for each in rates])
+    scores = np.array([each.score_interval[0] - 2 for each in rates])
+    pooled = np.sort(np.argsort(-scores, kind="stable")[:MAX_POOLED_WORDINGS])
+    kept = np.isin(cells.wording, pooled)
+    features = [space.levels(cells.wordings[each]) for each in pooled]
+    cases = np.unique(cells.case[kept], return_inverse=True)[1]
+    scores[pooled] = Pooled(
+        features, np.searchsorted(pooled, cells.wording[kept]), cases, cells.share[kept]
+    ).estimates
+    return scores

@@ -79,6 +79,107 @@ class About:
             self.has_later_replies = not is_under_way or result.source != "run"
 
 
+def read_rows(path: Path, about: About) -> Iterator[tuple[Result, dict[str, Any]]]:
+    """A line that was cut off as it was written is passed over. Raises OSError or RunError."""
+    with path.open("rb") as lines:
+        for number, written in enumerate(lines, 1):
+            line = written.strip(b"\0")  # after a power cut, these stand for what was never written
+            try:
+                row = json.loads(line)
+            except (ValueError, RecursionError):
+                row = None
+                is_torn = line.startswith(b"{") or written.startswith(b"\0\0\0")
+                if is_torn:
+                    about.torn_lines.append(f"{path}:{number}")
+                if is_torn or line.isspace():
+                    continue
+            try:
+                content = _content_of(row)
+            except ValueError as error:
+                raise RunError(f"{path}:{number}: {error}") from None
+            if isinstance(content, Result) and content.is_probe:
+                about.note_probe(content)
+            elif isinstance(content, Result):
+                about.note_result(content)
+                yield content, row
+            elif isinstance(content, SearchEnd):
+                about.searches[content.setup] = content.held_back
+            elif isinstance(content, Record):
+                about.note_record(content)
+            elif row["kind"] == _COVERAGE:
+                about.coverage_records.append(row)
+            elif row["kind"] == _IMAGE:
+                about.images.add(str(row.get("image")))
+            elif row["kind"] == _PYTHON and (computed := Computed.from_json(row)):
+                about.computed.setdefault(computed.call, []).append(computed)
+
+
+def latest(results: Iterable[Result]) -> dict[Hashable, Result]:
+    """Oldest first. An error never replaces a reply."""
+    found: dict[Hashable, Result] = {}
+    for result in results:
+        _put_last(found, result)
+    return found
+
+
+class ResultsWriter:
+    """Each row is one write at the file's end, so a kill can harm no other row."""
+
+    def __init__(self, path: Path) -> None:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        self._file = path.open("a+b")
+        with suppress(OSError):  # an empty file has no last byte
+            self._file.seek(-1, os.SEEK_END)
+            if self._file.read(1) not in b"\n":
+                self._file.write(b"\n")
+
+    def append(self, result: Result, details: Mapping[str, object]) -> None:
+        reply, kind = result.reply, _VERDICT if result.is_verdict else _REPLY
+        if result.is_probe:
+            kind = _PROBE_VERDICT if result.is_verdict else _PROBE
+        row = {"version": FORMAT_VERSION, "kind": kind, "request": str(result.name), "model": result.model}
+        row |= {"status": reply.status, "reply": reply.text, "detail": reply.detail}
+        optional = {
+            "tool_calls": [each._asdict() for each in reply.tool_calls] or None,
+            "usage": reply.usage,
+            "latency": reply.latency,
+            "served_model": reply.served_model or None,
+            "sent_model": reply.sent_model or None,
+            "ignored_guidance": reply.ignored_guidance or None,
+            "left_out": list(reply.left_out) or None,
+            "renamed": dict(reply.renamed) or None,
+            "extra_body": dict(reply.extra_body) or None,
+            "search": result.search or None,
+        }
+        row |= {name: value for name, value in optional.items() if value is not None}
+        self._write({**row, **details})
+
+    def append_search_end(self, end: SearchEnd) -> None:
+        row = {"version": FORMAT_VERSION, "kind": _SEARCH_END, "setup": end.setup}
+        self._write({**row, "held_back": {str(name): each for name, each in end.held_back.items()}})
+
+    def append_record(self, record: Record, time: str) -> None:
+        self._write({"version": FORMAT_VERSION, "kind": _RECORD, "time": time, **record.as_json()})
+
+    def append_coverage_record(self, fields: Mapping[str, object], time: str) -> None:
+        self._write({"version": FORMAT_VERSION, "kind": _COVERAGE, "time": time, **fields})
+
+    def append_image(self, reference: str, url: str) -> None:
+        self._write({"version": FORMAT_VERSION, "kind": _IMAGE, "image": reference, "url": url})
+
+    def append_computed(self, computed: Computed) -> None:
+        self._write({"version": FORMAT_VERSION, "kind": _PYTHON, **computed._asdict()})
+
+    def _write(self, row: Mapping[str, object]) -> None:
+        with naming_failures(self._file.name):
+            self._file.write(json.dumps(row).encode() + b"\n")
+            self._file.flush()
+
+    def close(self) -> None:
+        with naming_failures(self._file.name):
+            self._file.close()
+
+
 def _name_in(text: object, row: Mapping[str, Any]) -> RequestName | OldName:
     old = parse_old_name(text)
     return (old.upgraded_by_row(row) or old) if old else RequestName.parse(text)
@@ -144,109 +245,8 @@ def _content_of(row: Any) -> Result | SearchEnd | Record | None:
     raise ValueError("this is neither a result of promptls nor a batch's output")
 
 
-def read_rows(path: Path, about: About) -> Iterator[tuple[Result, dict[str, Any]]]:
-    """A line that was cut off as it was written is passed over. Raises OSError or RunError."""
-    with path.open("rb") as lines:
-        for number, written in enumerate(lines, 1):
-            line = written.strip(b"\0")  # after a power cut, these stand for what was never written
-            try:
-                row = json.loads(line)
-            except (ValueError, RecursionError):
-                row = None
-                is_torn = line.startswith(b"{") or written.startswith(b"\0\0\0")
-                if is_torn:
-                    about.torn_lines.append(f"{path}:{number}")
-                if is_torn or line.isspace():
-                    continue
-            try:
-                content = _content_of(row)
-            except ValueError as error:
-                raise RunError(f"{path}:{number}: {error}") from None
-            if isinstance(content, Result) and content.is_probe:
-                about.note_probe(content)
-            elif isinstance(content, Result):
-                about.note_result(content)
-                yield content, row
-            elif isinstance(content, SearchEnd):
-                about.searches[content.setup] = content.held_back
-            elif isinstance(content, Record):
-                about.note_record(content)
-            elif row["kind"] == _COVERAGE:
-                about.coverage_records.append(row)
-            elif row["kind"] == _IMAGE:
-                about.images.add(str(row.get("image")))
-            elif row["kind"] == _PYTHON and (computed := Computed.from_json(row)):
-                about.computed.setdefault(computed.call, []).append(computed)
-
-
-def latest(results: Iterable[Result]) -> dict[Hashable, Result]:
-    """Oldest first. An error never replaces a reply."""
-    found: dict[Hashable, Result] = {}
-    for result in results:
-        _put_last(found, result)
-    return found
-
-
 def _put_last(found: dict[Hashable, Result], result: Result) -> None:
     key = result.name.key
     if result.reply.status != "error" or key not in found or found[key].reply.status == "error":
         found.pop(key, None)
         found[key] = result
-
-
-class ResultsWriter:
-    """Each row is one write at the file's end, so a kill can harm no other row."""
-
-    def __init__(self, path: Path) -> None:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        self._file = path.open("a+b")
-        with suppress(OSError):  # an empty file has no last byte
-            self._file.seek(-1, os.SEEK_END)
-            if self._file.read(1) not in b"\n":
-                self._file.write(b"\n")
-
-    def append(self, result: Result, details: Mapping[str, object]) -> None:
-        reply, kind = result.reply, _VERDICT if result.is_verdict else _REPLY
-        if result.is_probe:
-            kind = _PROBE_VERDICT if result.is_verdict else _PROBE
-        row = {"version": FORMAT_VERSION, "kind": kind, "request": str(result.name), "model": result.model}
-        row |= {"status": reply.status, "reply": reply.text, "detail": reply.detail}
-        optional = {
-            "tool_calls": [each._asdict() for each in reply.tool_calls] or None,
-            "usage": reply.usage,
-            "latency": reply.latency,
-            "served_model": reply.served_model or None,
-            "sent_model": reply.sent_model or None,
-            "ignored_guidance": reply.ignored_guidance or None,
-            "left_out": list(reply.left_out) or None,
-            "renamed": dict(reply.renamed) or None,
-            "extra_body": dict(reply.extra_body) or None,
-            "search": result.search or None,
-        }
-        row |= {name: value for name, value in optional.items() if value is not None}
-        self._write({**row, **details})
-
-    def append_search_end(self, end: SearchEnd) -> None:
-        row = {"version": FORMAT_VERSION, "kind": _SEARCH_END, "setup": end.setup}
-        self._write({**row, "held_back": {str(name): each for name, each in end.held_back.items()}})
-
-    def append_record(self, record: Record, time: str) -> None:
-        self._write({"version": FORMAT_VERSION, "kind": _RECORD, "time": time, **record.as_json()})
-
-    def append_coverage_record(self, fields: Mapping[str, object], time: str) -> None:
-        self._write({"version": FORMAT_VERSION, "kind": _COVERAGE, "time": time, **fields})
-
-    def append_image(self, reference: str, url: str) -> None:
-        self._write({"version": FORMAT_VERSION, "kind": _IMAGE, "image": reference, "url": url})
-
-    def append_computed(self, computed: Computed) -> None:
-        self._write({"version": FORMAT_VERSION, "kind": _PYTHON, **computed._asdict()})
-
-    def _write(self, row: Mapping[str, object]) -> None:
-        with naming_failures(self._file.name):
-            self._file.write(json.dumps(row).encode() + b"\n")
-            self._file.flush()
-
-    def close(self) -> None:
-        with naming_failures(self._file.name):
-            self._file.close()

@@ -48,13 +48,6 @@ def keep_computed(path: Path, computed: Computed) -> None:
         writer.append_computed(computed)
 
 
-def _read_if_there(path: Path, about: About) -> dict[Hashable, Result]:
-    try:
-        return latest(result for result, _ in read_rows(path, about))
-    except FileNotFoundError:  # there is none yet, or another run has just removed it
-        return {}
-
-
 class Store:
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -164,12 +157,19 @@ class Store:
             self.about.coverage_records.append(fields)
 
 
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def _read_if_there(path: Path, about: About) -> dict[Hashable, Result]:
+    try:
+        return latest(result for result, _ in read_rows(path, about))
+    except FileNotFoundError:  # there is none yet, or another run has just removed it
+        return {}
+
+
 def _discard(path: Path) -> None:
     try:
         path.unlink(missing_ok=True)
     except PermissionError:  # Windows removes no file that an editor is reading, but lets it be emptied
         path.write_bytes(b"")
-
-
-def now() -> str:
-    return datetime.now(UTC).isoformat(timespec="seconds")

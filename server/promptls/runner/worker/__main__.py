@@ -22,6 +22,19 @@ from promptls.workspace.project_files import surroundings_of
 from promptls.workspace.reader import reader_for
 
 
+def main() -> None:
+    channel = Channel()
+    try:
+        _carry_out(channel.order(), channel)
+    except MissingExtra as error:
+        channel.tell(missing=error.extra, need=error.need, error=str(error))
+    except (RunError, PromptError, OSError) as error:
+        channel.tell(error=str(error))
+    except Exception as error:
+        traceback.print_exc()
+        channel.tell(error=f"{type(error).__name__}: {error}. The server's log has the details")
+
+
 def _carry_out(order: Order, channel: Channel) -> None:
     """The reports are imported late, so that a Python without numpy can still say what it lacks."""
     path = Path(order.path)
@@ -59,19 +72,6 @@ def _work_on_a_prompt(order: Order, file: PromptFile, analysis: Analysis, channe
     else:
         channel.end_with_the_server()
         EditorRun(file, analysis, number, models, channel).report()
-
-
-def main() -> None:
-    channel = Channel()
-    try:
-        _carry_out(channel.order(), channel)
-    except MissingExtra as error:
-        channel.tell(missing=error.extra, need=error.need, error=str(error))
-    except (RunError, PromptError, OSError) as error:
-        channel.tell(error=str(error))
-    except Exception as error:
-        traceback.print_exc()
-        channel.tell(error=f"{type(error).__name__}: {error}. The server's log has the details")
 
 
 if __name__ == "__main__":

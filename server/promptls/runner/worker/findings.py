@@ -30,37 +30,11 @@ def of_opened_file(file: PromptFile, analysis: Analysis) -> dict[str, Any]:
     return {"coverage": covered.of_file(file, analysis, stored_beside(file.path))}
 
 
-def _is_safe_to_score(file: PromptFile) -> bool:
-    """Only a run may load an installed verifier. A judge's verdicts and Python's results are stored."""
-    if file.settings.checks_fault or file.settings.score_fault:  # a diagnostic says so already
-        return False
-    expect = file.settings.expect
-    return not expect or expect.is_mapping or expect.name in BUILT_IN_TYPES
-
-
 def stored_reports(
     file: PromptFile, only: int | None, models: Iterable[str | None], may_run_python: bool = False
 ) -> list[Report]:
     """Of each model that has replies to what the prompt asks now. None stands for the last model."""
     return _reports_of(_evaluation_of(file, only, may_run_python), models)
-
-
-def _evaluation_of(file: PromptFile, only: int | None, may_run_python: bool = False) -> Evaluation | None:
-    stored = stored_beside(file.path)
-    keep = partial(keep_computed, within_bounds(results_path(file.path))) if may_run_python else None
-    return Evaluation(file, stored, Overrides(only=only), keep) if stored else None
-
-
-def _reports_of(evaluation: Evaluation | None, models: Iterable[str | None]) -> list[Report]:
-    if evaluation is None:
-        return []
-    reports = []
-    for model in models:
-        try:
-            reports.append(evaluation.report(model and os.path.expanduser(model)))
-        except RunError:
-            continue  # it has none
-    return [each for each in reports if each.overall.total]
 
 
 def of_file(file: PromptFile, analysis: Analysis) -> dict[str, Any]:
@@ -90,13 +64,6 @@ def of_file(file: PromptFile, analysis: Analysis) -> dict[str, Any]:
     }
 
 
-def _as_named(report: Report, models: Iterable[str | None]) -> str:
-    """A report's label may have a folder before the file's name for the model."""
-    label = report.model_name
-    names = (each for each in models if each and label.endswith(os.path.expanduser(each)))
-    return max(names, key=len, default=label)
-
-
 def best_of(report: Report) -> dict[str, object]:
     """The fields of `lsp.findings.Best`."""
     assert report.best is not None
@@ -109,6 +76,39 @@ def best_of(report: Report) -> dict[str, object]:
         "measured": report.measured._asdict(),
         "doubt": report.doubt or report.doubt_of_the_labels,
     }
+
+
+def _is_safe_to_score(file: PromptFile) -> bool:
+    """Only a run may load an installed verifier. A judge's verdicts and Python's results are stored."""
+    if file.settings.checks_fault or file.settings.score_fault:  # a diagnostic says so already
+        return False
+    expect = file.settings.expect
+    return not expect or expect.is_mapping or expect.name in BUILT_IN_TYPES
+
+
+def _evaluation_of(file: PromptFile, only: int | None, may_run_python: bool = False) -> Evaluation | None:
+    stored = stored_beside(file.path)
+    keep = partial(keep_computed, within_bounds(results_path(file.path))) if may_run_python else None
+    return Evaluation(file, stored, Overrides(only=only), keep) if stored else None
+
+
+def _reports_of(evaluation: Evaluation | None, models: Iterable[str | None]) -> list[Report]:
+    if evaluation is None:
+        return []
+    reports = []
+    for model in models:
+        try:
+            reports.append(evaluation.report(model and os.path.expanduser(model)))
+        except RunError:
+            continue  # it has none
+    return [each for each in reports if each.overall.total]
+
+
+def _as_named(report: Report, models: Iterable[str | None]) -> str:
+    """A report's label may have a folder before the file's name for the model."""
+    label = report.model_name
+    names = (each for each in models if each and label.endswith(os.path.expanduser(each)))
+    return max(names, key=len, default=label)
 
 
 def _effects(report: Report, first_line: int) -> Iterator[dict[str, object]]:

@@ -10,14 +10,6 @@ from promptls.workspace.bounds import is_within_bounds
 RESULTS_SUFFIX, PAGE_SUFFIX, COVERAGE_SUFFIX = ".results.jsonl", ".report.html", ".coverage.html"
 
 
-def _stem(path: Path) -> str:
-    return path.name[: -len(PROMPT_SUFFIX)] if is_prompt_file(path) else path.name
-
-
-def _beside(path: Path, suffix: str) -> Path:
-    return path.parent / (_stem(path) + suffix)
-
-
 def results_path(path: Path) -> Path:
     return _beside(path, RESULTS_SUFFIX)
 
@@ -36,3 +28,11 @@ def pages_beside(path: Path, suffix: str = PAGE_SUFFIX) -> dict[int | None, Path
         return {}
     pages = {int(each[1]) - 1 if each[1] else None: path.with_name(each[0]) for each in matches}
     return {only: page for only, page in pages.items() if os.path.isfile(page) and is_within_bounds(page)}
+
+
+def _stem(path: Path) -> str:
+    return path.name[: -len(PROMPT_SUFFIX)] if is_prompt_file(path) else path.name
+
+
+def _beside(path: Path, suffix: str) -> Path:
+    return path.parent / (_stem(path) + suffix)
