@@ -77,8 +77,8 @@ class ArgumentChecker:
                 inner = zip(node.children, steps_into(node), strict=True) if shapes else ()
                 pending += reversed(
                     [
-                        _ValuePlace(without_name(each), shapes[0].inner(step), (*path, step))
-                        for each, step in inner
+                        _ValuePlace(without_name(child), shapes[0].inner(step), (*path, step))
+                        for child, step in inner
                         if shapes[0].inner(step).shapes
                     ]
                 )
@@ -249,7 +249,8 @@ def _fixes(node: Node, misfit: Misfit) -> Iterator[Fix]:
         return
     typed = misfit.value if isinstance(misfit.value, str) else node.text
     by_text = {
-        each if isinstance(each, str) else json_text(each): each for each in listed_values(misfit.wanted)
+        allowed if isinstance(allowed, str) else json_text(allowed): allowed
+        for allowed in listed_values(misfit.wanted)
     }
     # `c` is no slip for `celsius`, but is what was meant.
     begun = [text for text in by_text if typed and text.lower().startswith(typed.lower())]

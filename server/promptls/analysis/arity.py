@@ -90,8 +90,8 @@ def _too_few(call: Call, function: Function, missing: Sequence[Parameter]) -> Pr
     given = call.children
     by_name = function.is_tool or any(isinstance(each, Named) for each in given)
     texts = [
-        (f"{name_as_written(each.name)}=" if by_name else "") + _stand_in(call, function, each)
-        for each in missing
+        (f"{name_as_written(parameter.name)}=" if by_name else "") + _stand_in(call, function, parameter)
+        for parameter in missing
     ]
     offset = given[-1].end if given else call.end - 1
     title = (

@@ -229,5 +229,7 @@ class _NodeChecker:
                 settings = settings_at(settings, scope, list(map(reference_of, variables)))
         found = CallChecker(settings).check(call, self._budget)
         self.problems += [
-            each for each in found if each.code != "undefined-variable" or each.start not in fields
+            problem
+            for problem in found
+            if problem.code != "undefined-variable" or problem.start not in fields
         ]

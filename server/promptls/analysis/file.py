@@ -404,7 +404,7 @@ def _marks_of_what_changed(old: Settings, new: Settings) -> re.Pattern[str] | No
 
     def in_braces(settings: Settings) -> object:
         variables = [
-            (each.name, each.origin, each.values.fingerprint) for each in settings.variables.values()
+            (axis.name, axis.origin, axis.values.fingerprint) for axis in settings.variables.values()
         ]
         headers = settings.table and settings.table.headers
         declared = list(settings.inputs), list(settings.data), list(settings.include), settings.cases is None

@@ -186,10 +186,10 @@ def _holds_syntax(group: Group) -> bool:
     """An optional around a choice, a call or double braces was written by someone who knows the matrix."""
     nodes = (node for alternative in group.written for node in alternative.children)
     return any(
-        isinstance(each, Call | BrokenCall | Variable | Tag | RoleMarker)
-        or (isinstance(each, Text) and each.value.startswith("{{") and not each.is_code)
-        or (isinstance(each, Group) and not each.is_optional)
-        for each in nodes
+        isinstance(node, Call | BrokenCall | Variable | Tag | RoleMarker)
+        or (isinstance(node, Text) and node.value.startswith("{{") and not node.is_code)
+        or (isinstance(node, Group) and not node.is_optional)
+        for node in nodes
     )
 
 

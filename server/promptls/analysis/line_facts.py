@@ -93,8 +93,8 @@ class LineFacts:
         self._effort_spent -= sum([each.effort for each in old])
         self.facts[start:end], self._scopes[start:end] = facts, scopes
         flags = self.worst, self.has_fragments, self.has_tags, self.has_history, self._reads_files
-        for each in (*flags, self.unchecked):
-            each[start:end] = bytes(len(facts))
+        for line_flags in (*flags, self.unchecked):
+            line_flags[start:end] = bytes(len(facts))
         for number, found in enumerate(facts, start):
             if found is not NO_FACTS:
                 self._note(number, found)

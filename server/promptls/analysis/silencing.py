@@ -16,7 +16,9 @@ def not_silenced(
     shown = [each for each in found if each.severity == "error" or each.code not in ignore]
     above = {line: set(_ignored_above(line, document)) for line in {each.range.start.line for each in shown}}
     return [
-        each for each in shown if each.severity == "error" or each.code not in above[each.range.start.line]
+        problem
+        for problem in shown
+        if problem.severity == "error" or problem.code not in above[problem.range.start.line]
     ]
 
 

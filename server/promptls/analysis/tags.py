@@ -154,9 +154,9 @@ def _never_equal(operand: Variable, literal: Variable, settings: Settings) -> Pr
     if not misfit_of(value, wanted):
         return None
     by_text = {
-        each if isinstance(each, str) else json_text(each): each
-        for each in listed_values(wanted)
-        if each is not None
+        allowed if isinstance(allowed, str) else json_text(allowed): allowed
+        for allowed in listed_values(wanted)
+        if allowed is not None
     }
     typed = value if isinstance(value, str) else json_text(value)
     close = nearest(typed, by_text)

@@ -21,10 +21,10 @@ def with_yaml_quotes(problems: Iterable[Problem], front_matter: FrontMatter) -> 
 
 def _respelled(fix: Fix, answer: Data, text: str) -> Fix:
     title, replacements = fix.title, []
-    for each in fix.replacements:
-        new = _between(_quote_around(each.start, answer, text), each.text)
-        title = title.replace(each.text, new)
-        replacements.append(each._replace(text=new))
+    for replacement in fix.replacements:
+        new = _between(_quote_around(replacement.start, answer, text), replacement.text)
+        title = title.replace(replacement.text, new)
+        replacements.append(replacement._replace(text=new))
     return Fix(title, tuple(replacements), fix.is_safe)
 
 

@@ -180,9 +180,14 @@ def _notices_in(name: str, analysis: Analysis) -> list[Notice]:
 def _notices_elsewhere(problems: Sequence[PlacedProblem]) -> list[Notice]:
     lines = {file: file.text.split("\n") for file in {each.file for each in problems} if file}
     return [
-        Notice(_from_current_folder(str(each.file.path)), each.diagnostic, lines[each.file], each.fixes)
-        for each in problems
-        if each.file
+        Notice(
+            _from_current_folder(str(problem.file.path)),
+            problem.diagnostic,
+            lines[problem.file],
+            problem.fixes,
+        )
+        for problem in problems
+        if problem.file
     ]
 
 

@@ -112,7 +112,7 @@ def _plot(row: EffectRow, scale: float) -> str:
     if row.effect:
         low, high = row.effect.interval or (row.effect.value, row.effect.value)
         first, middle, last = (
-            _PLOT_REACH + round(each / scale * _PLOT_REACH) for each in (low, row.effect.value, high)
+            _PLOT_REACH + round(amount / scale * _PLOT_REACH) for amount in (low, row.effect.value, high)
         )
         marks[first : last + 1] = ["┼" if place == _PLOT_REACH else "─" for place in range(first, last + 1)]
         marks[middle] = "●"
@@ -191,6 +191,6 @@ def _checks(report: Report) -> Iterator[str]:
     if report.checks:
         labels = distinct_labels([each.label for each in report.checks], LONGEST_LABEL)
         rows = (
-            [f"  {harmless(label)}", *each.cells] for label, each in zip(labels, report.checks, strict=True)
+            [f"  {harmless(label)}", *check.cells] for label, check in zip(labels, report.checks, strict=True)
         )
         yield from [*aligned([["Checks", "rate", "passed", "95% interval"], *rows]), ""]

@@ -115,16 +115,16 @@ def read_with_analyses(arguments: Namespace, status: ExitStatus) -> Iterator[tup
         raise RunError("the first argument must be one prompt file")
     given = given_values(arguments)
     found = [
-        each
-        for each in InputReader(status, tell_unless_hint, given=given).read([path])
-        if not each.has_errors
+        source
+        for source in InputReader(status, tell_unless_hint, given=given).read([path])
+        if not source.has_errors
     ]
     if complaint := complaint_of_unused(given, [each.analysis for each in found]):
         raise RunError(complaint)
     sys.set_int_max_str_digits(0)  # variant numbers have any length
-    for each in found:
-        name = Path("stdin" if path == STANDARD_INPUT else each.path)
-        yield PromptFile(name, each.analysis.settings, each.analysis.prompts()), each.analysis
+    for source in found:
+        name = Path("stdin" if path == STANDARD_INPUT else source.path)
+        yield PromptFile(name, source.analysis.settings, source.analysis.prompts()), source.analysis
 
 
 class Presenter:

@@ -77,7 +77,7 @@ class Selection:
             status.cannot("promptls", complaint)
             inputs = []
         self._files = [
-            _SelectedFile(each.path, each.analysis, cases) for each in inputs if not each.has_errors
+            _SelectedFile(source.path, source.analysis, cases) for source in inputs if not source.has_errors
         ]
         self._firsts = list(accumulate((file.variants.count for file in self._files), initial=0))
         self.total = self._firsts[-1]

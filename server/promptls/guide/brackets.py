@@ -72,7 +72,7 @@ def _grammar(bracket: Bracket) -> str:
         rules["later"] = f'{value(bracket.later)} (", " {value(bracket.later)})*'
     if bracket.by_name:
         rules["named"] = " | ".join(
-            f'"{name_word(n)} " {value(each)}' for n, each in enumerate(bracket.by_name)
+            f'"{name_word(n)} " {value(named_type)}' for n, named_type in enumerate(bracket.by_name)
         )
         rules["names"] = 'named (", " named)*'
     anywhere = ["names"] if bracket.by_name else []
@@ -93,7 +93,7 @@ def _grammar(bracket: Bracket) -> str:
 def _words_for(wanted: Type, mode: Mode | None) -> tuple[str, ...]:
     """A list or an object is followed by its kind even where the type lists those that it allows."""
     unlisted = [
-        each for each in wanted.shapes if each.values is None or each.kind in (Kind.LIST, Kind.OBJECT)
+        shape for shape in wanted.shapes if shape.values is None or shape.kind in (Kind.LIST, Kind.OBJECT)
     ]
     words = [FITTING, *(KIND_WORDS[each.kind] for each in unlisted)]
     words += [LISTED] if any(each.values for each in wanted.shapes) else []

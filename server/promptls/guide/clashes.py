@@ -141,8 +141,8 @@ class _ClashFinder:
             if terminal.is_ignored:
                 pairs[start] = start
                 continue
-            for each in self._states_on_the_way(parser_state, terminal.name):
-                if (target := self._rows[each].shifts.get(terminal.name)) is not None:
+            for passed_state in self._states_on_the_way(parser_state, terminal.name):
+                if (target := self._rows[passed_state].shifts.get(terminal.name)) is not None:
                     pairs[starts[target]] = start
         return [(start, next_start) for next_start, start in pairs.items()]
 

@@ -56,8 +56,8 @@ def token_bytes(tokenizer: Any) -> list[bytes]:
     unknown = tokenizer["model"].get("unk_token")
     for number, piece in pieces.items():
         tokens[number] = b"" if piece == unknown else decode(piece)
-    for number, each in added.items():
-        tokens[number] = b"" if each["special"] else decode(each["content"])
+    for number, entry in added.items():
+        tokens[number] = b"" if entry["special"] else decode(entry["content"])
     if (number := tokenizer["model"].get("unk_id")) is not None:
         tokens[number] = b""
     return tokens

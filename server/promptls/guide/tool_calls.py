@@ -65,8 +65,12 @@ class ToolRules:
         else:
             arguments = self._members(
                 [
-                    _Member(_argument_start(each.name), self._value(each.type, MAX_NESTING), each.is_required)
-                    for each in function.parameters
+                    _Member(
+                        _argument_start(parameter.name),
+                        self._value(parameter.type, MAX_NESTING),
+                        parameter.is_required,
+                    )
+                    for parameter in function.parameters
                 ]
             )
         return None if arguments is None else f'{literal(name + "(")} {arguments} ")"'

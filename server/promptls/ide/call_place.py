@@ -113,7 +113,7 @@ class OpenBracket:
         else:
             can_close = any(set(each.required) <= self.given for each in self.shapes)
             takes_any_key = self.kind is Kind.OBJECT and any(
-                (each.others or ANY).shapes for each in self.shapes
+                (shape.others or ANY).shapes for shape in self.shapes
             )
             can_go_on = bool(left) or takes_any_key
         refused |= {*([] if can_close else [brackets.CLOSER]), *([] if can_go_on else [brackets.COMMA])}
@@ -219,8 +219,8 @@ def _arguments_shape(function: Function, wanted: Type) -> Shape:
     """Some results are made of integers only if every number that is passed is one."""
     needs_whole = not all(overlaps(each, wanted) for each in possible_results(function)[1])
     types = {
-        each.name: _WHOLE.get(each.type.name, each.type) if needs_whole else each.type
-        for each in function.parameters
+        parameter.name: _WHOLE.get(parameter.type.name, parameter.type) if needs_whole else parameter.type
+        for parameter in function.parameters
     }
     return Shape(
         Kind.OBJECT,

@@ -47,9 +47,9 @@ def complete_call(cursor: Cursor, settings: Settings) -> list[Completion]:
         marks = mark_items(after, cursor.delimiters)
         # The editor may have typed the closer already.
         missing = (
-            each
-            for each in marks
-            if not (each.detail.startswith("close") and cursor.text.startswith(each.label, cursor.offset))
+            mark
+            for mark in marks
+            if not (mark.detail.startswith("close") and cursor.text.startswith(mark.label, cursor.offset))
         )
         found += [_completion(cursor, each, cursor.offset, cursor.offset) for each in missing]
     return found
@@ -172,9 +172,9 @@ def _snippet(name: str, function: Function) -> str:
             f"{name}({', '.join(f'${{{n}:{each.name}}}' for n, each in enumerate(function.parameters, 1))})"
         )
     required = [
-        re.sub(r"[\\$}]", r"\\\g<0>", name_as_written(each.name))
-        for each in function.parameters
-        if each.is_required
+        re.sub(r"[\\$}]", r"\\\g<0>", name_as_written(parameter.name))
+        for parameter in function.parameters
+        if parameter.is_required
     ]
     stops = ", ".join(f"{each}=${number}" for number, each in enumerate(required, 1))
     return f"{name}({stops or ('$1' if function.parameters else '')})"

@@ -157,7 +157,7 @@ def _front_matter_lines(analysis: Analysis, number: int) -> list[str] | None:
         return lines[:closing] if opening < number < closing else None
     is_begun = 0 < number - opening < _LONGEST_UNCLOSED
     is_yaml = is_begun and all(
-        each[:1] in (" ", "#", "-") or _TOP_KEY.match(each) for each in lines[opening + 1 : number]
+        line[:1] in (" ", "#", "-") or _TOP_KEY.match(line) for line in lines[opening + 1 : number]
     )
     return lines[: number + 1] if is_yaml else None
 

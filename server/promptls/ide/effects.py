@@ -37,8 +37,8 @@ EffectsOf = Callable[[PromptSpan], Effects]
 
 def by_place(effects: Sequence[Effect]) -> Effects:
     found: dict[tuple[int, int, int], list[Effect]] = {}
-    for each in effects:
-        found.setdefault((each.line, each.column, each.alternative), []).append(each)
+    for effect in effects:
+        found.setdefault((effect.line, effect.column, effect.alternative), []).append(effect)
     return found
 
 
@@ -118,15 +118,21 @@ def _figure(effect: Effect) -> str:
 
 
 def _describe(page: Page, effects: Sequence[Effect]) -> Page:
-    for each in effects:
+    for measured in effects:
         effect: tuple[str, ...]
-        if each.reference is None:
+        if measured.reference is None:
             effect = ("the reference of its group",)
-        elif not each.points:
+        elif not measured.points:
             effect = ("too few replies to compare it",)
         else:
-            interval = f"95% interval {each.interval}" if each.interval else "too few cases for an interval"
-            caution = "" if each.is_clear else ", which may be chance"
-            effect = (f"{each.points} points against ", Verbatim(each.reference), f" ({interval}){caution}")
-        page.paragraph("On ", Verbatim(each.model), ": ", *effect, f". It {each.rate}.")
+            interval = (
+                f"95% interval {measured.interval}" if measured.interval else "too few cases for an interval"
+            )
+            caution = "" if measured.is_clear else ", which may be chance"
+            effect = (
+                f"{measured.points} points against ",
+                Verbatim(measured.reference),
+                f" ({interval}){caution}",
+            )
+        page.paragraph("On ", Verbatim(measured.model), ": ", *effect, f". It {measured.rate}.")
     return page

@@ -62,7 +62,7 @@ def _candidates(analysis: Analysis) -> Iterator[Fold]:
     for span in document.prompts():
         yield Fold(*span)
         yield from (
-            Fold(each.range.start.line, each.range.end.line) for each in message_symbols(analysis, span)
+            Fold(symbol.range.start.line, symbol.range.end.line) for symbol in message_symbols(analysis, span)
         )
     number = 0
     for (in_fence, is_comment), run in groupby(

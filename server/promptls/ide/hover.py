@@ -101,11 +101,11 @@ def _step_at(bound: BoundCursor, settings: Settings) -> PathStep | None:
 
 def _fixed_texts(node: Node, settings: Settings) -> Iterator[Text | None]:
     """A node as text, with None for each part that varies."""
-    for each in tree.walk([node]) if isinstance(node, Bracketed) else [node]:
-        if isinstance(each, Variable) and not is_known(each, settings):
-            yield Text(each.start, each.end, each.text)
-        elif not isinstance(each, Bracketed):
-            yield each if isinstance(each, Text) else None
+    for descendant in tree.walk([node]) if isinstance(node, Bracketed) else [node]:
+        if isinstance(descendant, Variable) and not is_known(descendant, settings):
+            yield Text(descendant.start, descendant.end, descendant.text)
+        elif not isinstance(descendant, Bracketed):
+            yield descendant if isinstance(descendant, Text) else None
 
 
 def _describe_prose(page: Page, offset: int, path: list[Node], settings: Settings) -> tuple[int, int] | None:

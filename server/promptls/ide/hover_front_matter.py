@@ -54,11 +54,11 @@ def _pages(key: Data, value: Data, offset: int, settings: Settings) -> Iterator[
         keys = (name for item in value.items or () for name, _ in item.entries or ())
         kinds = known.inner_keys
         yield from (
-            (each, explained(each.text, kinds[each.text].description)) for each in keys if each.text in kinds
+            (key, explained(key.text, kinds[key.text].description)) for key in keys if key.text in kinds
         )
     elif section == "config" and value.get(TOOL_CHOICE):
-        for each in settings.chosen_tools:
-            yield each, _entry_page("functions", settings.declared_name(each.text) or "", settings)
+        for tool in settings.chosen_tools:
+            yield tool, _entry_page("functions", settings.declared_name(tool.text) or "", settings)
     elif section == "cases" and settings.table:
         add_table(page := Page(), settings.table)
         yield value, page

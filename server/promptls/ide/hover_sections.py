@@ -37,9 +37,9 @@ def add_list(page: Page, items: list[tuple[str, ...]], count: int) -> None:
 def add_group(page: Page, group: Group) -> None:
     page.paragraph(f"{'Optional' if group.is_optional else 'Choice'}: {counted(group.count, 'variant')}")
     items: list[tuple[str, ...]] = []
-    for each in group.children[:MOST_LISTED]:
-        text = group.text_of(each)
-        count = f" ({counted(each.count, 'variant')})" if each.count > 1 else ""
+    for alternative in group.children[:MOST_LISTED]:
+        text = group.text_of(alternative)
+        count = f" ({counted(alternative.count, 'variant')})" if alternative.count > 1 else ""
         items.append((Verbatim(text) if text else "(nothing)", count))
     add_list(page, items, len(group.children))
 

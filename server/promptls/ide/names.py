@@ -59,7 +59,9 @@ def occurrences_in_config(project: Project, name: Name) -> list[Occurrence]:
     text, placement = project.text, Placement(0, project.text)
     symbols = declarations(project.mapping, text, project.settings)
     found = [
-        Occurrence(name, each.name_range, True) for each in symbols if (each.kind, each.name) == name[:2]
+        Occurrence(name, symbol.name_range, True)
+        for symbol in symbols
+        if (symbol.kind, symbol.name) == name[:2]
     ]
     # A dotted key or a table's header may spell the name again.
     for section in (section for section, kind in SECTIONS.items() if kind == name.kind):

@@ -82,7 +82,7 @@ def _variants(prompt: ResolvedPrompt, most: int) -> Iterator[str]:
 def _heading(label: str, variant: Variant, prompt: ResolvedPrompt) -> str:
     # A column or an input that the prompt uses is in view already.
     hidden = {
-        each.name for each in prompt.axes if each.origin in (Origin.CASES, Origin.INPUT)
+        axis.name for axis in prompt.axes if axis.origin in (Origin.CASES, Origin.INPUT)
     } - prompt.answer_names
     values = [
         f"{name} = {shortened(_spelled(value), 40)}"

@@ -22,7 +22,9 @@ _MOST_FINDINGS = 20  # a selection can hold thousands, and no menu can
 
 def quick_fixes(analysis: Analysis, span: Range) -> Iterator[Action]:
     problems = [
-        each for each in analysis.problems(span.start.line, span.end.line) if each.range.touches(span)
+        problem
+        for problem in analysis.problems(span.start.line, span.end.line)
+        if problem.range.touches(span)
     ]
     harmful = _harmful_spacing(analysis, problems[:_MOST_FINDINGS])
     for placed in problems[:_MOST_FINDINGS]:

@@ -113,7 +113,7 @@ def _inline(
     if call is outermost:
         text = Piece(PieceKind.PROSE, show(value), show(value))
         pieces = [
-            text if each.node is call else each for each in prompt_pieces(analysis.document, prompt, {})
+            text if piece.node is call else piece for piece in prompt_pieces(analysis.document, prompt, {})
         ]
         return _rewritten(analysis, prompt, pieces, {})
     # A call that runs must get all of a float's digits. One that is printed shows what `$$` prints.
@@ -193,7 +193,7 @@ def _extract(analysis: Analysis, prompt: PromptSpan, cursor: Cursor, group: Grou
     taken |= analysis.used_variables()
     names = (f"choice{number if number > 1 else ''}" for number in count(1))
     name = next(
-        each for each in names if each not in analysis.settings.dialect.variables and each not in taken
+        name for name in names if name not in analysis.settings.dialect.variables and name not in taken
     )
     declaration = set_entry(analysis, "vars", name, f"[{values}]")
     # In a loop, a bare name would be a field of the item.

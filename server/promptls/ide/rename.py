@@ -90,8 +90,8 @@ def rename_everywhere(analyses: Analyses, start: Path, name: Name, new_name: str
     edits = {path: each for path, each in edits.items() if each}
     files = analyses.files
     texts = {
-        path: apply_edits(files.editor_text(files.read(real_path(path))), each)
-        for path, each in edits.items()
+        path: apply_edits(files.editor_text(files.read(real_path(path))), file_edits)
+        for path, file_edits in edits.items()
     }
     after = analyses.with_texts(texts)
     for path, analysis in affected.items():

@@ -50,7 +50,9 @@ def scope_of(analyses: Analyses, start: Path, name: Name) -> Scope:
                 reached = _users_of(analyses, path)
             else:
                 reached = [
-                    each for each in fragments_used(analyses, path) if occurrences(analyses.of(each), name)
+                    fragment
+                    for fragment in fragments_used(analyses, path)
+                    if occurrences(analyses.of(fragment), name)
                 ]
                 project = project_of(analysis)
                 if shares_with_config(analysis, name) and Path(project.path) not in scope.projects:

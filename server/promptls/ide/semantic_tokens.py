@@ -62,7 +62,7 @@ def semantic_tokens(analysis: Analysis, first: int, last: int) -> Iterator[Colou
                 syntax = bound.syntax_by_start()
             spans = _syntax_spans(root, syntax, analysis.settings)
             yield from (
-                each for each in _by_line(spans, number, line.block.text) if first <= each.line <= last
+                token for token in _by_line(spans, number, line.block.text) if first <= token.line <= last
             )
         elif line.continues_block:
             continue

@@ -39,7 +39,7 @@ class _Names:
             unmatched = ((unmatched + matches) | (unmatched - matches)) & self._all
         matched, size = self._all ^ unmatched, len(name)
         scores = [
-            (2 * (matched & mask).bit_count() / (size + length), each) for each, length, mask in self._masks
+            (2 * (matched & mask).bit_count() / (size + length), name) for name, length, mask in self._masks
         ]
         return sorted(scores, reverse=True)[:3]
 
@@ -93,7 +93,7 @@ def renamings(names: Collection[str], start: int, end: int) -> tuple[Fix, ...]:
 @lru_cache(maxsize=4)
 def _in_both_orders(known: frozenset[str]) -> tuple[list[tuple[str, str]], list[tuple[str, str]]]:
     return sorted((each.lower(), each) for each in known), sorted(
-        (each.lower()[::-1], each) for each in known
+        (name.lower()[::-1], name) for name in known
     )
 
 

@@ -23,7 +23,9 @@ def value_for(wanted: Type, data: Data, is_cell: bool) -> Json:
     readings = _readings(data.text)
     fitting = [each for each in readings if not misfit_of(each, wanted)]
     of_the_kind = (
-        each for each in readings if (found := misfit_of(each, wanted)) and (found.shape or found.path)
+        reading
+        for reading in readings
+        if (found := misfit_of(reading, wanted)) and (found.shape or found.path)
     )
     return fitting[0] if fitting else next(of_the_kind, readings[0])
 

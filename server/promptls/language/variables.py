@@ -39,8 +39,8 @@ def argument_text(data: Data, separator: str = ", ") -> str:
     if data.typed and ", " not in data.typed:
         separator = ","
     items = []
-    for each in data.items:  # a comprehension would double the frames that a deep value needs
-        items.append(quoted(each.text) if each.is_quoted else argument_text(each, separator))
+    for item in data.items:  # a comprehension would double the frames that a deep value needs
+        items.append(quoted(item.text) if item.is_quoted else argument_text(item, separator))
     return "[" + separator.join(items) + "]"
 
 

@@ -21,8 +21,8 @@ class Client:
         self.encoding: str = next((each for each in offered if each in ENCODINGS), "utf-16")
         self.pulls_diagnostics = self.get("textDocument.diagnostic") is not None
         self.links_diagnostics = any(
-            self.get(f"textDocument.{each}.codeDescriptionSupport")
-            for each in ("publishDiagnostics", "diagnostic")
+            self.get(f"textDocument.{feature}.codeDescriptionSupport")
+            for feature in ("publishDiagnostics", "diagnostic")
         )
         self.has_action_literals = self.get("textDocument.codeAction.codeActionLiteralSupport") is not None
         self.has_virtual_documents = self.get("workspace.textDocumentContent") is not None

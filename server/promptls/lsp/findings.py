@@ -36,7 +36,7 @@ class Findings:
         # Of a page that is up to date: the file's under None, and each prompt's own under its number.
         self.fingerprints: dict[int | None, str] = dict(found.get("fingerprints", ()))
         self.imports = [
-            Path(each) for each in found.get("imports", ())
+            Path(path) for path in found.get("imports", ())
         ]  # of the Python whose results it rests on
         lasts = {span.first: span.last for span in snapshot.spans}
         # By the prompt's lines, so that edits elsewhere in the file leave its effects in place.

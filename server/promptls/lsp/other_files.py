@@ -51,10 +51,10 @@ def edit_of(
 def edit_across(session: Session, files: Files, edits: Mapping[Path, Sequence[Edit]]) -> types.WorkspaceEdit:
     """`files` are those that the edits were made from."""
     documents: list[DocumentEdit] = []
-    for path, each in edits.items():
+    for path, file_edits in edits.items():
         buffer = files.buffer(real_path(path))
         uri, version = buffer.opened_as if buffer and buffer.opened_as else (path.as_uri(), None)
-        documents.append((uri, version, list(map(positions_in(session, files, path).write_edit, each))))
+        documents.append((uri, version, list(map(positions_in(session, files, path).write_edit, file_edits))))
     return _workspace_edit(session, documents)
 
 

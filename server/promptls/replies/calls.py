@@ -202,7 +202,7 @@ def _outside(calls: Sequence[FoundCall], others: Sequence[FoundCall]) -> list[Fo
     """Those that are not part of the arguments of the others."""
     spans = {each.span for each in others if each.span}
     return [
-        each for each in calls if each.span and not any(start < each.span[0] < end for start, end in spans)
+        call for call in calls if call.span and not any(start < call.span[0] < end for start, end in spans)
     ]
 
 

@@ -63,7 +63,8 @@ def _is_alone(text: str, sentence: Span, number: Candidate) -> bool:
 def _may_open(text: str, first: Span, numbers: Sequence[Candidate]) -> bool:
     """Much quicker to tell than which number the sentence states."""
     return bool(_EXPLANATION.match(text, first[1])) or any(
-        _is_alone(text, first, each) or is_emphasised(text, each) for each in between(numbers, *end_of(first))
+        _is_alone(text, first, number) or is_emphasised(text, number)
+        for number in between(numbers, *end_of(first))
     )
 
 
@@ -79,7 +80,7 @@ def _opening(text: str, sentences: Sequence[Span], numbers: Sequence[Candidate])
     ):
         return number
     if is_emphasised(text, number) and not any(
-        is_emphasised(text, each) for each in later if each.value != number.value
+        is_emphasised(text, other) for other in later if other.value != number.value
     ):
         return number
     is_explained = statement.role is Role.RESULT and _EXPLANATION.match(text, first[1])

@@ -100,11 +100,11 @@ class Labels:
 def _runs(text: str, labels: Sequence[Candidate]) -> list[list[Candidate]]:
     """Labels with only a comma, a slash or an `or` between them."""
     runs: list[list[Candidate]] = []
-    for each in labels:
-        if runs and _IN_A_ROW.fullmatch(text, runs[-1][-1].end, each.start):
-            runs[-1].append(each)
+    for label in labels:
+        if runs and _IN_A_ROW.fullmatch(text, runs[-1][-1].end, label.start):
+            runs[-1].append(label)
         else:
-            runs.append([each])
+            runs.append([label])
     return runs
 
 

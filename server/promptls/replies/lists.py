@@ -73,10 +73,10 @@ def _bulleted(text: str) -> Iterator[Candidate]:
             lists.append(last := _Bullets(line.end("indent"), end, indent, number))
         last.items.append([content])
         last.end, last.number, last.is_interrupted = end, number, False
-    for each in lists:
-        items = [" ".join(item) for item in each.items]
-        items = _on_one_line(items[0]) if len(items) == 1 and each.number == 1 else items
-        yield Candidate(each.start, each.end, list(map(_plain, items)))
+    for listed in lists:
+        items = [" ".join(item) for item in listed.items]
+        items = _on_one_line(items[0]) if len(items) == 1 and listed.number == 1 else items
+        yield Candidate(listed.start, listed.end, list(map(_plain, items)))
 
 
 def _on_one_line(first_item: str) -> list[str]:
@@ -108,15 +108,17 @@ def _strings(literal: Candidate) -> Candidate:
 
 def _outermost(candidates: list[Candidate]) -> list[Candidate]:
     kept: list[Candidate] = []
-    for each in sorted(candidates, key=START):
-        if not kept or kept[-1].end <= each.start:
-            kept.append(each)
+    for candidate in sorted(candidates, key=START):
+        if not kept or kept[-1].end <= candidate.start:
+            kept.append(candidate)
     return kept
 
 
 def string_lists_in(text: str) -> list[Candidate]:
     sources = (
-        each for each in _literals(text) if each.value == text.strip() or not _CITATION.fullmatch(each.value)
+        literal
+        for literal in _literals(text)
+        if literal.value == text.strip() or not _CITATION.fullmatch(literal.value)
     )
     literals = [each if each.flaw else _strings(each) for each in sources]
     return _outermost([*_bulleted(text), *literals])
@@ -138,16 +140,16 @@ def _split(items: str) -> list[str]:
 
 def number_lists_in(text: str) -> list[Candidate]:
     literals = []
-    for each in _literals(text):
-        inside = each.value[1:-1].strip().removesuffix(",")
-        literals.append(each if each.flaw else _numbers(each, _split(inside)))
+    for literal in _literals(text):
+        inside = literal.value[1:-1].strip().removesuffix(",")
+        literals.append(literal if literal.flaw else _numbers(literal, _split(inside)))
     bullets = [found for each in _bulleted(text) if not (found := _numbers(each, each.value)).flaw]
     bare = [
-        _numbers(Candidate(*each.span(), None), _split(each[0]))
-        for each in _COMMA_RUN.finditer(text)
-        if not _ONE_NUMBER.fullmatch(each[0])
-        and _ENDS.match(text, each.end())
-        and (", " in each[0] or follows(_INTRODUCES, text, each.start()))
+        _numbers(Candidate(*run.span(), None), _split(run[0]))
+        for run in _COMMA_RUN.finditer(text)
+        if not _ONE_NUMBER.fullmatch(run[0])
+        and _ENDS.match(text, run.end())
+        and (", " in run[0] or follows(_INTRODUCES, text, run.start()))
     ]
     return _outermost([*literals, *bullets, *bare])
 

@@ -110,9 +110,9 @@ def _as_amount(text: str, numeral: Candidate) -> Candidate:
 def amounts_in(text: str) -> list[Candidate]:
     """The numerals and number words that may be an answer."""
     numerals = [
-        _as_amount(text, each)
-        for each in numbers_in(text)
-        if each.flaw != NUMBERS_A_STEP
-        and not (_FIRST_ITEM.match(text, each.start) or _CITATION.match(text, each.start))
+        _as_amount(text, number)
+        for number in numbers_in(text)
+        if number.flaw != NUMBERS_A_STEP
+        and not (_FIRST_ITEM.match(text, number.start) or _CITATION.match(text, number.start))
     ]
     return sorted([*numerals, *number_words_in(text, numerals)], key=START)

@@ -109,9 +109,9 @@ class AnswerReader(NamedTuple):
     def _second_thought(self, text: str, marked: Candidate, candidates: Sequence[Candidate]) -> Found | None:
         """A reply may think again after its answer, or go on working from a mere result."""
         if correction := _CORRECTS.match(text, marked.end):
-            for each in between(candidates, correction.end(), correction.end() + 1):
-                if _ENDS_SENTENCE.match(text, each.end):
-                    return each, "conclusion"
+            for candidate in between(candidates, correction.end(), correction.end() + 1):
+                if _ENDS_SENTENCE.match(text, candidate.end):
+                    return candidate, "conclusion"
         works_on = follows(_A_RESULT, text, marked.start) and _WORKS_ON.search(text, marked.end)
         turn = works_on or _HESITATES.search(text, marked.end)
         later = between(candidates, turn.start(), len(text)) if turn else ()

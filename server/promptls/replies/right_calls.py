@@ -82,7 +82,7 @@ def _differences(
     made: Any, wanted: Any, declared: Type, path: tuple[Step, ...], equality: Equality
 ) -> list[str]:
     made, wanted = (
-        declared.defaults[0] if each is _ABSENT and declared.defaults else each for each in (made, wanted)
+        declared.defaults[0] if value is _ABSENT and declared.defaults else value for value in (made, wanted)
     )
     if isinstance(made, dict) and isinstance(wanted, dict):
         declared = narrowed(declared, {**wanted, **made})  # each object of a union has its own defaults
@@ -112,9 +112,9 @@ def _differences(
             else [f"{quote(path_text(path), 80)} is {_shown(made)}, and should be {_shown(wanted)}"]
         )
     return [
-        each
+        difference
         for step, one, other in pairs
-        for each in _differences(one, other, declared.inner(step), (*path, step), equality)
+        for difference in _differences(one, other, declared.inner(step), (*path, step), equality)
     ]
 
 

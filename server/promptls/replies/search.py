@@ -78,13 +78,13 @@ def ambiguous(text: str, candidates: Sequence[Candidate]) -> ReplyError:
 def _closing_equation(text: str, candidates: Sequence[Candidate]) -> Candidate | None:
     """After it, only its own value may be named again."""
     last = _identity(candidates[-1])
-    for each in reversed(candidates):
-        if _identity(each) != last:
+    for candidate in reversed(candidates):
+        if _identity(candidate) != last:
             return None
-        if follows(_EQUALS, text, each.start) and not follows(_OTHER_SOLUTION, text, each.start):
+        if follows(_EQUALS, text, candidate.start) and not follows(_OTHER_SOLUTION, text, candidate.start):
             # In "It is 12, because 12 * 12 = 144" the equation is only the reason.
-            reason = _BECAUSE.search(text, max(each.start - _LONGEST_REASON, 0), each.start)
-            sentence = max(text.rfind(stop, 0, each.start) for stop in (". ", "\n"))
+            reason = _BECAUSE.search(text, max(candidate.start - _LONGEST_REASON, 0), candidate.start)
+            sentence = max(text.rfind(stop, 0, candidate.start) for stop in (". ", "\n"))
             claims = between(candidates, sentence, reason.start()) if reason else ()
-            return None if claims and _identity(claims[-1]) != last else each
+            return None if claims and _identity(claims[-1]) != last else candidate
     return None

@@ -125,10 +125,10 @@ def role_of(text: str, number: Candidate) -> Role:
 def outside_parentheses(text: str, sentence: Span, values: Sequence[Candidate]) -> Sequence[Candidate]:
     """All of them, if none is. `(B)` is a value in parentheses, not a remark that holds one."""
     inside = {
-        each.start
+        candidate.start
         for found in _PARENTHESIS.finditer(text, *sentence)
-        for each in between(values, *found.span())
-        if each[:2] != (found.start() + 1, found.end() - 1) or not isinstance(each.value, str)
+        for candidate in between(values, *found.span())
+        if candidate[:2] != (found.start() + 1, found.end() - 1) or not isinstance(candidate.value, str)
     }
     return [each for each in values if each.start not in inside] or values
 
@@ -187,7 +187,9 @@ def stated_in(text: str, sentence: Span, numbers: Sequence[Candidate]) -> tuple[
     numbers = outside_parentheses(text, sentence, numbers)
     roles = {each.start: role_of(text, each) for each in numbers}
     emphasised = [
-        each for each in numbers if is_emphasised(text, each) and roles[each.start] is not Role.OPERAND
+        number
+        for number in numbers
+        if is_emphasised(text, number) and roles[number.start] is not Role.OPERAND
     ]
     if len(emphasised) == 1:
         return _with_alternatives(text, emphasised[0], numbers), Role.RESULT

@@ -44,9 +44,9 @@ def opening_label(text: str, labels: Sequence[Candidate]) -> Candidate | None:
     if len(text[: first.start].strip()) > _LONGEST_LEAD or _has_rival(text, first, labels[:2]):
         return None
     heads = [
-        each
-        for each in labels
-        if follows(_STARTS_LINE, text, each.start) and _STANDS_APART.match(text, each.end)
+        label
+        for label in labels
+        if follows(_STARTS_LINE, text, label.start) and _STANDS_APART.match(text, label.end)
     ]
     if first not in heads[:1]:
         return None

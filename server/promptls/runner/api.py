@@ -85,8 +85,8 @@ def run(
     )
     experiment = Experiment(file, options)
     experiment.spend_from(Spending(max_cost))
-    for each in experiment.warnings:
-        warnings.warn(f"{path}: {each}", stacklevel=2)
+    for warning in experiment.warnings:
+        warnings.warn(f"{path}: {warning}", stacklevel=2)
     if earlier:
         earlier.check_models(experiment.model_names)
     experiment.send(Listener())
@@ -142,8 +142,8 @@ def coverage(
         page.check_target(Path(html))
     study = coverage_of(file, analysis, options, wording, bool(trim))
     study.spend_from(Spending(max_cost))
-    for each in study.warnings:
-        warnings.warn(f"{path}: {each}", stacklevel=2)
+    for warning in study.warnings:
+        warnings.warn(f"{path}: {warning}", stacklevel=2)
     study.send(Listener())
     assert study.outcome is not None
     if html:

@@ -53,9 +53,9 @@ class Evaluation:
         self._scorers: dict[float | None, Scorer] = {}
         records = stored.about.records
         self._records = [
-            each._replace(models=list(map(self._current.as_run_today, each.models)))
-            for each in records
-            if None in (each.asked.only, choices.only) or each.asked.only == choices.only
+            record._replace(models=list(map(self._current.as_run_today, record.models)))
+            for record in records
+            if None in (record.asked.only, choices.only) or record.asked.only == choices.only
         ]
 
     def comparison(self) -> Comparison:
@@ -119,9 +119,9 @@ class Evaluation:
         scorer = self._scorer(record.asked.tolerance if record and tolerance is None else tolerance)
         opinions = self._current.opinions_of(run.judge)
         return [
-            scorer.verdict(RequestName(each.key, *place), self._current.reply_of(each), opinions.get)
-            for each in current
-            for place in each.senders
+            scorer.verdict(RequestName(stored.key, *place), self._current.reply_of(stored), opinions.get)
+            for stored in current
+            for place in stored.senders
         ]
 
     def _judge_of(self, run: ModelRun) -> Judge | None:

@@ -124,7 +124,9 @@ class Run:
         """The id of the search that got its last reply, and the winner's outcomes if that has ended."""
         results = reversed(self._store.results.values())
         own = (
-            each.search for each in results if each.name.key.setup in self._requests and not each.is_verdict
+            result.search
+            for result in results
+            if result.name.key.setup in self._requests and not result.is_verdict
         )
         held_back = self._store.held_back_of(self.setup)
         has_ended = all(self._store.held_back_of(setup) == held_back for setup in self.setups)
@@ -272,8 +274,8 @@ class Run:
             "vars": variant.vars,
             "choices": list(map(choice_as_json, variant.choices)),
             "config": {
-                key: each
-                for key, each in config.items()
+                key: value
+                for key, value in config.items()
                 if key not in (*self.model.ignored_settings, "tools")
             },
             "guided": bool(request.guidance),

@@ -70,7 +70,7 @@ class Study(ABC):
         self._scorer = Scorer(file, self._python, options.tolerance)
         self._runs = [self._run_of(flags, run_type) for flags in self._flags_of_each_model()]
         self.warnings += [
-            each for run in self._runs for each in cautions.of_model(run.model, self._sent_by(run))
+            caution for run in self._runs for caution in cautions.of_model(run.model, self._sent_by(run))
         ]
 
     @property

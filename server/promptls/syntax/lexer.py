@@ -300,11 +300,11 @@ class LineLexer:
     @cached_property
     def _parenthesis_pairs(self) -> dict[int, int]:
         pairs, openers = {}, []
-        for each in _PARENTHESIS.finditer(self.source, self.start, self.end):
-            if each[0] == "(":
-                openers.append(each.start())
+        for parenthesis in _PARENTHESIS.finditer(self.source, self.start, self.end):
+            if parenthesis[0] == "(":
+                openers.append(parenthesis.start())
             elif openers:
-                pairs[openers.pop()] = each.start()
+                pairs[openers.pop()] = parenthesis.start()
         return pairs
 
 

@@ -119,7 +119,7 @@ def literal_members(keys: Iterable[object], values: Iterable[Node]) -> dict[str,
     """The members of an object, or the arguments of a tool, that are the same in every variant."""
     pairs = zip(keys, map(without_name, values), strict=True)
     return {
-        key: value_for_tool(each) for key, each in pairs if isinstance(key, str) and type(each) is Literal
+        key: value_for_tool(node) for key, node in pairs if isinstance(key, str) and type(node) is Literal
     }
 
 

@@ -134,8 +134,11 @@ class Recovery:
         fixes = (
             Fix(f"Close with `{closer}`", (likeliest,)),
             *(
-                Fix(f"Put `{closer}` after {quote(self.source[last.end : each.start].strip())}", (each,))
-                for each in others
+                Fix(
+                    f"Put `{closer}` after {quote(self.source[last.end : replacement.start].strip())}",
+                    (replacement,),
+                )
+                for replacement in others
             ),
             escape_at(f"Escape `{opener.text}`, to keep it as text", *escaped),
         )

@@ -140,8 +140,8 @@ class _Paragraph:
             lines = self.lines[joined[0].number : joined[-1].number + 1]
             open_note = joined[0].alone.fence
             yield Line(LineKind.PROSE, open_note, parse_lines(lines, self.dialect, open_note))
-            for each in joined[1:]:
-                yield Line(each.alone.kind, continues_block=True)
+            for later_line in joined[1:]:
+                yield Line(later_line.alone.kind, continues_block=True)
 
 
 def _fence_opened_by(text: str) -> str:

@@ -74,7 +74,7 @@ class Files:
         trial = Files()
         with self._lock:
             trial._buffers = {
-                path: each._replace(source=each.source.copy()) for path, each in self._buffers.items()
+                path: buffer._replace(source=buffer.source.copy()) for path, buffer in self._buffers.items()
             }
             trial._read.update(self._read)
         for path, text in texts.items():

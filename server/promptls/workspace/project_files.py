@@ -101,8 +101,8 @@ class PromptFiles:
         """`declared_by` has the config of each fragment that one declares."""
         self.projects, self.named, self._declared_by = projects, named, declared_by
         self._namers: dict[Path, list[Path]] = {}
-        for path, each in named.items():
-            for fragment in each.fragments - {real_path(path)} if each.fragments else ():
+        for path, its_files in named.items():
+            for fragment in its_files.fragments - {real_path(path)} if its_files.fragments else ():
                 self._namers.setdefault(fragment, []).append(path)
 
     def includers_of(self, path: Path) -> list[Path]:
@@ -226,9 +226,9 @@ def _merged(linked: Sequence[Settings]) -> Settings:
     variables = (
         {
             name: axis._replace(order=number * _ORDERS_PER_FILE + axis.order, key=None)
-            for name, axis in each.variables.items()
+            for name, axis in settings.variables.items()
         }
-        for number, each in enumerate(linked)
+        for number, settings in enumerate(linked)
     )
     return replace(
         linked[0],

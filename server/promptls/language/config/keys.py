@@ -227,8 +227,8 @@ KEYS = {
         read_config,
         is_mapping=True,
         inner_keys={
-            name: InnerKey(f"{each.description} It is {each.wanted}.{_TAKES_A_LIST * each.takes_a_list}")
-            for name, each in SAMPLING_KEYS.items()
+            name: InnerKey(f"{key.description} It is {key.wanted}.{_TAKES_A_LIST * key.takes_a_list}")
+            for name, key in SAMPLING_KEYS.items()
         },
     ),
     "ignore": Key("Codes of the warnings and hints to silence.", "[spacing]", ValuesReader.ignore),

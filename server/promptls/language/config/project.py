@@ -30,8 +30,10 @@ class Project:
     def with_problems(self, problems: Iterable[Problem]) -> Self:
         place = Placement(0, self.text).range
         added = [
-            diagnostic_at(place(each.start, each.end), each.code, each.severity or "error", each.message)
-            for each in problems
+            diagnostic_at(
+                place(problem.start, problem.end), problem.code, problem.severity or "error", problem.message
+            )
+            for problem in problems
         ]
         return replace(self, diagnostics=(*self.diagnostics, *added))
 

@@ -57,8 +57,8 @@ def tools_named_by(choice: Data) -> list[Data]:
         is_mode = choice.is_null or choice.text.lower() in ("", *MODE_NAMED)
         return [] if is_mode else [choice]
     collections = [choice]
-    for each in collections:
-        collections += [child for child in each.children if not child.is_scalar]
+    for collection in collections:
+        collections += [child for child in collection.children if not child.is_scalar]
     names = [each.get("name") for each in collections]
     lists = (each.get(key) for each in collections for key in ALLOWED_NAMES_KEYS)
     names += [name for listed in lists if listed for name in listed.items or ()]

@@ -198,10 +198,10 @@ class ValuesReader:
             self.report(misfit or labels, "`one_of` must be a list of labels, such as `[A, B]`")
             return
         seen: set[str] = set()
-        for each in items:
-            if each.text.casefold() in seen:
-                self.report(each, f"{quote(each.text)} is given twice. Labels are found in any letter case")
-            seen.add(each.text.casefold())
+        for item in items:
+            if item.text.casefold() in seen:
+                self.report(item, f"{quote(item.text)} is given twice. Labels are found in any letter case")
+            seen.add(item.text.casefold())
         self.set(expect=Expect(ONE_OF, data, labels=list(map(json_value, items))), schema_file=None)
 
     def _schema(self, data: Data, written: Data) -> None:
@@ -244,9 +244,9 @@ class ValuesReader:
 
 
 def ignored_codes(data: Data) -> Iterator[tuple[Data, str]]:
-    for each in data.items or [data]:
-        for code in each.text.replace(",", " ").split():
-            yield each, code
+    for item in data.items or [data]:
+        for code in item.text.replace(",", " ").split():
+            yield item, code
 
 
 def _listed(data: Data) -> ListedValues:

@@ -74,8 +74,8 @@ class _YamlReading:
         entry = re.compile(f"^{indent}" + (r"-(?!\S)" if is_list else r"(?!-(?!\S))[^\s#]"), re.MULTILINE)
         cuts = [start, *(each.start() for each in entry.finditer(self.text, first.end(), end)), end]
         unused = defaultdict(list)
-        for each in old:
-            unused[each.text].append(each)
+        for old_piece in old:
+            unused[old_piece.text].append(old_piece)
         parts: list[_YamlPiece] = []
         for left, right in pairwise(cuts):
             same = unused.get(self.text[left:right])
@@ -86,9 +86,9 @@ class _YamlReading:
             parts.append(piece)
         base = Base(self.offset + start)
         bases = [
-            (each, far + left - start)
+            (base, far + left - start)
             for left, piece in zip(cuts, parts, strict=False)
-            for each, far in piece.bases
+            for base, far in piece.bases
         ]
         children = [child for each in parts for child in each.data.children]
         data = _collection(children, parts[0].data.start, is_list, base)
@@ -121,9 +121,9 @@ class _YamlReading:
         if found.data is None or not key_line:
             return _YamlPiece(text, found.data, found.tagged, [(base, 0)]) if found.data else None
         earlier = (
-            each
-            for each in unused.values()
-            if each and each[-1].parts and _head(each[-1].text) == _head(text)
+            pieces
+            for pieces in unused.values()
+            if pieces and pieces[-1].parts and _head(pieces[-1].text) == _head(text)
         )
         old = next(earlier, None)
         value = self.joined(start + key_line.end(), end, old.pop().parts if old else (), level + 1)

@@ -43,6 +43,6 @@ def _without_fragment_edges(nodes: Sequence[Node]) -> Sequence[Node]:
     if not any(isinstance(each, Included) for each in nodes):
         return nodes
     inner = (
-        _without_fragment_edges(each.children) if isinstance(each, Included) else [each] for each in nodes
+        _without_fragment_edges(node.children) if isinstance(node, Included) else [node] for node in nodes
     )
     return list(chain.from_iterable(inner))

@@ -55,10 +55,10 @@ class Criteria:
         dialect = criteria_dialect(settings)
         self._compiled: dict[Data | Node, Template] = {}
         self.templates: dict[Data, Block] = {
-            each: parse_lines(each.text.rstrip("\n").split("\n"), dialect)
+            scalar: parse_lines(scalar.text.rstrip("\n").split("\n"), dialect)
             for data in settings.criteria
-            for each in scalars_in(data)
-            if "{{" in each.text or grammar.regex("SIGIL").search(each.text)
+            for scalar in scalars_in(data)
+            if "{{" in scalar.text or grammar.regex("SIGIL").search(scalar.text)
         }
         self._bound = {data: Binder(settings).bound(block.root) for data, block in self.templates.items()}
 

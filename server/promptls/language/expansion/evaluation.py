@@ -95,7 +95,7 @@ class Evaluator:
             if not isinstance(node, Literal):
                 pending += node.children
             elif any(
-                settings.awaits_value(each.name) for each in node.children if isinstance(each, Variable)
+                settings.awaits_value(child.name) for child in node.children if isinstance(child, Variable)
             ):
                 return True
         return False
@@ -305,5 +305,7 @@ def combinations(node: Node, settings: Settings, limit: int) -> Iterator[Evaluat
 
 def _by_parameter(function: Function, call: Call, values: list[Any]) -> dict[str, Any]:
     return {
-        each.name: value for each, value in zip(function.bind(call.children), values, strict=True) if each
+        parameter.name: value
+        for parameter, value in zip(function.bind(call.children), values, strict=True)
+        if parameter
     }

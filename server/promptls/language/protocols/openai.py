@@ -306,5 +306,5 @@ def _is_moderated(error: dict[str, Any], status_code: object) -> bool:
     """OpenRouter gives 403 for a flagged input, as others do for a key without rights."""
     about = f"{error.get('message')} {error.get('metadata')}".lower()
     return 403 in (status_code, error.get("code")) and any(
-        each in about for each in ("moderation", "input was flagged", "flagged_input", *_REFUSAL_CODES)
+        sign in about for sign in ("moderation", "input was flagged", "flagged_input", *_REFUSAL_CODES)
     )

@@ -134,7 +134,7 @@ def _check_depth(items: list[Any]) -> None:
     level = items
     for _ in range(MAX_NESTING):
         inner = (
-            each.values() if type(each) is dict else each for each in level if type(each) in (dict, list)
+            item.values() if type(item) is dict else item for item in level if type(item) in (dict, list)
         )
         level = [each for each in chain.from_iterable(inner) if type(each) in (dict, list)]
         if not level:

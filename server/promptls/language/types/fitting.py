@@ -91,9 +91,9 @@ def objects_with(members: Mapping[str, object], shapes: Sequence[Shape]) -> Sequ
     for name in sorted(members, key=lambda name: name != key):
         if not isinstance(value := members[name], list | dict):
             agreeing = [
-                each
-                for each in shapes
-                if not (_is_listed(each.inner(name)) and misfit_of(value, each.inner(name)))
+                shape
+                for shape in shapes
+                if not (_is_listed(shape.inner(name)) and misfit_of(value, shape.inner(name)))
             ]
             if name == key and not agreeing:
                 break
@@ -162,8 +162,8 @@ class _Fitter:
         nearest: Misfit | None = Misfit(Fault.KIND, value, wanted)
         for shape in shapes:
             found = None
-            for step, each in inner:
-                if found := self.misfit(each, shape.inner(step)):
+            for step, child in inner:
+                if found := self.misfit(child, shape.inner(step)):
                     found = found._replace(path=(step, *found.path))
                     break
             if not found and (fault := _own_fault(value, shape) or self._ambiguity(value, shape)):

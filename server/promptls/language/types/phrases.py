@@ -77,8 +77,8 @@ def _shape_text(shape: Shape, depth: int) -> str:
         return f"({items})[]" if " | " in items and not items.startswith("{") else f"{items}[]"
     if shape.kind is Kind.OBJECT:
         members = (
-            f"{json_text(name)[1:-1]}{'' if name in shape.required else '?'}: {type_text(each, 0)}"
-            for name, each in list(shape.properties.items())[: _MOST_LISTED + 1]
+            f"{json_text(name)[1:-1]}{'' if name in shape.required else '?'}: {type_text(field_type, 0)}"
+            for name, field_type in list(shape.properties.items())[: _MOST_LISTED + 1]
         )
         return "{" + ", ".join(_some(members)) + "}" if depth and shape.properties else "object"
     return _JSON_NAMES.get(shape.kind, "string")

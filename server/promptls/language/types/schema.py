@@ -172,7 +172,7 @@ class _SchemaReader:
         for place, option in enumerate(types):
             for shape in option.shapes:
                 others = [
-                    types[each] for each in rivals if each != place and _may_overlap(shape, types[each])
+                    types[rival] for rival in rivals if rival != place and _may_overlap(shape, types[rival])
                 ]
                 shapes.append(replace(shape, excluded=[*shape.excluded, *others]) if others else shape)
         return shapes
@@ -213,7 +213,8 @@ class _SchemaReader:
             others = None if "patternProperties" in schema else schema.get("additionalProperties")
             inner = {
                 "properties": {
-                    name: self.type_of(each) for name, each in _mapping(schema.get("properties")).items()
+                    name: self.type_of(subschema)
+                    for name, subschema in _mapping(schema.get("properties")).items()
                 },
                 "required": [each for each in _listed(schema.get("required")) if isinstance(each, str)],
                 "others": self.type_of(others),
@@ -229,6 +230,6 @@ class _SchemaReader:
 
 def _may_overlap(shape: Shape, other: Type) -> bool:
     return any(
-        shape.values is None or each.values is None or not shape.identities.isdisjoint(each.identities)
-        for each in other.of_kind(shape.kind)
+        shape.values is None or rival.values is None or not shape.identities.isdisjoint(rival.identities)
+        for rival in other.of_kind(shape.kind)
     )

@@ -90,6 +90,6 @@ class Function:
     def bind(self, arguments: Sequence[Node]) -> list[Parameter | None]:
         """The parameter of each."""
         return [
-            self.parameter_at(index, each.name if isinstance(each, Named) else None)
-            for index, each in enumerate(arguments)
+            self.parameter_at(index, argument.name if isinstance(argument, Named) else None)
+            for index, argument in enumerate(arguments)
         ]

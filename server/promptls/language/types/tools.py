@@ -50,8 +50,8 @@ def tool_from(name: str, definition: Mapping[str, Any]) -> Function:
     if not names and (stray := _stray_property(schema)):
         raise ValueError(f"its parameters are a JSON Schema, so {quote(stray)} belongs under `properties`")
     parameters = tuple(
-        Parameter(each, arguments.inner(each), all(each in shape.required for shape in shapes))
-        for each in names
+        Parameter(field, arguments.inner(field), all(field in shape.required for shape in shapes))
+        for field in names
     )
     description = definition.get("description")
     return Function(

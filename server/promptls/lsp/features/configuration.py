@@ -62,8 +62,8 @@ def did_change_watched_files(session: Session, parameters: types.DidChangeWatche
         for folder in (parent, *parent.parents)
     }
     if any(
-        is_prompt_file(each) or each.name in CONFIG_NAMES or each in folders or os.path.isdir(each)
-        for each in paths
+        is_prompt_file(path) or path.name in CONFIG_NAMES or path in folders or os.path.isdir(path)
+        for path in paths
     ):
         session.listing.expire()
         dependents.note_change(session, of_inclusions=True)

@@ -29,11 +29,11 @@ def highlight(
     positions, kinds = file.positions, types.DocumentHighlightKind
     return [
         types.DocumentHighlight(
-            positions.write_range(each.range), kinds.Write if each.is_declaration else kinds.Read
+            positions.write_range(place.range), kinds.Write if place.is_declaration else kinds.Read
         )
-        if isinstance(each, Occurrence)
-        else types.DocumentHighlight(positions.write_range(each), kinds.Text)
-        for each in names.highlights(file.analysis, positions.read(parameters.position))
+        if isinstance(place, Occurrence)
+        else types.DocumentHighlight(positions.write_range(place), kinds.Text)
+        for place in names.highlights(file.analysis, positions.read(parameters.position))
     ]
 
 
@@ -48,8 +48,8 @@ def definition(
 def links(session: Session, file: OpenFile, parameters: types.DocumentLinkParams) -> list[types.DocumentLink]:
     found = definitions.links(file.analysis)
     return [
-        types.DocumentLink(file.positions.write_range(each.range), session.uri_of(each.target))
-        for each in found
+        types.DocumentLink(file.positions.write_range(link.range), session.uri_of(link.target))
+        for link in found
     ]
 
 
@@ -68,11 +68,15 @@ def references(
         assert path
         scope, locations = scope_of(analyses, path, name), []
         by_path = {
-            each: names.occurrences_in_config(project, name) for each, project in scope.projects.items()
+            config_path: names.occurrences_in_config(project, name)
+            for config_path, project in scope.projects.items()
         }
         by_path |= {each: names.occurrences(analysis, name) for each, analysis in scope.files.items()}
-        for each, occurrences in by_path.items():
-            positions, uri = other_files.positions_in(session, analyses.files, each), session.uri_of(each)
+        for found_path, occurrences in by_path.items():
+            positions, uri = (
+                other_files.positions_in(session, analyses.files, found_path),
+                session.uri_of(found_path),
+            )
             locations += [types.Location(uri, positions.write_range(span)) for span in wanted(occurrences)]
         return locations
 

@@ -77,13 +77,13 @@ def _of_config(session: Session, project: Project, found: Sequence[Diagnostic]) 
     source = Source(project.text)
     positions = Positions(source, session.client.encoding)
     items = []
-    for each in found:
+    for finding in found:
         ends = (
-            Position(max(each.line - 1, 0), each.column - 1),
-            Position(max(each.end_line - 1, 0), each.end_column - 1),
+            Position(max(finding.line - 1, 0), finding.column - 1),
+            Position(max(finding.end_line - 1, 0), finding.end_column - 1),
         )
         span = Range(*map(source.clamp, ends))
-        items.append(diagnostic(session, positions, span, each.code, each.severity, each.message))
+        items.append(diagnostic(session, positions, span, finding.code, finding.severity, finding.message))
     return items
 
 

@@ -76,7 +76,7 @@ class Describer:
             case_count=survey.case_count,
             passing=sum(score > 0 for probe, score in survey.scores.items() if not probe.left_out),
             units=[
-                self._unit(place, each, place in in_doubt) for place, each in enumerate(conclusions.units)
+                self._unit(place, unit, place in in_doubt) for place, unit in enumerate(conclusions.units)
             ],
             unstable=[self._cases[case] for case in conclusions.unstable],
             never_passing=[self._cases[case] for case in conclusions.never_passing],

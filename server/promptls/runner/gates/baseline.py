@@ -61,8 +61,8 @@ class Baseline:
             )
         pairs.sort(key=lambda each: (not (each.is_significant_drop or each.has_halved), each.change.value))
         gaps: dict[int, float] = {}
-        for each in reversed(pairs):
-            gaps |= each.broken
+        for pair in reversed(pairs):
+            gaps |= pair.broken
         broken = list(_broken(sorted(gaps, key=lambda case: (gaps[case], case)), report))
         is_model_changed = has_record and name == report.model_name and self._has_other_identity(report)
         return Drop(pairs, broken, cases - paired, has_record, self._max_broken, is_model_changed)

@@ -89,8 +89,8 @@ def _comparable_wordings(
         outcomes[row.wording].append(row.has_passed)
     best = [report.best] if report.best else []
     current = {
-        report.space.id_of(each.number): each.index
-        for each in (best if report.is_search else report.wordings)
+        report.space.id_of(wording.number): wording.index
+        for wording in (best if report.is_search else report.wordings)
     }
     if not was_search and (shared := current.keys() & outcomes.keys()):
         return shared, [current[each] for each in shared]

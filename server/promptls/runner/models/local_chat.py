@@ -25,8 +25,8 @@ def prompt_text(template: ChatTemplate, messages: Sequence[Message], tools: Tool
     """
     # Templates know no `developer`, and many would drop such a message in silence.
     known = [
-        {**each, "role": "system"} if each["role"] == "developer" else each
-        for each in encoded_messages(messages)
+        {**message, "role": "system"} if message["role"] == "developer" else message
+        for message in encoded_messages(messages)
     ]
     if tools or any(map(calls_in, known)):
         if not template.takes_tools or (tools and (is_guided or not template.writes_readable_calls)):
@@ -60,8 +60,8 @@ def _arguments(call: Mapping[str, Any]) -> Any:
 def _with_parsed_arguments(message: OpenAIMessage) -> OpenAIMessage:
     """Templates take a call's arguments as a mapping."""
     calls = [
-        {**each, "function": {**each["function"], "arguments": _arguments(each)}}
-        for each in calls_in(message)
+        {**call, "function": {**call["function"], "arguments": _arguments(call)}}
+        for call in calls_in(message)
     ]
     return {**message, "content": message.get("content") or "", "tool_calls": calls} if calls else message
 
@@ -76,10 +76,10 @@ def _written(call: Mapping[str, Any]) -> str:
 def _in_words(messages: Sequence[OpenAIMessage]) -> list[OpenAIMessage]:
     return [
         {
-            "role": "user" if each["role"] == "tool" else each["role"],
-            "content": "\n".join(filter(None, [each.get("content"), *map(_written, calls_in(each))])),
+            "role": "user" if message["role"] == "tool" else message["role"],
+            "content": "\n".join(filter(None, [message.get("content"), *map(_written, calls_in(message))])),
         }
-        for each in messages
+        for message in messages
     ]
 
 

@@ -18,9 +18,9 @@ def sampling_steps(configs: Sequence[Config]) -> list[Any]:
     steps += [transformers.TopKLogitsWarper(config["top_k"])] if "top_k" in config else []
     steps += [transformers.TopPLogitsWarper(float(config["top_p"]))] if "top_p" in config else []
     generators = [torch.Generator() for _ in configs]
-    for generator, each in zip(generators, configs, strict=True):
-        if "seed" in each:
-            generator.manual_seed(int(each["seed"]) % 2**64)
+    for generator, row_config in zip(generators, configs, strict=True):
+        if "seed" in row_config:
+            generator.manual_seed(int(row_config["seed"]) % 2**64)
         else:
             generator.seed()
 

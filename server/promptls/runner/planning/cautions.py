@@ -130,9 +130,9 @@ def _unlinked_calls(prompts: Sequence[ResolvedPrompt]) -> Iterator[str]:
         wordings = range(min(prompt.wording_count, _MOST_WORDINGS_TRIED) if prompt.has_markers else 0)
         tried = (Variant(variants, number, prompt.index_of(0, each)) for each in wordings)
         flaws = (
-            f"in variant {each.variant} of prompt {each.prompt}, {flaw}"
-            for each in tried
-            if (flaw := unlinked(typed_messages(each)))
+            f"in variant {place.variant} of prompt {place.prompt}, {flaw}"
+            for place in tried
+            if (flaw := unlinked(typed_messages(place)))
         )
         yield from (f"{each}. Most servers refuse that" for each in islice(flaws, 1))
 

@@ -29,7 +29,8 @@ class Space:
     def __init__(self, file: PromptFile, only: int | None = None, cases: Sequence[int] | None = None) -> None:
         self.file, self._prompts, self._cases = file, file.prompts, cases
         counts = [
-            each.wording_count if only in (None, number) else 0 for number, each in enumerate(file.prompts)
+            prompt.wording_count if only in (None, number) else 0
+            for number, prompt in enumerate(file.prompts)
         ]
         self._firsts = list(accumulate(counts, initial=0))
         self.prompt_numbers = [number for number, count in enumerate(counts) if count]

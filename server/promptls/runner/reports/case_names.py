@@ -47,6 +47,6 @@ def _why(failure: Verdict) -> str:
     if failure.reason or failure.found is None:
         return " ".join(": ".join(filter(None, [failure.outcome, failure.reason])).split())
     found, wanted = (
-        cut(" ".join(value_label(each).split()), 50) for each in (failure.found.value, failure.answer)
+        cut(" ".join(value_label(value).split()), 50) for value in (failure.found.value, failure.answer)
     )
     return f"wrong: {found}, and not {wanted}"

@@ -86,10 +86,10 @@ class Comparison:
     def as_json(self) -> dict[str, Any]:
         """The first model's report, and the decision. With several, it gains all of theirs."""
         models = [
-            each.as_json()
-            | ({"baseline": self.drops[each].as_json()} if each in self.drops else {})
-            | ({"by": self.breakdowns[each].as_json()} if each in self.breakdowns else {})
-            for each in self.reports
+            report.as_json()
+            | ({"baseline": self.drops[report].as_json()} if report in self.drops else {})
+            | ({"by": self.breakdowns[report].as_json()} if report in self.breakdowns else {})
+            for report in self.reports
         ]
         decision = self.decision and {**self.decision.as_json(), "warnings": self.warnings}
         choices = {"decision": decision, "cheapest": self.cheapest and self.cheapest.as_json()}

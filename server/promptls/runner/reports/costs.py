@@ -64,7 +64,9 @@ class Costs:
         if wording not in self._known:
             answered = [each for each in self.verdicts_of(wording) if each.reply.status != "error"]
             latencies = [
-                each.reply.latency for each in answered if isinstance(each.reply.latency, int | float)
+                verdict.reply.latency
+                for verdict in answered
+                if isinstance(verdict.reply.latency, int | float)
             ]
             cost = Cost(latency=round(median(latencies), 4) if latencies else None)
             if self.price and answered:

@@ -71,9 +71,9 @@ class Effects:
 
     def _difference(self, row: EffectRow, other: EffectRow) -> Difference | None:
         weights = np.zeros(len(self._column_of))
-        for each, sign in (row, 1), (other, -1):
-            if each in self._column_of:
-                weights[self._column_of[each]] = sign
+        for side, sign in (row, 1), (other, -1):
+            if side in self._column_of:
+                weights[self._column_of[side]] = sign
         return self._fit.contrast(weights)
 
     def _lead_in(self, table: EffectTable) -> _Lead:
@@ -88,10 +88,10 @@ class Effects:
         """One sentence for each pair of groups, corrected for all that were tested."""
         tested = [each for pair in self._pairs_to_test() for each in self._interactions_in(*pair)]
         told = set()
-        for each in sorted(tested, key=lambda each: each.size.p_value):
-            if each.size.p_value <= LEVEL / len(tested) and each.tables not in told:
-                told.add(each.tables)
-                yield str(each)
+        for interaction in sorted(tested, key=lambda each: each.size.p_value):
+            if interaction.size.p_value <= LEVEL / len(tested) and interaction.tables not in told:
+                told.add(interaction.tables)
+                yield str(interaction)
 
     def _pairs_to_test(self) -> list[tuple[EffectTable, EffectTable]]:
         """Among the groups with the largest effects."""

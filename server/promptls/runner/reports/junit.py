@@ -75,6 +75,6 @@ def _message(verdict: Verdict) -> str:
     if verdict.reason or not verdict.found:
         return verdict.reason or verdict.outcome
     found, wanted = (
-        cut(each, _LONGEST_NAME) for each in (value_label(verdict.found.value), verdict.answer or "")
+        cut(text, _LONGEST_NAME) for text in (value_label(verdict.found.value), verdict.answer or "")
     )
     return f"found {found}, and wanted {wanted}"

@@ -95,14 +95,15 @@ def replies_data(report: Report, pictures: Pictures, breakdown: Breakdown | None
         "requestOfReply": texts.request_of_verdict,
         "ranked": [each.index for each in report.wordings],
         "cases": [
-            [cut(row_label(space.values_in(each)), _LONGEST_CASE) if each else "", rows_of(each)]
-            for each in cells.cases
+            [cut(row_label(space.values_in(case)), _LONGEST_CASE) if case else "", rows_of(case)]
+            for case in cells.cases
         ],
         "checks": [each.label for each in report.checks],
         "sets": reply_sets(report, breakdown),
         "images": pictures.numbers[report],
         "replies": [
-            [*place, *_reply(each, has_value)] for place, each in zip(places, report.verdicts, strict=True)
+            [*place, *_reply(verdict, has_value)]
+            for place, verdict in zip(places, report.verdicts, strict=True)
         ],
     }
     return Markup(json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c"))
@@ -149,8 +150,8 @@ def _environment() -> Environment:
         "script_hash": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     }
     helpers = {
-        each.__name__: each
-        for each in (
+        function.__name__: function
+        for function in (
             failing_cases,
             fingerprint_of,
             grid_of,

@@ -48,12 +48,12 @@ def ranked_wordings(
     ranked = list(map(Ranked, cells.wordings, range(len(rates)), rates))
     return sorted(
         ranked,
-        key=lambda each: (
-            each.number != winner,
-            not each.rate.total,
-            -round(scores[each.index], 9),
-            -round(by_effects[each.index], 9),
-            each.number,
+        key=lambda wording: (
+            wording.number != winner,
+            not wording.rate.total,
+            -round(scores[wording.index], 9),
+            -round(by_effects[wording.index], 9),
+            wording.number,
         ),
     )
 
@@ -82,8 +82,8 @@ def mean_tokens(space: Space, verdicts: Sequence[Verdict]) -> dict[str, int | bo
     some = verdicts[:: len(verdicts) // 50 + 1]
     prompt, reply = np.mean(
         [
-            (len(without_image_data(space.file.variant(each.name).text)), len(each.reply.text))
-            for each in some
+            (len(without_image_data(space.file.variant(verdict.name).text)), len(verdict.reply.text))
+            for verdict in some
         ],
         axis=0,
     ).tolist()

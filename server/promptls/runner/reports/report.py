@@ -82,7 +82,8 @@ class Report:
         if not self.outcomes["error"]:
             return self.cells
         failed = (
-            each._replace(outcome="wrong") if each.outcome == "error" else each for each in self.verdicts
+            verdict._replace(outcome="wrong") if verdict.outcome == "error" else verdict
+            for verdict in self.verdicts
         )
         return Cells(self.space, list(failed))
 
@@ -261,7 +262,8 @@ class Report:
         if unlabelled := self.outcomes["unlabelled"]:
             yield f"Replies that count in no rate, as their case has an empty `answer`: {unlabelled:,}."
         yield from (
-            f"{each}." for each in idle_checks([self.file.prompts[n] for n in self.space.prompt_numbers])
+            f"{warning}."
+            for warning in idle_checks([self.file.prompts[n] for n in self.space.prompt_numbers])
         )
         if self.outcomes["truncated"]:
             yield "A truncated reply fails. Raise max_tokens under config, or ask for a shorter reply."
@@ -275,9 +277,11 @@ class Report:
             holds = _HOLDS.get(name, f"holds a value of type {name}")
             yield f"The file has no answer to compare with, so a reply passes if it {holds}."
         texts = defaultdict(set)
-        for each in self.verdicts if len(self.cells.case) < self.overall.total else ():
-            if each.outcome != "error":
-                texts[each.name.prompt, each.name.variant].add((each.reply.text, *each.reply.tool_calls))
+        for verdict in self.verdicts if len(self.cells.case) < self.overall.total else ():
+            if verdict.outcome != "error":
+                texts[verdict.name.prompt, verdict.name.variant].add(
+                    (verdict.reply.text, *verdict.reply.tool_calls)
+                )
         if texts and all(len(each) == 1 for each in texts.values()):
             yield "Every repeat gave the same reply, so repeats tell nothing more. Set a temperature."
 

@@ -20,8 +20,10 @@ class Texts:
         space = report.space
         # By their indexes in the Cells. The best take their room first.
         self.wordings = {
-            each.index: self._text(without_image_data(space.text_of(each.number))) if self._room > 0 else None
-            for each in report.wordings
+            wording.index: self._text(without_image_data(space.text_of(wording.number)))
+            if self._room > 0
+            else None
+            for wording in report.wordings
         }
         variants = [Spot(each.name.prompt, each.name.variant) for each in report.verdicts]
         numbers = {variant: number for number, variant in enumerate(dict.fromkeys(variants))}

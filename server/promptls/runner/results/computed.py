@@ -20,7 +20,7 @@ class Computed(NamedTuple):
         """None if the row is damaged. It is then computed anew."""
         found = cls(**{name: row.get(name) for name in cls._fields})  # type: ignore[arg-type]
         has_texts = all(
-            isinstance(each, str) for each in (found.call, found.reason, found.shown, found.error)
+            isinstance(field, str) for field in (found.call, found.reason, found.shown, found.error)
         )
         is_whole = isinstance(found.imports, dict) and isinstance(found.value, bool | int | float | None)
         return found if has_texts and is_whole else None

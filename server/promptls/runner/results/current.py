@@ -65,8 +65,8 @@ class CurrentResults:
         stale = len(results) - len(current)
         if len(self._prompts) < len(self._file.prompts):
             narrowed = (
-                each._replace(senders=[at for at in each.senders if at.prompt in self._prompts])
-                for each in current
+                stored._replace(senders=[at for at in stored.senders if at.prompt in self._prompts])
+                for stored in current
             )
             current = [each for each in narrowed if each.senders]
         if not current:
@@ -130,9 +130,9 @@ class CurrentResults:
     def opinions_of(self, judge: Judge | None) -> dict[str, Reply]:
         """By the digest of the messages that it was sent."""
         return {
-            each.name.key.messages: each.reply
-            for each in self._opinions
-            if isinstance(each.name, RequestName) and _judge_of(each) == judge
+            opinion.name.key.messages: opinion.reply
+            for opinion in self._opinions
+            if isinstance(opinion.name, RequestName) and _judge_of(opinion) == judge
         }
 
     @cached_property

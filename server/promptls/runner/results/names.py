@@ -33,8 +33,8 @@ def messages_digest(messages: Sequence[Message]) -> str:
 def config_digest(config: Config, guided_type: object) -> str:
     """Only what is sent goes into it, so a setting that a later release adds changes no stored name."""
     sent = {
-        name: int(each) if isinstance(each, float) and each.is_integer() else each
-        for name, each in config.items()
+        name: int(value) if isinstance(value, float) and value.is_integer() else value
+        for name, value in config.items()
     }
     return digest({**sent, "guided": guided_type} if guided_type else sent)
 

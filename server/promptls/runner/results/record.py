@@ -118,8 +118,8 @@ class Record(NamedTuple):
                 str(row["matrix"]),
                 list(map(_run_from_json, row["models"])),
                 [
-                    RecordedWording(str(each["id"]), str(each["text"]), dict(each.get("config", {})))
-                    for each in row["wordings"]
+                    RecordedWording(str(wording["id"]), str(wording["text"]), dict(wording.get("config", {})))
+                    for wording in row["wordings"]
                 ],
                 [RecordedCase(dict(each["values"]), each["id"]) for each in row["cases"]],
                 dict(row.get("config", {})),

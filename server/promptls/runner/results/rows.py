@@ -188,7 +188,7 @@ def _name_in(text: object, row: Mapping[str, Any]) -> RequestName | OldName:
 def _tool_calls_in(row: Mapping[str, Any]) -> tuple[ToolCall, ...]:
     try:
         return tuple(
-            ToolCall(str(each["name"]), str(each["arguments"])) for each in row.get("tool_calls", ())
+            ToolCall(str(call["name"]), str(call["arguments"])) for call in row.get("tool_calls", ())
         )
     except (LookupError, TypeError):
         raise ValueError("its `tool_calls` are no list of `name` and `arguments`") from None

@@ -100,8 +100,8 @@ def _paired(units: Sequence[Unit], tested: Sequence[CoveredUnit]) -> Iterator[tu
     """Units that read alike keep their order. If one has come or gone, none can be told from the others."""
     counts = Counter(map(_reading, units))
     alike: dict[tuple[str | None, str], deque[CoveredUnit]] = defaultdict(deque)
-    for each in tested:
-        alike[_reading(each)].append(each)
+    for tested_unit in tested:
+        alike[_reading(tested_unit)].append(tested_unit)
     kept = {reading for reading, group in alike.items() if len(group) == counts[reading]}
     return ((unit, alike[_reading(unit)].popleft()) for unit in units if _reading(unit) in kept)
 

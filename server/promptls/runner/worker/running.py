@@ -61,7 +61,8 @@ class EditorRun:
         self._channel.tell(findings=findings.of_file(self._file, self._analysis))
         is_of_several = len(self._names) > 1
         summaries = (
-            f"{each.model}: {each.summary}." if is_of_several else f"{each.summary}." for each in reports
+            f"{report.model}: {report.summary}." if is_of_several else f"{report.summary}."
+            for report in reports
         )
         decision = comparison.decision
         said = [decision.headline(has_label=True), *decision.cautions] if decision else []
