@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from markdown_it import MarkdownIt
 
 _NOTE = re.compile(r"<!-- test: (\S+) ?(.*?) -->")
-_KNOWN_NOTES = {"exit", "diagnostics", "model", "from", "reply"}
+_KNOWN_NOTES = {"exit", "diagnostics", "model", "from", "reply", "hover", "completion"}
 
 
 @dataclass

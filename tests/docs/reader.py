@@ -11,6 +11,9 @@ from pathlib import Path
 
 import yaml
 
+from promptls.ide.completion import complete
+from promptls.ide.hover import hover
+from tests.cursors import MARK, with_cursor
 from tests.docs.continuous import ROOT, check_set_up, is_set_up
 from tests.docs.models import usual_reply
 from tests.stand_in import PATIENCE, completion
@@ -25,6 +28,7 @@ class Newcomer:
         self._monkeypatch, self._endpoint, self._rule = monkeypatch, endpoint, rule
         self._shell_state = folder / "shell-state"
         self._names, self._unguided_reply = {}, "It is 7."
+        self._last_prompt = ""
         shutil.copytree(ROOT / "examples", folder / "clone/examples", ignore=_LEFT_BY_RUNS)
         monkeypatch.chdir(folder / "clone")
         (folder / ".config").symlink_to(user_settings.parents[1])
@@ -49,6 +53,8 @@ class Newcomer:
         if "from" in block.notes:
             held = Path(block.notes["from"]).read_text(encoding="utf-8")
             assert _fits(f"... {block.text} ...", f" {held} "), f"the file does not hold:\n{block.text}"
+        elif block.notes.keys() & {"hover", "completion"}:
+            self._ask_the_editor(block)
         elif block.language == "prompt":
             self._check_prompt(block)
         elif block.title:
@@ -83,12 +89,21 @@ class Newcomer:
             self._run_all([(command, None) for command in _commands(script)], block.notes)
 
     def _check_prompt(self, block):
+        self._last_prompt, source = block.text, block.text.replace(MARK, "")
         if block.title:
             self._save(block)
         command = ["promptls", "check", "--format", "json", block.title or "-"]
-        printed = subprocess.run(command, input=block.text, capture_output=True, encoding="utf-8").stdout
+        printed = subprocess.run(command, input=source, capture_output=True, encoding="utf-8").stdout
         codes = [diagnostic["code"] for diagnostic in json.loads(printed)]
         assert codes == block.notes.get("diagnostics", "").split(), f"other diagnostics: {printed}"
+
+    def _ask_the_editor(self, block):
+        analysis, cursor = with_cursor(self._last_prompt)
+        if "hover" in block.notes:
+            answer = hover(analysis, cursor).page.text(False)
+        else:
+            answer = "\n".join(item.label for item in complete(analysis, cursor))
+        assert _fits(block.text, answer), f"the editor shows:\n{answer}"
 
     def _run_all(self, session, notes):
         for number, (command, shown) in enumerate(session, 1):

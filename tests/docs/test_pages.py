@@ -22,6 +22,7 @@ Comments right above a block, such as `<!-- test: exit 1 -->`, say more:
 | `diagnostics code-a code-b` | The prompt has just these diagnostics, in this order |
 | `model` | A real model gave the output, so the commands run but only their exit codes are compared |
 | `from tickets.csv` | The block quotes that file. `...` on a line of its own skips lines |
+| `hover`, `completion` | The block is what the editor shows at the `‸` in the last prompt |
 | `reply It is 7.` | From here on, the stand-in replies so to an unguided request |
 
 All models are the stand-in server, and so is every URL in a command or a TOML file. A page whose
@@ -75,6 +76,7 @@ def test_a_page_works_as_written(page, follow):
         ("```console\n$ echo one\ntwo\n```", "printed"),
         ("```console\n$ echo one\n```", "printed"),
         ("```prompt\nThe <dog|cat\n```", "diagnostics"),
+        ("```prompt\n$$a‸dd(1,2)\n```\n<!-- test: hover -->\n```text\n... Value: 4 ...\n```", "shows"),
         ("```pycon\n>>> 1 + 1\n3\n```", "Expected"),
         ("<!-- test: from examples/tone.prompt -->\n```prompt\nOther words\n```", "does not hold"),
         ("```sh\nmake coffee\n```", "does not build"),
