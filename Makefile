@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test test-editors test-models lint docs
+.PHONY: demo test test-editors test-models lint docs site
 
 demo: $(VENV)/installed
 	$(BIN)/promptls check examples
@@ -25,6 +25,9 @@ lint: $(VENV)/installed-dev
 
 docs: $(VENV)/installed
 	$(BIN)/python docs/generate.py
+
+site: $(VENV)/installed-site
+	$(BIN)/mkdocs build
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "promptls needs Python 3.11 or newer. Try: make PYTHON=python3.12")'
