@@ -4,7 +4,7 @@ import pytest
 
 from promptls.language.expansion.chat import NewMessage, messages_of
 from promptls.language.messages import Image, Message, content_with_calls, with_images
-from promptls.language.protocols.openai import checked_messages, encoded_messages
+from promptls.language.protocols.openai_messages import checked_messages, encoded_messages
 from promptls.runner.results.names import config_digest, messages_digest
 
 CAT = Image("https://example.com/cat.png")

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from promptls.language.files import BadFile
+from promptls.language.json_reading import plain_json_in
 from promptls.language.spelling import renamings
 from promptls.language.types.fitting import Misfit, misfit_of
 from promptls.language.types.phrases import json_text
@@ -48,8 +49,6 @@ def _readings(literal: Literal, value: object) -> Iterator[object]:
     if text.lower() in ("true", "false"):
         yield text.lower() == "true"
     if text.startswith(("[", "{")):
-        from promptls.language.tables.json_tables import plain_json_in  # most files need not wait for it
-
         with suppress(BadFile):
             yield plain_json_in(text)
     yield text

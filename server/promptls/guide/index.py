@@ -72,6 +72,7 @@ class Index:
         return cls(grammar_from_regex(pattern), vocabulary, memo_bytes=memo_bytes)
 
     def matcher(self) -> Matcher:
+        """A new matcher, at the start of a text."""
         return Matcher(self, self._recognizer.start)
 
     def _allowed(self, position: TextState | None) -> Allowed:
@@ -206,6 +207,7 @@ class Matcher:
         return self._position is None or self._index._recognizer.is_complete(self._position)
 
     def copy(self) -> Matcher:
+        """A matcher at the same place, which advances on its own."""
         return Matcher(self._index, self._position)
 
     def _advance_slowly(self, token_id: int) -> None:

@@ -86,6 +86,7 @@ class Vocabulary:
         return self.children(self._root)
 
     def children(self, node: TrieNode) -> list[TrieNode]:
+        """The nodes below one of its trie, which are made when they are first asked for."""
         # Two threads may both fill this in, with equal results.
         if node.children is None:
             node.children = self._branch(node.longer_tokens, node.depth, b"", node.is_loose)

@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from promptls.language.data import Data
 from promptls.language.files import BadFile
+from promptls.language.json_reading import plain_json_in
 from promptls.language.types.fitting import Misfit, misfit_of
 from promptls.language.types.shapes import Json, Type
 from promptls.language.variables import Fields, Values, argument_value, plain_json
@@ -32,8 +33,6 @@ def value_for(wanted: Type, data: Data, is_cell: bool) -> Json:
 
 def _readings(text: str) -> list[Json]:
     """The likeliest first."""
-    from promptls.language.tables.json_tables import plain_json_in  # most files have no table
-
     if text in ("", "null"):
         return [text, None] if text == "" else [None, text]
     if text[0] in "[{":

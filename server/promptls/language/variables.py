@@ -11,7 +11,9 @@ from typing import Any, NamedTuple, TypeVar
 
 from promptls.language.data import Data, from_json
 from promptls.language.files import BadFile
+from promptls.language.json_reading import typed_json_in
 from promptls.language.messages import Message
+from promptls.language.protocols.openai_messages import checked_messages
 from promptls.language.types.results import FAULTY, Types, types_of
 from promptls.language.types.shapes import Json as Json
 from promptls.language.types.signature import Value
@@ -97,8 +99,6 @@ def cell_as_json(data: Data) -> Data:
 
 
 def _spelled_json(cell: Data) -> Data:
-    from promptls.language.tables.json_tables import typed_json_in  # most files have no table
-
     with suppress(BadFile):
         return from_json(typed_json_in(cell.text))
     return cell
@@ -236,7 +236,6 @@ class Axis(NamedTuple):
 
 def history_in(data: Data | None) -> list[Message]:
     """Raises ValueError. Content is text as it was typed, so that `4` needs no quotes."""
-    from promptls.language.protocols.openai import checked_messages  # it imports the settings, and they this
 
     def plain(item: Data) -> object:
         content = item.get("content")

@@ -14,12 +14,13 @@ from promptls.analysis.file import Analysis
 from promptls.language.config.sampling import as_arguments
 from promptls.language.config.settings import Settings
 from promptls.language.diagnostic import PromptError
-from promptls.language.expansion import prompt as resolved
 from promptls.language.expansion.naming import Choice, Naming, lineages
+from promptls.language.expansion.prompt import ResolvedPrompt
 from promptls.language.expansion.sequences import LazySequence
 from promptls.language.expansion.variants import Variants, values_of
 from promptls.language.messages import Message
-from promptls.language.protocols.openai import OpenAIMessage, encoded_messages, request_body
+from promptls.language.protocols.openai import request_body
+from promptls.language.protocols.openai_messages import OpenAIMessage, encoded_messages
 from promptls.language.requests import request_for
 from promptls.language.variables import Json
 from promptls.loading.fillable import Fillable
@@ -40,7 +41,10 @@ def load(path: str | os.PathLike[str]) -> Prompt:
 
 
 class Prompt:
-    """Only `variants` reads the `cases` file, so an application can ship without it."""
+    """A prompt file, ready to fill with values. `load` makes one.
+
+    Only `variants` reads the `cases` file, so an application can ship without it.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path, self._text = path, read_file(path)
@@ -61,7 +65,10 @@ class Prompt:
         return analysis
 
     def messages(self, /, **values: object) -> list[OpenAIMessage]:
-        """Raises ValueError if there are several wordings, or a name lacks a value or is not used."""
+        """The chat messages, filled with these values.
+
+        Raises ValueError if there are several wordings, or a name lacks a value or is not used.
+        """
         return encoded_messages(self._only_template.messages(values))
 
     def request(self, /, **values: object) -> dict[str, Any]:
@@ -90,6 +97,7 @@ class Prompt:
         return self._variants
 
     def wordings(self) -> Wordings:
+        """Each way to word the prompt, with the variables of its cases left to fill."""
         return self._wordings
 
     @cached_property
@@ -137,12 +145,18 @@ class Wording:
 
     @property
     def vars(self) -> dict[str, Json]:
+        """The value that it took for each variable that is not part of a case."""
         return values_of(self._prompt.wording_axes, self._wording.indexes)
 
     def messages(self, /, **values: object) -> list[OpenAIMessage]:
+        """The chat messages, filled with these values.
+
+        Raises ValueError if a name lacks a value or is not used.
+        """
         return encoded_messages(self._template.messages(values))
 
     def request(self, /, **values: object) -> dict[str, Any]:
+        """The arguments of the `openai` client's `chat.completions.create`, with this wording's settings."""
         return _request(self._settings, self._template.messages(values))
 
     @cached_property
@@ -151,6 +165,7 @@ class Wording:
         return settings.sent_to(settings.model, self._wording.config_number)
 
     def request_for(self, protocol: str, /, **values: object) -> dict[str, Any]:
+        """For "anthropic", the arguments of that client's `messages.create`. For "openai", as `request`."""
         return _request_in(protocol, self._settings, self._template.messages(values))
 
     @cached_property
@@ -168,7 +183,9 @@ class Wording:
 
 
 class Wordings(LazySequence[Wording]):
-    def __init__(self, prompts: Sequence[resolved.ResolvedPrompt], analysis: Analysis) -> None:
+    """The wordings of a file, as a sequence that makes each one only when it is asked for."""
+
+    def __init__(self, prompts: Sequence[ResolvedPrompt], analysis: Analysis) -> None:
         super().__init__([prompt.wording_count for prompt in prompts])
         self._analysis = analysis
         self._prompts, self._namings, self._lineages = prompts, list(map(Naming, prompts)), lineages(prompts)
@@ -191,7 +208,7 @@ def _request_in(protocol: str, settings: Settings, messages: list[Message]) -> d
     return anthropic.as_arguments(anthropic.request_body(request_for(settings, messages), settings.model))
 
 
-def _why_several(first: resolved.ResolvedPrompt, others: Sequence[resolved.ResolvedPrompt]) -> str:
+def _why_several(first: ResolvedPrompt, others: Sequence[ResolvedPrompt]) -> str:
     """Names the first group, since its author may have meant it as text."""
     for prompt in first, *others:
         if group := next((group for group in prompt.groups if group.count > 1), None):

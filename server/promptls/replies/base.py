@@ -45,6 +45,7 @@ class FormatVerifierBase:
         return False
 
     def convert(self, text: str) -> Any:
+        """The value of a reply that `verify` accepts."""
         return self.cls(text)
 
     def match(self, text: str) -> Any:

@@ -116,18 +116,24 @@ def _float(value: Fraction) -> float:
 
 
 class FormatVerifierInt(_BuiltIn):
+    """Finds an integer. A number with a fraction is an error, and is never rounded."""
+
     cls, _noun = int, "number"
     _kind, _likely = AnswerKind.NUMBER, staticmethod(amounts_in)
     _candidates, _typed = staticmethod(numbers_in), staticmethod(_integer)
 
 
 class FormatVerifierFloat(_BuiltIn):
+    """Finds a number, and gives it as a float."""
+
     cls, _noun = float, "number"
     _kind, _likely = AnswerKind.NUMBER, staticmethod(amounts_in)
     _candidates, _typed = staticmethod(numbers_in), staticmethod(_float)
 
 
 class FormatVerifierListInt(_BuiltIn):
+    """Finds a list of integers."""
+
     cls, _noun = list, "list of numbers"
     _candidates = staticmethod(number_lists_in)
 
@@ -141,6 +147,8 @@ class _ListFloat(FormatVerifierListInt):
 
 
 class FormatVerifierHumanReadableList(_BuiltIn):
+    """Finds a numbered or bulleted list, or a list of strings."""
+
     cls, _noun = list, "list"
     _candidates = staticmethod(string_lists_in)
 
@@ -166,6 +174,8 @@ class _Bool(_BuiltIn):
 
 
 class FormatVerifierJson(_BuiltIn):
+    """Finds a JSON value, also in prose or a code fence."""
+
     cls, _noun = object, "JSON"
     _candidates, _likely = staticmethod(json_in), staticmethod(likely_json_in)
 
@@ -220,6 +230,8 @@ def extract(text: str, expect: str | Mapping[str, Any] | Verifier, pick: Pick = 
 
 
 class NerifFormat:
+    """Applies a verifier to a reply, as Nerif's formatter does."""
+
     def try_convert(self, text: str, verifier: Verifier) -> Any:
         """The value in a reply. Raises ValueError if there is none."""
         return (verifier() if isinstance(verifier, type) else verifier)(text)

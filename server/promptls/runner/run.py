@@ -9,7 +9,8 @@ from itertools import chain
 from promptls.language.expansion.naming import choice_as_json
 from promptls.language.expansion.variants import Variant, config_number, typed_messages
 from promptls.language.messages import Message
-from promptls.language.protocols.openai import encoded_messages, encoded_settings
+from promptls.language.protocols.openai import encoded_settings
+from promptls.language.protocols.openai_messages import encoded_messages
 from promptls.language.reply import Reply
 from promptls.language.requests import Request
 from promptls.runner.costs.spending import Spending

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from promptls.language.data import Base, DataError
 from promptls.language.files import BadFile, File
+from promptls.language.json_reading import plain_json_in
 from promptls.language.types.schema import type_from_schema
 from promptls.language.types.shapes import Json, Type
 from promptls.language.types.signature import Function
@@ -48,8 +49,6 @@ def name_span(file: File, tool: str) -> tuple[int, int]:
 
 
 def _content(file: File) -> Json:
-    from promptls.language.tables.json_tables import plain_json_in  # YAML need not wait for this import
-
     suffix, text = file.path.suffix.lower(), file.text
     if suffix not in (".json", ".yaml", ".yml"):
         raise BadFile("it must be .json or .yaml")

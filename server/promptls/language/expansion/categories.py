@@ -32,6 +32,8 @@ _WORD = lazy_regex(r"\S+")
 
 
 class Token(NamedTuple):
+    """A word, a value or a call, with its category at three levels of detail."""
+
     value: Value
     category: str
     sub_category: str

@@ -13,7 +13,7 @@ from promptls.language.expansion.naming import Lineage, Naming, Taken, lineages
 from promptls.language.expansion.prompt import ResolvedPrompt, ResolvedWording
 from promptls.language.expansion.sequences import LazySequence
 from promptls.language.messages import Message, content_with_calls
-from promptls.language.protocols.openai import OpenAIMessage, encoded_messages
+from promptls.language.protocols.openai_messages import OpenAIMessage, encoded_messages
 from promptls.language.template.pieces import FilledCall, reply_text
 from promptls.language.variables import Axis, Json, json_value
 from promptls.syntax.text import trim
@@ -107,6 +107,8 @@ class Variant:
 
 
 class Variants(LazySequence[Variant]):
+    """The variants of a file, as a sequence that makes each one only when it is asked for."""
+
     def __init__(self, prompts: Sequence[ResolvedPrompt]) -> None:
         super().__init__([prompt.count for prompt in prompts])
         self._prompts, self._namings = prompts, list(map(Naming, prompts))

@@ -1,45 +1,18 @@
 """JSON and JSON Lines."""
 
 import json
-import math
 import re
 from collections.abc import Iterable, Sequence
 from itertools import chain, islice
 from typing import Any
 
-from promptls.language.data import Data, TypedFloat, from_json
+from promptls.language.data import Data, from_json
 from promptls.language.files import BadFile, File
+from promptls.language.json_reading import check_depth, decoded
 from promptls.language.tables.delimited import lines_of
 from promptls.language.tables.table import Table
-from promptls.language.types.shapes import Json
-from promptls.syntax.limits import MAX_NESTING
-from promptls.syntax.literals import float_from, with_all_digits
 
-# Floats keep their spelling. NaN is no JSON, so it could not be written out again as a number.
-_DECODER = json.JSONDecoder(parse_float=TypedFloat, parse_constant=str)
 _STRING = re.compile(r'("(?:[^"\\]|\\.)*+")(\s*:)?')
-_TOO_DEEP = f"it is nested deeper than the limit of {MAX_NESTING} levels"
-
-
-def plain_json_in(text: str) -> Json:
-    """Raises BadFile."""
-    value: Json = _decoded(text, 1, json.JSONDecoder(parse_float=_float_or_text, parse_constant=str))
-    _check_depth([value])
-    return value
-
-
-def json_in_cell(text: str) -> Any:
-    """Its floats keep their spelling. Raises BadFile."""
-    value = _decoded(text, 1)
-    _check_depth([value])
-    return value
-
-
-def typed_json_in(text: str) -> object:
-    """For `from_json`: its floats keep their spelling. Raises BadFile."""
-    value = _decoded(text, 1)
-    _check_depth([value])
-    return value
 
 
 def json_items(file: File) -> list[Any]:
@@ -48,10 +21,10 @@ def json_items(file: File) -> list[Any]:
             "it is JSON Lines, with one object on each line. "
             "Rename it to end in .jsonl, or put the objects in one list"
         )
-    items = _decoded(file.text, 1) if file.content.strip() else []
+    items = decoded(file.text, 1) if file.content.strip() else []
     if not isinstance(items, list):
         raise BadFile("it must hold one list, in `[` and `]`")
-    _check_depth(items)
+    check_depth(items)
     return items
 
 
@@ -60,10 +33,10 @@ def json_lines(file: File) -> list[Any]:
     for number, line in enumerate(lines_of(file), 1):
         if not line.isspace():
             # Files that were joined have a byte-order mark where each began.
-            rows.append(row := _decoded(line.removeprefix("\ufeff"), number))
+            rows.append(row := decoded(line.removeprefix("\ufeff"), number))
             if type(row) is not dict:
                 raise BadFile(f"line {number} is no object in `{{` and `}}`")
-    _check_depth(rows)
+    check_depth(rows)
     return rows
 
 
@@ -101,45 +74,6 @@ class JsonTable(Table):
     def longest(self, column: int) -> int:
         header = self.headers[column]
         return max(len(str(row.get(header))) for row in self.rows)
-
-
-def _float_or_text(text: str) -> float | str:
-    return with_all_digits(float_from(text)) if math.isfinite(float(text)) else text
-
-
-def _decoded(text: str, first_line: int, decoder: json.JSONDecoder = _DECODER) -> Any:
-    try:
-        return decoder.decode(text)
-    except json.JSONDecodeError as error:
-        line = first_line + text.count("\n", 0, min(error.pos, len(text.rstrip())))
-        raise BadFile(f"line {line} is not JSON: {_cause_of(error)}") from None
-    except ValueError:
-        raise BadFile(f"a number from line {first_line} on has too many digits") from None
-    except RecursionError:
-        raise BadFile(_TOO_DEEP) from None
-
-
-def _cause_of(error: json.JSONDecodeError) -> str:
-    text, offset = error.doc, error.pos
-    if text.startswith("```", offset):
-        return "it is a code fence. Remove the fence"
-    if text.startswith(("#", "//", "/*"), offset):
-        return "JSON has no comments"
-    if error.msg == "Extra data":
-        return "more follows where its one value has ended"
-    return error.msg.removesuffix(" at")
-
-
-def _check_depth(items: list[Any]) -> None:
-    level = items
-    for _ in range(MAX_NESTING):
-        inner = (
-            item.values() if type(item) is dict else item for item in level if type(item) in (dict, list)
-        )
-        level = [each for each in chain.from_iterable(inner) if type(each) in (dict, list)]
-        if not level:
-            return
-    raise BadFile(_TOO_DEEP)
 
 
 def _starts_as_json_lines(file: File) -> bool:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from promptls.language.data import Data, from_json
 from promptls.language.files import BadFile
 from promptls.language.inputs import complaint_about
+from promptls.language.json_reading import typed_json_in
 from promptls.language.tables.table import TableValues
 from promptls.language.types.bulk import surely_fit
 from promptls.language.types.fitting import misfit_of
@@ -162,9 +163,7 @@ def _spelled_json(text: str) -> object:
     """The number, bool, list or object that a text spells, or else the text."""
     if not text.lstrip().startswith(("[", "{")):
         return spelled_value(text)
-    from promptls.language.tables.json_tables import json_in_cell  # few files need wait for this import
-
     try:
-        return json_in_cell(text)
+        return typed_json_in(text)
     except BadFile:
         return text

@@ -11,7 +11,7 @@ from promptls.language.expansion.evaluation import Evaluator, Unfillable
 from promptls.language.expansion.matrix import Picks
 from promptls.language.files import BadFile
 from promptls.language.messages import Image, Message, images_in, with_images
-from promptls.language.protocols.openai import checked_messages
+from promptls.language.protocols.openai_messages import checked_messages
 from promptls.language.tables.table import aliased_row
 from promptls.language.template.filling import (
     MAX_FILLED_IN,

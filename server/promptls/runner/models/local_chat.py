@@ -6,10 +6,10 @@ from contextlib import suppress
 from typing import Any
 
 from promptls.language.messages import Message
-from promptls.language.protocols.openai import OpenAIMessage, calls_in, encoded_messages
+from promptls.language.protocols.openai_messages import calls_in, encoded_messages
 from promptls.language.types.phrases import json_text
 from promptls.language.types.signature import name_as_written
-from promptls.runner.models.local_template import ChatTemplate, Tools
+from promptls.runner.models.local_template import ChatTemplate, TemplateMessage, Tools
 from promptls.syntax.sigils import Sigil
 
 _HOW_TO_CALL = (
@@ -24,7 +24,7 @@ def prompt_text(template: ChatTemplate, messages: Sequence[Message], tools: Tool
     The model is shown our way to write a call if it is guided to that, or if its own way cannot be read.
     """
     # Templates know no `developer`, and many would drop such a message in silence.
-    known = [
+    known: list[TemplateMessage] = [
         {**message, "role": "system"} if message["role"] == "developer" else message
         for message in encoded_messages(messages)
     ]
@@ -57,7 +57,7 @@ def _arguments(call: Mapping[str, Any]) -> Any:
     return arguments
 
 
-def _with_parsed_arguments(message: OpenAIMessage) -> OpenAIMessage:
+def _with_parsed_arguments(message: TemplateMessage) -> TemplateMessage:
     """Templates take a call's arguments as a mapping."""
     calls = [
         {**call, "function": {**call["function"], "arguments": _arguments(call)}}
@@ -73,7 +73,7 @@ def _written(call: Mapping[str, Any]) -> str:
     return f"{Sigil.EXECUTE}{call['function'].get('name')}({listed})"
 
 
-def _in_words(messages: Sequence[OpenAIMessage]) -> list[OpenAIMessage]:
+def _in_words(messages: Sequence[TemplateMessage]) -> list[TemplateMessage]:
     return [
         {
             "role": "user" if message["role"] == "tool" else message["role"],
@@ -83,7 +83,9 @@ def _in_words(messages: Sequence[OpenAIMessage]) -> list[OpenAIMessage]:
     ]
 
 
-def _with_listing(messages: list[OpenAIMessage], tools: Tools, template: ChatTemplate) -> list[OpenAIMessage]:
+def _with_listing(
+    messages: list[TemplateMessage], tools: Tools, template: ChatTemplate
+) -> list[TemplateMessage]:
     if not tools:
         return messages
     listing = "\n".join([_HOW_TO_CALL, *(json_text(each["function"]) for each in tools)])

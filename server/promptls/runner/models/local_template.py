@@ -6,12 +6,12 @@ from functools import cached_property
 from typing import Any
 
 from promptls.language.config.settings import Settings
-from promptls.language.protocols.openai import OpenAIMessage
 from promptls.language.types.tools import tool_from
 from promptls.replies.call_markup import CALL_TOKENS
 from promptls.replies.calls import CallReader
 from promptls.replies.reasoning import closer_at_end, opens_reasoning, without_reasoning
 
+TemplateMessage = Mapping[str, Any]  # as OpenAI spells it, but for what a template takes in another form
 Tools = Sequence[Mapping[str, Any]]
 _PROBE, _QUESTION = "promptls_probe", "promptls_question"
 _USER = {"role": "user", "content": _QUESTION}
@@ -42,11 +42,11 @@ class ChatTemplate:
     def __init__(self, tokenizer: Any) -> None:
         self._tokenizer = tokenizer
 
-    def prompt(self, messages: Sequence[OpenAIMessage], tools: Tools = ()) -> str:
+    def prompt(self, messages: Sequence[TemplateMessage], tools: Tools = ()) -> str:
         """Up to where the model goes on. Raises TemplateRefusal."""
         return self._rendered(messages, tools, is_prompt=True)
 
-    def prompt_for_answer(self, messages: Sequence[OpenAIMessage]) -> str:
+    def prompt_for_answer(self, messages: Sequence[TemplateMessage]) -> str:
         """Up to where the answer itself starts: not in open reasoning, nor in a message's header."""
         prompt = self.prompt(messages)
         if not self._tokenizer.chat_template:
@@ -98,14 +98,14 @@ class ChatTemplate:
         spellings = {*added, *self._tokenizer.all_special_tokens} - CALL_TOKENS
         return re.compile("|".join(map(re.escape, sorted(spellings, key=len, reverse=True))))
 
-    def _tried(self, messages: Sequence[OpenAIMessage], tools: Tools = (), is_prompt: bool = False) -> str:
+    def _tried(self, messages: Sequence[TemplateMessage], tools: Tools = (), is_prompt: bool = False) -> str:
         """Empty if it is refused."""
         try:
             return self._rendered(messages, tools, is_prompt)
         except TemplateRefusal:
             return ""
 
-    def _rendered(self, messages: Sequence[OpenAIMessage], tools: Tools, is_prompt: bool) -> str:
+    def _rendered(self, messages: Sequence[TemplateMessage], tools: Tools, is_prompt: bool) -> str:
         if not self._tokenizer.chat_template:
             return "\n\n".join(each["content"] for each in messages)
         try:

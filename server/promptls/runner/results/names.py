@@ -11,7 +11,8 @@ from promptls.language.config.expect import SCHEMA
 from promptls.language.config.settings import Settings
 from promptls.language.guidance import CANNOT_GUIDE, can_guide
 from promptls.language.messages import Message
-from promptls.language.protocols.openai import encoded_messages, encoded_settings
+from promptls.language.protocols.openai import encoded_settings
+from promptls.language.protocols.openai_messages import encoded_messages
 from promptls.language.requests import Config, Request, request_for
 from promptls.language.types.sent_schemas import ANY_VALUE
 from promptls.runner.models.model import RunError
