@@ -36,8 +36,8 @@ def trim_lines(outcome: CoverageOutcome) -> Iterator[str]:
 
 
 def _details(unit: CoveredUnit, units: Sequence[CoveredUnit]) -> Iterator[str]:
-    for twin in unit.twins:
-        yield f"{_place(units[twin])} says the same, and either is enough"
+    for twin in (units[place] for place in unit.twins):
+        yield f"{_place(twin)} says the same, and one of them is enough: {_shown(twin)}"
     for verb, cases in ("needed by", unit.needed_by), ("breaks", unit.breaks):
         if cases:
             yield f"{verb} {_counted(len(cases), 'case')}:"
@@ -60,6 +60,7 @@ def _totals(outcome: CoverageOutcome) -> Iterator[str]:
     if outcome.unstable:
         yield "These cases are unstable: they pass and fail by chance, so no finding rests on them:"
         yield from _listed(outcome.unstable, most=None)
+        yield from ["They may need a unit that is called unneeded."] if outcome.count_of("unneeded") else []
     if outcome.never_passing:
         yield "These cases fail whatever is left out, so they cannot show what they need:"
         yield from _listed(outcome.never_passing, most=None)
@@ -88,14 +89,15 @@ def _of_trim(trim: TrimOutcome, outcome: CoverageOutcome) -> Iterator[str]:
         yield f"  From the rest: {_change(trim.from_the_rest) if trim.from_the_rest else 'not measured'}."
     elif any(outcome.units[place].finding == "harmful" for place in trim.left_out):
         yield "  The harmful units were not measured apart, so their gain may hide a loss."
+    cases = "only the sample of the cases" if outcome.is_of_a_sample else "every case"
     yield (
         "These cases still break:"
         if trim.broken
-        else "This very prompt was run on every case, and none breaks."
+        else f"This very prompt was run on {cases}, and none breaks."
     )
     yield from map(_broken, trim.broken)
     if trim.is_pinned:
-        yield f"It has only the wording {outcome.wording_id}."
+        yield f"It has only the wording {outcome.wording_id}, and none of the file's other wordings or prompts."
     if trim.written_out:
         yield f"These fragments lost a unit, so they are written out in it: {', '.join(trim.written_out)}."
 

@@ -12,7 +12,7 @@ from promptls.analysis.file import Analysis
 from promptls.analysis.placed import PlacedProblem
 from promptls.cli.exit_status import ERRORS_IN_INPUT, ExitStatus
 from promptls.cli.notices import Notice
-from promptls.cli.streams import tell
+from promptls.cli.streams import is_standard_output, tell
 from promptls.cli.terminal import harmless
 from promptls.language.data import Data
 from promptls.language.diagnostic import Diagnostic
@@ -24,6 +24,10 @@ from promptls.workspace.reader import ProjectReader, reader_for, unreadable_path
 
 PATHS_HELP = "a file, a folder to search for .prompt files, or - for standard input"
 STANDARD_INPUT = "-"
+_EMPTIED = (
+    "the output goes to this very file, so the shell emptied it before it could be read. "
+    "Restore it from your editor or version control, and send the output to another file"
+)
 Rewrite = Callable[[str, Analysis], Analysis | None]
 
 
@@ -113,6 +117,9 @@ class InputReader:
     def _analyse(self, path: str) -> InputFile | None:
         text = self._text_of(path)
         if text is None:
+            return None
+        if not text and is_standard_output(path):
+            self._status.cannot(path, _EMPTIED)
             return None
         self.file_count += 1
         reader = self.reader_at(Path(path))  # for `-`, in the current folder

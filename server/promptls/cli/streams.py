@@ -24,6 +24,14 @@ def tell(message: str) -> None:
             print(message, file=sys.stderr, flush=True)
 
 
+def is_standard_output(path: str) -> bool:
+    """Whether that is the regular file which the output goes to."""
+    try:
+        return os.path.isfile(path) and os.path.samestat(os.stat(path), os.fstat(sys.stdout.fileno()))
+    except (OSError, ValueError):
+        return False
+
+
 def flush_or_discard(stream: TextIO | None) -> None:
     """Python flushes again as it exits, and would complain aloud of what could not be written."""
     if stream is None:

@@ -93,6 +93,8 @@ def _present(outcome: CoverageOutcome, arguments: Namespace, status: ExitStatus)
         print(json_text(outcome.as_json()), flush=True)
     elif arguments.trim:
         tell("\n".join(trim_lines(outcome)))
+        if outcome.trim and arguments.set:
+            tell("It was tested with the values of --set, which are not written in it.")
         sys.stdout.write(outcome.trim.source if outcome.trim else "")
     else:
         print("\n".join(coverage_lines(outcome)), flush=True)

@@ -23,7 +23,7 @@ from promptls.runner.planning import cautions
 from promptls.runner.planning.prompt_file import PromptFile
 from promptls.runner.planning.space import Space
 from promptls.runner.reports.case_names import case_names, shortfall_in
-from promptls.runner.statistics.case_history import Probe
+from promptls.runner.statistics.case_history import MARGIN, Probe
 from promptls.runner.statistics.conclusions import Evidence, UnitFinding
 from promptls.runner.statistics.paired import Difference
 from promptls.runner.statistics.survey import Ask, Survey
@@ -50,7 +50,10 @@ class CoverageProgress:
 
 
 class Describer:
-    def __init__(self, file: PromptFile, subject: Subject, units: Units, run: ProbeRun) -> None:
+    def __init__(
+        self, file: PromptFile, subject: Subject, units: Units, run: ProbeRun, is_of_a_sample: bool
+    ) -> None:
+        self._is_of_a_sample = is_of_a_sample
         self._file, self._subject, self._units, self._run = file, subject, units, run
         self._space = Space(file, subject.prompt)
         self._fingerprint = coverage_fingerprint(file, subject.prompt)
@@ -62,6 +65,9 @@ class Describer:
         put_back = progress.trim.put_back if progress.trim else ()
         in_doubt = put_back if progress.is_surveyed else range(survey.unit_count)
         trim = progress.trim and self._trim(progress.trim, survey)
+        # A case that was not asked to the end might yet have passed.
+        cut_short = {probe.case for probe in progress.unscored}
+        never_passing = set(conclusions.never_passing if progress.is_surveyed else ()) - cut_short
         return CoverageOutcome(
             "finished" if progress.is_finished else "stopped",
             self._run.model.name,
@@ -79,9 +85,10 @@ class Describer:
                 self._unit(place, unit, place in in_doubt) for place, unit in enumerate(conclusions.units)
             ],
             unstable=[self._cases[case] for case in conclusions.unstable],
-            never_passing=[self._cases[case] for case in conclusions.never_passing],
+            never_passing=[self._cases[case] for case in sorted(never_passing)],
             trim=trim,
             notes=list(self._notes(progress, trim)),
+            is_of_a_sample=self._is_of_a_sample,
         )
 
     def first_failure(self, progress: CoverageProgress) -> str:
@@ -163,6 +170,11 @@ class Describer:
         if not progress.is_finished:
             caveat = "" if progress.is_surveyed else ", so no unit is called unneeded"
             yield f"The run stopped early{caveat}. Running it again goes on from there."
+        if self._is_of_a_sample:
+            yield (
+                f"Only {len(self._run.cases):,} of the {self._space.case_count:,} cases were run. "
+                "The others may need a unit that is called unneeded or harmful."
+            )
         if progress.unscored:
             reason = self.first_failure(progress).rstrip(".")
             count = len(progress.unscored)
@@ -171,6 +183,8 @@ class Describer:
                 yield "Running it again asks for those again."
         if progress.trim and not trim:
             yield "Nothing is trimmed, since some cases have no score, before or after."
+        if self._file.settings.score:
+            yield f"A case passes if it scores above 0, and breaks only if it falls to 0 or by over {MARGIN}."
         verdicts = filter(None, map(self._run.verdict_of, progress.survey.scores))
         yield from cautions.of_replies(self._run.model.name, [verdict.reply for verdict in verdicts])
         if self._run.judge:

@@ -50,9 +50,8 @@ class Coverage(Study):
         run.aim_at(units, self._labelled_cases(subject))
         self._size, self._cost = (len(units.all), len(run.cases)), 1 + self._judged
         self.budget = self._checked_budget()
-        self._describer = Describer(file, subject, units, run)
         case_count = file.prompts[subject.prompt].case_count
-        self._is_of_a_sample = (options.cases or case_count) < case_count
+        self._describer = Describer(file, subject, units, run, (options.cases or case_count) < case_count)
         self.outcome: CoverageOutcome | None = None
 
     @property
@@ -82,7 +81,7 @@ class Coverage(Study):
                 if progress.survey.scores:
                     self.outcome = self._describer.outcome(
                         progress, self._options.seed, self.budget, self._cost
-                    )._replace(is_of_a_sample=self._is_of_a_sample)
+                    )
                     self._store.add_coverage_record(self.outcome.as_json())
         if self.outcome is None:
             raise RunError(f"no case has a score: {self._describer.first_failure(progress)}")

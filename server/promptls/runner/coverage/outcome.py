@@ -151,13 +151,23 @@ _CHANGES = "change", "from_harmful", "from_the_rest"
 
 
 def last_outcomes(stored: Stored) -> dict[int, CoverageOutcome]:
-    """The last of each prompt, by its number then, oldest first. A damaged record is passed over."""
+    """The last of each prompt, by its number then, oldest first. A damaged record is passed over.
+
+    A run that stopped does not replace one that finished, unless the prompt has changed.
+    """
     found: dict[int, CoverageOutcome] = {}
     for row in reversed(stored.about.coverage_records):
         with suppress(ValueError):
             outcome = CoverageOutcome.from_json(row)
-            found.setdefault(outcome.prompt, outcome)
+            later = found.setdefault(outcome.prompt, outcome)
+            is_fuller = (outcome.ended, later.ended) == ("finished", "stopped")
+            if is_fuller and _subject_of(outcome) == _subject_of(later):
+                found[outcome.prompt] = outcome
     return dict(reversed(found.items()))
+
+
+def _subject_of(outcome: CoverageOutcome) -> object:
+    return outcome.fingerprint, outcome.wording_id, [(unit.path, unit.text) for unit in outcome.units]
 
 
 def _unit_as_json(place: int, unit: CoveredUnit) -> dict[str, Any]:
