@@ -20,6 +20,8 @@ LINES = [
 ]
 FINDINGS = ["unneeded", "needed", "needed", "needed", "unneeded", "needed", "needed", "harmful", "unneeded"]
 QUESTIONS = [(f"{way} {topic}?", fact) for topic, fact in FACTS.items() for way in ("What of", "And", "So")]
+ONE_OF_EACH = QUESTIONS[::3]
+FEW_QUESTIONS = ONE_OF_EACH[:2]  # of what the first three lines say
 
 
 def shop_files(lines=LINES, header=HEADER, questions=QUESTIONS):

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from promptls.cli.main import main
-from tests.shop import HEADER, LINES, QUESTIONS, last_fact, shop_files
+from tests.shop import FEW_QUESTIONS, HEADER, LINES, last_fact, shop_files
 
 
 @pytest.fixture(autouse=True)
@@ -47,7 +47,7 @@ def sums(write):
 def shop(write, endpoint):
     """Writes a.prompt, by default with few units and cases."""
 
-    def shop(lines=LINES[:3], header=HEADER, questions=QUESTIONS[:6]):
+    def shop(lines=LINES[:3], header=HEADER, questions=FEW_QUESTIONS):
         for name, text in shop_files(lines, header, questions).items():
             write(name, text)
 

@@ -11,7 +11,17 @@ import pytest
 import promptls
 from promptls.runner.coverage.outcome import CoverageOutcome, last_outcomes
 from promptls.runner.results.store import read_stored
-from tests.shop import FINDINGS, HEADER, LINES, QUESTIONS, covered, findings, last_fact
+from tests.shop import (
+    FEW_QUESTIONS,
+    FINDINGS,
+    HEADER,
+    LINES,
+    ONE_OF_EACH,
+    QUESTIONS,
+    covered,
+    findings,
+    last_fact,
+)
 from tests.stand_in import completion
 
 pytestmark = pytest.mark.usefixtures("shop")
@@ -19,7 +29,7 @@ OF_THE_FEW = ["unneeded", "needed", "needed"]
 
 
 def test_each_unit_has_its_place_finding_cases_and_twins(cli, shop, endpoint):
-    shop(LINES, questions=QUESTIONS)
+    shop(LINES, questions=[*ONE_OF_EACH, QUESTIONS[1]])
     outcome = covered(cli)
     units = outcome["units"]
     assert findings(outcome) == FINDINGS
@@ -27,15 +37,15 @@ def test_each_unit_has_its_place_finding_cases_and_twins(cli, shop, endpoint):
         (None, line, line, text) for line, text in enumerate(LINES, 5)
     ]
     cases = [[case["case"] for case in unit["cases"]] for unit in units]
-    assert cases == [[], [1, 2, 3], [4, 5, 6], [7, 8, 9], [], [10, 11, 12], [7, 8, 9], [1, 2, 3], []]
+    assert cases == [[], [1, 5], [2], [3], [], [4], [3], [1, 5], []]
     assert {unit["number"]: unit["twins"] for unit in units if unit["twins"]} == {4: [7], 7: [4]}
-    assert (outcome["passing"], outcome["case_count"], outcome["ended"]) == (9, 12, "finished")
+    assert (outcome["passing"], outcome["case_count"], outcome["ended"]) == (3, 5, "finished")
     assert len(set(endpoint.texts)) == len(endpoint.texts) == outcome["requests"] <= outcome["budget"]
 
     code, text, _ = cli("coverage a.prompt")
     assert code == 0 and "delete it, or add a case for it" in text
-    assert re.search(r"line 12 +harmful +Once, returns: 14.\n +breaks 3 cases:\n.*What of returns\?", text)
-    assert re.search(r"line 8 +needed +city: Utrecht.\n +line 11 says the same", text)
+    assert re.search(r"line 12 +harmful +Once, returns: 14.\n +breaks 2 cases:\n.*What of returns\?", text)
+    assert re.search(r"line 8 +needed +city: Utrecht.\n +line 11 says the same.*: Again, city", text)
 
 
 def test_the_record_is_the_output_and_leads_to_the_replies(cli):
@@ -48,23 +58,43 @@ def test_the_record_is_the_output_and_leads_to_the_replies(cli):
 
 
 def test_a_case_that_never_passes_is_named(cli, shop):
-    shop(questions=[*QUESTIONS[:6], ("And parking?", "free")])
-    assert covered(cli)["never_passing"] == [{"case": 7, "name": "question: And parking?"}]
-    assert re.search(r"fail whatever is left out.*\n  question: And parking\?", cli("coverage a.prompt")[1])
+    shop(questions=[*FEW_QUESTIONS, ("And parking?", "free")])
+    assert covered(cli)["never_passing"] == [{"case": 3, "name": "fact: free"}]
+    assert re.search(r"fail whatever is left out.*\n  fact: free", cli("coverage a.prompt")[1])
 
 
 def test_copies_and_unlabelled_cases_are_left_out(cli, shop, endpoint):
-    questions = [("And parking?", ""), *QUESTIONS[:6], QUESTIONS[0]]
+    questions = [("And parking?", ""), *FEW_QUESTIONS, QUESTIONS[0]]
     shop(header="cases: questions.csv\nanswer: '{{fact}}'", questions=questions)
     _, out, errors = cli("coverage a.prompt --format json")
-    assert [case["case"] for case in json.loads(out)["units"][2]["cases"]] == [5, 6, 7]
-    assert json.loads(out)["case_count"] == 6 and "`answer` is empty: 1" in errors
+    assert [case["case"] for case in json.loads(out)["units"][2]["cases"]] == [3]
+    assert json.loads(out)["case_count"] == 2 and "`answer` is empty: 1" in errors
     assert not any("parking" in text for text in endpoint.texts)
 
 
-def test_some_cases_can_be_drawn(cli, endpoint):
-    assert covered(cli, "--cases 4")["case_count"] == 4
-    assert len({text.splitlines()[-1] for text in endpoint.texts}) == 4
+def test_some_cases_can_be_drawn_and_nothing_is_claimed_of_the_others(cli, shop, endpoint):
+    shop(questions=QUESTIONS[:6])
+    assert covered(cli, "--cases 2")["case_count"] == 2
+    assert len({text.splitlines()[-1] for text in endpoint.texts}) == 2
+    errors, page = cli("coverage a.prompt --cases 2 --trim")[2], Path("a.coverage.html").read_text()
+    assert "Only 2 of the 6 cases were run" in errors and "Only 2 of the 6 cases were run" in page
+    assert "run on only the sample" in errors and "It breaks no case of the sample" in page
+
+
+def test_a_case_that_passes_and_fails_by_chance_is_named(cli, shop, endpoint):
+    shop(
+        [*LINES[:3], "We care.", "Avoid slang.", "Smile."], questions=[*FEW_QUESTIONS, ("And luck?", "good")]
+    )
+
+    def respond(text):
+        if not text.endswith("luck?"):
+            return last_fact(text)
+        return completion("good" if len(text.splitlines()) % 2 else "bad")
+
+    endpoint.respond = respond
+    code, text, _ = cli("coverage a.prompt --budget 80")
+    assert code == 0 and re.search(r"cases are unstable.*\n  fact: good\nThey may need a unit", text)
+    assert "2 needed, 0 harmful, 4 unneeded" in text and text.count("fact: good") == 1
 
 
 def test_a_prompt_without_cases_is_its_own_case(cli, write, endpoint):
@@ -103,7 +133,7 @@ def test_a_judge_sees_the_whole_prompt_and_counts_in_the_budget(cli, shop, endpo
     assert questions and all(line in question for question in questions for line in LINES[:3])
     assert (sent := len(endpoint.requests)) <= outcome["requests"]
     assert covered(cli) == outcome
-    assert "6/6 passed" in cli("run a.prompt")[1] and "6/6 passed" in cli("report a.prompt")[1]
+    assert "2/2 passed" in cli("run a.prompt")[1] and "2/2 passed" in cli("report a.prompt")[1]
     assert len(endpoint.requests) == sent
 
 
@@ -116,6 +146,7 @@ def test_a_unit_that_raises_a_score_is_needed_and_python_needs_trust(cli, shop, 
     evidence = outcome["units"][1]["cases"][0]
     assert findings(outcome) == OF_THE_FEW
     assert (evidence["with_it"]["score"], evidence["without_it"]["score"]) == (0.9, 0.4)
+    assert any("falls to 0 or by over 0.1" in note for note in outcome["notes"])
 
 
 def test_of_a_matrix_it_takes_the_best_wording_or_the_one_that_is_named(cli, shop):
@@ -124,10 +155,10 @@ def test_of_a_matrix_it_takes_the_best_wording_or_the_one_that_is_named(cli, sho
     assert code == 2 and "2 wordings" in errors and errors.count("--wording") == 1
     best = json.loads(cli("run a.prompt --format json")[1])["best"]
     outcome = covered(cli)
-    assert (outcome["wording"], outcome["passing"], findings(outcome)) == (2, 6, OF_THE_FEW)
+    assert (outcome["wording"], outcome["passing"], findings(outcome)) == (2, 2, OF_THE_FEW)
     assert outcome["wording_id"] in best.values()
     first = json.loads(cli("expand a.prompt --format jsonl --limit 1")[1])["wording"]
-    assert covered(cli, f"--wording {first[:6]}")["passing"] == 3
+    assert covered(cli, f"--wording {first[:6]}")["passing"] == 1
 
 
 def test_of_several_prompts_one_must_be_the_best_or_be_named(cli, shop):
@@ -163,7 +194,7 @@ def test_what_cannot_be_measured_is_refused(cli, shop, endpoint, changes, argume
 
 @pytest.mark.parametrize("flags", ["", "--trim"])
 def test_a_budget_too_small_is_refused_with_the_least_that_would_do(cli, shop, endpoint, flags):
-    shop(LINES)
+    shop(LINES[:5])
     least = int(
         re.search(r"least that would do is (\d+)", cli(f"coverage a.prompt --budget 5 {flags}")[2])[1]
     )

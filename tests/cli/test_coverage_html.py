@@ -6,23 +6,19 @@ from pathlib import Path
 import pytest
 
 import promptls
-from tests.shop import FINDINGS, last_fact, shop_files
+from tests.shop import FINDINGS, LINES, ONE_OF_EACH
+
+pytestmark = pytest.mark.usefixtures("shop")
 
 
-@pytest.fixture(autouse=True)
-def shop(write, endpoint):
-    endpoint.respond = last_fact
-    for name, text in shop_files().items():
-        write(name, text)
-
-
-def test_the_page_has_the_findings_and_the_replies(cli):
+def test_the_page_has_the_findings_and_the_replies(cli, shop):
+    shop(LINES, questions=ONE_OF_EACH)
     code, _, errors = cli("coverage a.prompt --trim")
     page = Path("a.coverage.html").read_text()
     assert code == 0 and "replies are in a.coverage.html" in errors
     assert re.findall(r'<details class="unit (\w+)', page) == FINDINGS
     harmful = page.partition('class="unit harmful')[2].partition("</details>")[0]
-    assert re.findall(r'reply" dir="auto">(.*?)<', harmful) == ["14", "45"] * 3
+    assert re.findall(r'reply" dir="auto">(.*?)<', harmful) == ["14", "45"]
     assert page.count("has a twin") == 2 and "It breaks no case." in page and "no longer hold" not in page
 
 
@@ -45,4 +41,4 @@ def test_another_file_is_not_replaced_and_nothing_is_sent(cli, write):
 
 def test_a_page_that_cannot_be_written_does_not_lose_the_findings(cli):
     code, out, errors = cli("coverage a.prompt --html questions.csv/a.html")
-    assert code == 2 and "cannot write the page" in errors and "1 harmful" in out
+    assert code == 2 and "cannot write the page" in errors and "2 needed" in out

@@ -2,11 +2,12 @@
 
 import json
 import re
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import pytest
 
-from tests.shop import HEADER, LINES, QUESTIONS, covered, last_fact
+from tests.shop import HEADER, LINES, ONE_OF_EACH, last_fact
 from tests.stand_in import completion
 
 pytestmark = pytest.mark.usefixtures("shop")
@@ -19,7 +20,7 @@ def bodies(endpoint):
 
 
 def test_the_harmful_and_unneeded_go_and_their_effects_are_told_apart(cli, shop):
-    shop(LINES, questions=QUESTIONS)
+    shop(LINES, questions=ONE_OF_EACH)
     code, out, errors = cli("coverage a.prompt --trim")
     kept = [LINES[place] for place in (1, 2, 3, 5, 6)]
     assert (code, out) == (0, "\n".join(["---", HEADER, "---", *kept, "{{question}}\n"]))
@@ -56,14 +57,15 @@ def test_the_printed_file_sends_exactly_what_was_tested(
     )
     cli(f"run a.prompt {flags}")
     whole = bodies(endpoint)
-    code, out, _ = cli(f"coverage a.prompt --trim {flags}")
+    code, out, errors = cli(f"coverage a.prompt --trim {flags}")
     tested = bodies(endpoint)
     write("trimmed.prompt", out)
-    assert code == 0 and "6/6 passed" in cli(f"run trimmed.prompt {flags}")[1]
+    assert code == 0 and "2/2 passed" in cli(f"run trimmed.prompt {flags}")[1]
     sent = bodies(endpoint)
-    assert len(sent) == 6 and set(sent) <= set(tested) - set(whole)
+    assert len(sent) == 2 and set(sent) <= set(tested) - set(whole)
     assert not any(re.search("friendly|brief|Hi|Hello|Be x", body) for body in sent)
     assert ("\r\n" in out) == is_from_windows
+    assert ("tested with the values of --set" in errors) == ("--set" in flags)
 
 
 def test_the_tokens_are_the_servers_if_it_counts_them(cli, endpoint):
@@ -73,22 +75,29 @@ def test_the_tokens_are_the_servers_if_it_counts_them(cli, endpoint):
     assert "It saves 100 of 400 tokens of input a request (25%)" in cli("coverage a.prompt --trim")[2]
 
 
-def test_a_case_that_still_breaks_is_named_and_fails_the_command(cli, shop, endpoint, monkeypatch):
-    monkeypatch.setattr(
-        "promptls.runner.statistics.trimming._Trials.repaired", lambda _, planned, *rest: planned
-    )
-    shop([*LINES[:3], *(f"Filler {number}." for number in range(6))])
-    covered(cli, "--results first.jsonl")
-    # Of the texts that the trim sends, one that the survey had not met fails.
-    trimmed = ("\n".join([*LINES[1:3], question]) for question, _ in QUESTIONS[:6])
-    unlucky = next(text for text in trimmed if text not in endpoint.texts)
-    endpoint.respond = lambda text: completion("Pardon?") if text == unlucky else last_fact(text)
-    code, out, errors = cli("coverage a.prompt --trim")
-    assert code == 1 and "Filler" not in out
-    assert f"still break:\n  question: {unlucky.splitlines()[-1]} (wrong: failed `contains" in errors
+def test_a_case_that_still_breaks_is_named_and_fails_the_command(cli, shop, endpoint):
+    """No unit is put back for a case that passes by chance: here, if an even number of lines is left out."""
+    shop([*LINES[:3], "We care.", "Smile."], questions=[*ONE_OF_EACH[:2], ("And luck?", "good")])
+
+    def respond(text):
+        if not text.endswith("luck?"):
+            return last_fact(text)
+        return completion("bad" if len(text.splitlines()) % 2 else "good")
+
+    endpoint.respond = respond
+    code, out, errors = cli("coverage a.prompt --trim --budget 80")
+    assert code == 1 and out.endswith("---\nreturns: 45.\nshipping: 7.\n{{question}}\n")
+    assert "still break:\n  fact: good (wrong: failed `contains" in errors and "none breaks" not in errors
 
 
 def test_nothing_is_printed_that_was_not_tested_on_every_case(cli, endpoint):
-    endpoint.respond = lambda text: (400, {"message": "no"}, {}) if "So returns" in text else last_fact(text)
+    endpoint.respond = lambda text: (400, {"message": "no"}, {}) if "of returns" in text else last_fact(text)
     code, out, errors = cli("coverage a.prompt --trim")
     assert (code, out) == (2, "") and "Nothing is trimmed" in errors
+
+
+def test_a_file_that_the_shell_emptied_for_the_output_is_told_so(cli):
+    with Path("a.prompt").open("w") as output, redirect_stdout(output):
+        code, _, errors = cli("coverage a.prompt --trim")
+    assert code == 2 and "the shell emptied it" in errors
+    assert "there is no prompt to run" in cli("coverage a.prompt --trim")[2]

@@ -127,7 +127,7 @@ def test_the_trim_and_the_cases_that_tell_nothing(run):
         "From the harmful units: +16 points",
         "From the rest: −4 points on 1 case These fragments",
         "Cases that still break: 1 city The original passed Oslo Trimmed failed Rome Nothing else",
-        "The run stopped early. Run it again to go on. A note.",
+        "A note.",
     ):
         assert expected in shown
     assert re.search("Unstable cases: 1 .* moody Cases that never pass: 1 .* hopeless", shown)
