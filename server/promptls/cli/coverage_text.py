@@ -97,7 +97,7 @@ def _of_trim(trim: TrimOutcome, outcome: CoverageOutcome) -> Iterator[str]:
     )
     yield from map(_broken, trim.broken)
     if trim.is_pinned:
-        yield f"It has only the wording {outcome.wording_id}, and none of the file's other wordings or prompts."
+        yield f"It has only the wording {outcome.wording_id}, and no other wording or prompt of the file."
     if trim.written_out:
         yield f"These fragments lost a unit, so they are written out in it: {', '.join(trim.written_out)}."
 
