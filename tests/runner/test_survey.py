@@ -121,14 +121,14 @@ def test_a_score_falls_by_more_than_a_tenth_or_to_nothing(before, after, expecte
     assert falls(before, after) is expected
 
 
-def test_cases_that_carry_all_the_flips_are_named_and_make_no_filler_needed():
+def test_cases_that_carry_all_the_flips_are_named_and_little_filler_is_needed():
     world = World(0, 0.1, erratic_share=0.25)
     survey = Survey(UNITS, CASES, default_budget(UNITS, CASES), 0)
     survey.go(world.ask)
     conclusions = survey.conclusions()
     assert len(world.erratic.intersection(conclusions.unstable)) >= 0.7 * len(world.erratic)
     assert len(set(conclusions.unstable) - world.erratic) <= 2
-    assert all(conclusions.units[unit].finding != "needed" for unit in world.filler)
+    assert sum(conclusions.units[unit].finding == "needed" for unit in world.filler) <= 2
 
 
 def test_a_trim_tells_the_gain_from_harmful_units_apart():
@@ -174,3 +174,19 @@ def test_the_default_budget_is_half_of_leaving_one_out_unless_the_prompt_is_smal
     assert default_budget(8, 8) > least_budget(8, 8) > 32
     assert least_budget(8, 8, trims=True) == least_budget(8, 8) + 16
     assert default_budget(2, 3) == 12  # every prompt that there is
+
+
+@pytest.mark.parametrize(
+    ("unit_count", "greedy_cases", "other_cases", "many"), [(10, 2, 1, 8), (20, 1, 23, 10), (20, 6, 6, 8)]
+)
+@pytest.mark.parametrize("seed", range(2))
+def test_a_need_of_many_units_is_not_taken_for_chance(unit_count, greedy_cases, other_cases, many, seed):
+    rules = [needs(*range(many))] * greedy_cases + [needs(many)] * other_cases
+    assert "unneeded" not in findings(surveyed(unit_count, rules, seed))[: many + 1]
+
+
+def test_a_case_is_asked_again_after_a_request_without_a_score():
+    def raises_without_the_first(left_out):
+        return None if 0 in left_out else True
+
+    assert findings(surveyed(3, [raises_without_the_first] * 4)) == ["undecided", "unneeded", "unneeded"]

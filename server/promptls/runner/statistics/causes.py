@@ -73,8 +73,8 @@ class Causes:
 
     @property
     def is_noisy(self) -> bool:
-        """Whether most cases flip now and then."""
-        return bool(self.noise[0] < 0.5)
+        """Whether most of the stable cases flip now and then."""
+        return bool(self.noise[0] < 0.5 * self.noise[~IS_UNSTABLE].sum())
 
     def worth_trying(self, suspects: Sequence[int], pairs: Sequence[frozenset[int]]) -> Indexes:
         """The plain causes, the `suspects` of a case with one twin more, and its likely `pairs` of twins."""

@@ -48,8 +48,13 @@ def conclusions_of(histories: Sequence[CaseHistory], causes: Causes) -> Conclusi
     passing = [witness for witness in stable if not witness.never_passes]
     # A case without a score might need anything, and with none that passes nothing can be told.
     can_clear = bool(passing) and len(witnesses) == len(histories)
+    # Even an unstable case has its say here, since a need of many units can look like chance.
+    may_be_cleared = [
+        can_clear and not any(witness.may_need[unit] for witness in witnesses)
+        for unit in range(causes.unit_count)
+    ]
     return Conclusions(
-        [_finding(unit, stable, passing, can_clear) for unit in range(causes.unit_count)],
+        [_finding(unit, stable, passing, may_be_cleared[unit]) for unit in range(causes.unit_count)],
         [witness.case for witness in witnesses if witness.is_unstable],
         [witness.case for witness in stable if witness.never_passes],
     )
@@ -71,9 +76,8 @@ def _finding(
     is_cleared = can_clear and chance_of_no_need > 1 - _DOUBT_ALLOWED
     if broken:
         return UnitFinding("harmful" if is_cleared else "undecided", (), broken)
-    is_proven = not any(witness.unproven[unit] and witness.passes_as_written for witness in passing)
     is_harmless = all(witness.suffers[unit] < _LIKELY or witness.passes_as_written for witness in passing)
-    return UnitFinding("unneeded" if is_cleared and is_proven and is_harmless else "undecided")
+    return UnitFinding("unneeded" if is_cleared and is_harmless else "undecided")
 
 
 def _if_one_is_sure(claims: Sequence[tuple[float, Evidence | None]]) -> list[Evidence]:
@@ -89,14 +93,12 @@ class _Witness:
         assert explanations is not None
         self._history, self._causes, self._best = history, causes, explanations.best
         self.case = history.case
-        self.unproven: Flags = history.passes.sum(axis=0) == 0  # the units without which it has never passed
         self.needs: Floats = explanations.weights @ explanations.needed()
         self.suffers: Floats = explanations.weights @ explanations.harmful()
-        self.passes_as_written = bool(history.passed[0])
-        # Among steady cases, one that passes only as written may need more units than were looked for.
-        is_lucky = (
-            causes.is_noisy and self.passes_as_written and explanations.chance_of_never_passing > _LIKELY
-        )
+        self.passes_as_written = history.passes_as_written
+        # Where no other case flips, one that passes only as written is taken to need every unit.
+        is_lucky = causes.is_noisy and self.passes_as_written and history.is_fragile
+        self.may_need: Flags = history.unproven & self.passes_as_written & (not is_lucky)
         self.is_unstable = is_lucky or explanations.chance_of_being_unstable > _LIKELY
         self.never_passes = not history.passed.any() or (
             explanations.chance_of_never_passing > _LIKELY and not self.passes_as_written

@@ -12,13 +12,11 @@ import numpy as np
 from promptls.runner.statistics.case_history import CaseHistory, Probe
 from promptls.runner.statistics.causes import Causes
 from promptls.runner.statistics.conclusions import Conclusions, conclusions_of
-from promptls.runner.statistics.probing import best_proposal
 
 Ask: TypeAlias = Callable[[Sequence[Probe]], Mapping[Probe, float]]  # the score of each that has one
 _RUNS_OF_A_TRIM = 2  # of every case: the trimmed prompt, and that without only the harmful units
 _LEAST_WORTH = 0.003  # in bits
 _SHARE_IN_A_ROUND, _FEWEST_IN_A_ROUND = 0.4, 8  # of the cases
-_MOST_PROBES_OF_A_CASE = 400
 
 
 class Survey:
@@ -66,13 +64,7 @@ class Survey:
         for history in histories:
             history.catch_up()
         for history in histories:
-            if history.is_due and history.explanations:
-                is_spent = len(history.asked) >= _MOST_PROBES_OF_A_CASE
-                history.propose(
-                    None
-                    if is_spent
-                    else best_proposal(history.explanations, history.asked, history.passes, self.random)
-                )
+            history.propose(self.random)
         proposals = [(history.proposal, history.case) for history in histories if history.proposal]
         proposals.sort(key=lambda pair: -pair[0].worth)
         worthwhile = [Probe(case, each.left_out) for each, case in proposals if each.worth >= _LEAST_WORTH]
