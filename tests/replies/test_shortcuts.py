@@ -33,13 +33,10 @@ REPLIES = st.tuples(*PARTS).map("".join) | ENDING | PROSE
 
 LONG_WAY = {
     "reading.plain_answer": lambda *_: None,
-    "verifiers._BuiltIn._may_be_whole": lambda *_: True,
-    "verifiers._OneOf._may_be_whole": lambda *_: True,
     "candidate.may_follow": lambda *_: True,
     "numbers.may_follow": lambda *_: True,
     "numbers._NUMBER": re.compile(numbers._NUMBER.pattern.replace(numbers._PROSE, "(?!)"), re.VERBOSE),
     "number_words._has_number_word": lambda _: True,
-    "conclusions._may_open": lambda *_: True,
     "asides.holds_any": lambda *_: True,
     "cues.Cued.finditer": lambda self, text: self.pattern.finditer(text),
 }

@@ -60,18 +60,10 @@ def _is_alone(text: str, sentence: Span, number: Candidate) -> bool:
     )
 
 
-def _may_open(text: str, first: Span, numbers: Sequence[Candidate]) -> bool:
-    """Much quicker to tell than which number the sentence states."""
-    return bool(_EXPLANATION.match(text, first[1])) or any(
-        _is_alone(text, first, number) or is_emphasised(text, number)
-        for number in between(numbers, *end_of(first))
-    )
-
-
 def _opening(text: str, sentences: Sequence[Span], numbers: Sequence[Candidate]) -> Candidate | None:
     """An answer given first stands alone or is emphasised, or its explanation is announced."""
     first = next(each for each in sentences if between(numbers, *each))
-    statement = _statement(text, first, numbers) if _may_open(text, first, numbers) else None
+    statement = _statement(text, first, numbers)
     if statement is None or sentences.index(first) > 2:
         return None
     number, later = statement.number, between(numbers, first[1], len(text))

@@ -67,9 +67,6 @@ class Labels:
         named = (each for each in self._labels if composed(label_text(each).casefold()) == spelled)
         return next((Candidate(start, len(text.rstrip()), each) for each in named), None)
 
-    def may_be_one(self, text: str) -> bool:
-        return bool(self.whole(text) or self._pattern.fullmatch(text.strip()))
-
     def named_in(self, text: str) -> Iterator[Candidate]:
         """One that is denied is left out, so that `not positive but neutral` is `neutral`."""
         for match in self._pattern.finditer(text):

@@ -180,12 +180,6 @@ def read_number(text: str) -> Fraction | None:
     return _candidate(match).value if match and match["scales"] is not None and match[0] == text else None
 
 
-def may_be_one_number(text: str) -> bool:
-    """Decided at the text's start, however long it is."""
-    match = _NUMBER.match(text := text.strip())
-    return match is not None and match.end() == len(text)
-
-
 def numbers_in(text: str) -> Iterator[Candidate]:
     list_numbers = {each.start(1) for each in _LIST_NUMBER.finditer(text)} if "\n" in text else ()
     for match in _NUMBER.finditer(text):

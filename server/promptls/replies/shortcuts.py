@@ -1,6 +1,6 @@
 """Most replies are a bare value, or end in a plainly marked one. Nothing else in them can change that.
 
-Each shortcut gives just what `Reader.read_closely` would, only sooner.
+Each shortcut gives just what `AnswerReader.read_closely` would, only sooner.
 """
 
 import re

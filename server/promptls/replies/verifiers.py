@@ -17,7 +17,7 @@ from promptls.replies.candidate import LETTER, Candidate, follows
 from promptls.replies.labels import Labels
 from promptls.replies.lists import number_lists_in, string_lists_in, words_between_commas
 from promptls.replies.number_words import amounts_in
-from promptls.replies.numbers import may_be_one_number, numbers_in
+from promptls.replies.numbers import numbers_in
 from promptls.replies.parts import answer_in
 from promptls.replies.reading import AnswerKind, AnswerReader
 from promptls.replies.schemas import Schema
@@ -61,10 +61,6 @@ class _BuiltIn(FormatVerifierBase):
         except ValueError as error:
             raise ReplyError(f"{quoted(text, candidate)} {error}") from None
 
-    def _may_be_whole(self, text: str) -> bool:
-        """A quick test, so that no candidate is sought in prose just to learn that it is prose."""
-        return self._kind is not AnswerKind.NUMBER or may_be_one_number(text)
-
     def _whole(self, text: str) -> Candidate:
         is_too_long = self._kind is not AnswerKind.DATA and len(text.strip()) > _LONGEST_SCALAR
         first = None if is_too_long else next(iter(self._candidates(text)), None)
@@ -73,8 +69,6 @@ class _BuiltIn(FormatVerifierBase):
         return first
 
     def verify(self, text: str) -> bool:
-        if not self._may_be_whole(text):
-            return False
         try:
             self._value(text, self._whole(text))
         except ReplyError:
@@ -247,9 +241,6 @@ class _OneOf(_BuiltIn):
 
     def __init__(self, labels: Sequence[Json]) -> None:
         self._labels = Labels(labels)
-
-    def _may_be_whole(self, text: str) -> bool:
-        return self._labels.may_be_one(text)
 
     def _candidates(self, text: str) -> Iterable[Candidate]:
         whole = self._labels.whole(text)
