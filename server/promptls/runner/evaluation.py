@@ -1,7 +1,6 @@
 """Turns a file, stored replies and a record's choices into what every command and the editor show."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 from promptls.runner.models.model import RunError
@@ -9,7 +8,6 @@ from promptls.runner.planning import cautions
 from promptls.runner.planning.prompt_file import MAX_REQUESTS, PromptFile
 from promptls.runner.planning.space import Space
 from promptls.runner.python.functions import Keep, PythonFunctions
-from promptls.runner.recording import matrix_digest
 from promptls.runner.reports.comparison import Comparison
 from promptls.runner.reports.doubts import NOT_RUN, doubt_of, lacks_replies
 from promptls.runner.reports.ranking import Searched
@@ -166,16 +164,22 @@ class Evaluation:
             opinions = self._current.opinions_of(judge).values()
             notes += f"The judge is {judge.name}.", *cautions.of_served_models(judge.name, opinions)
         is_same_matrix = record is not None and (record.matrix, record.asked.only) == (
-            self._matrix,
+            self._file.matrix_digest,
             self._choices.only,
         )
         searched = _searched(run.search, verdicts, self._space, is_same_matrix) if run.search else None
         is_guided = bool(way.request.guidance)
         report = Report(
-            self._space, run.name, verdicts, dict.fromkeys(notes), searched, is_guided, way.unsent
+            self._space,
+            run.name,
+            verdicts,
+            dict.fromkeys(notes),
+            searched,
+            is_guided,
+            way.unsent,
+            judge_name=judge.name if judge else None,
+            listing=run.listing,
         )
-        report.judge_name = judge.name if judge else None
-        report.costs.listing = run.listing
         report.doubt = doubt_of(report, record, run, verdicts, self._choices.only)
         return report
 
@@ -207,10 +211,6 @@ class Evaluation:
         if tolerance not in self._scorers:
             self._scorers[tolerance] = Scorer(self._file, self.python, tolerance)
         return self._scorers[tolerance]
-
-    @cached_property
-    def _matrix(self) -> str:
-        return matrix_digest(self._file)
 
 
 def _searched(

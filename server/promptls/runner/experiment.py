@@ -12,7 +12,7 @@ from promptls.runner.planning.cases import distinct_cases
 from promptls.runner.planning.prompt_file import MAX_REQUESTS, PromptFile
 from promptls.runner.planning.searching import Search
 from promptls.runner.planning.space import Space
-from promptls.runner.recording import matrix_digest, with_outcomes
+from promptls.runner.recording import with_outcomes
 from promptls.runner.reports.comparison import Comparison
 from promptls.runner.reports.report import Report
 from promptls.runner.results import rows
@@ -36,6 +36,7 @@ class Experiment(Study):
         self._names: dict[Run, list[RequestName]] = {}
         self._finished: set[Run] = set()
         self._reports: dict[int, Report] = {}  # of each model with replies, by its place
+        self._record_so_far: Record | None = None  # it holds until something is sent
         allowed = self._replies_allowed(options.budget) if options.budget else None
         if allowed is not None and allowed < self._space.count * self._space.case_count:
             distinct = Space(file, options.only, distinct_cases(file, self._space.prompt_numbers, cases))
@@ -84,7 +85,8 @@ class Experiment(Study):
         if not self._searches and all(run.is_done(names) for run, names in self._names.items()):
             self._finished.update(self._runs)
             is_unchanged = all(self._store.ends_with(end) for run in self._runs for end in self._ends_of(run))
-            if is_unchanged and self._store.ends_with_record(self._evaluate()):
+            self._record_so_far = self._evaluate() if is_unchanged else None
+            if self._record_so_far and self._store.ends_with_record(self._record_so_far):
                 return
             self._finished.clear()
         self._python.require_importable()
@@ -93,7 +95,7 @@ class Experiment(Study):
                 for run in self._runs:
                     self._finish(run, listener)
             finally:
-                self._store.add_record(self._evaluate())
+                self._store.add_record(self._record_so_far or self._evaluate())
 
     def _finish(self, run: Run, listener: Listener) -> None:
         send = partial(self._send_some, run, listener)
@@ -109,6 +111,7 @@ class Experiment(Study):
         self, run: Run, listener: Listener, names: Sequence[RequestName], search: str = ""
     ) -> None:
         if not run.is_done(names):
+            self._record_so_far = None
             self._store.add_record(self._first_record)
             run.send(listener.replied, names, search)
 
@@ -141,7 +144,7 @@ class Experiment(Study):
             )
             for run in self._runs
         ]
-        return Record(asked, matrix_digest(self._file), models)
+        return Record(asked, self._file.matrix_digest, models)
 
     def _evaluate(self) -> Record:
         """Makes the reports of what has come, and their record."""

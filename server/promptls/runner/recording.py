@@ -4,9 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from promptls.language.config.sampling import SAMPLING_KEYS
-from promptls.language.expansion.naming import outline_of
 from promptls.runner.planning.cases import id_of, texts_in
-from promptls.runner.planning.prompt_file import PromptFile
 from promptls.runner.planning.space import Case, Space
 from promptls.runner.reports.report import Report
 from promptls.runner.results.names import digest
@@ -22,7 +20,6 @@ from promptls.runner.results.record import (
     RecordedWording,
 )
 from promptls.runner.scoring.scorer import Verdict
-from promptls.syntax.tree import Alternative, walk
 
 
 def with_outcomes(record: Record, reports: Mapping[int, Report]) -> Record:
@@ -51,16 +48,6 @@ def with_outcomes(record: Record, reports: Mapping[int, Report]) -> Record:
             for case in cases
         ],
     )
-
-
-def matrix_digest(file: PromptFile) -> str:
-    """It changes with the text of any wording, and not with the cases."""
-    described = []
-    for prompt in file.prompts:
-        alternatives = (node for node in walk(prompt.nodes) if isinstance(node, Alternative))
-        texts = [outline_of(prompt.nodes), *(outline_of(node.children) for node in alternatives)]
-        described.append([texts, [(axis.name, axis.values.identities(())) for axis in prompt.wording_axes]])
-    return digest(described)
 
 
 def _recorded(number: int, space: Space) -> RecordedWording:

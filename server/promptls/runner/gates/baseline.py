@@ -8,7 +8,7 @@ from promptls.runner.gates.drop import Broken, Drop, Pairs
 from promptls.runner.gates.pairing import pairs_of
 from promptls.runner.gates.unrecorded import UnrecordedBaseline
 from promptls.runner.models.model import RunError
-from promptls.runner.recording import matrix_digest, with_outcomes
+from promptls.runner.recording import with_outcomes
 from promptls.runner.reports.case_names import case_names, shortfall_in
 from promptls.runner.reports.report import Report
 from promptls.runner.results.names import Setup
@@ -91,7 +91,7 @@ class Baseline:
         self.check_models([report.model_name])
         then = self._finished.get(report.model_name) or next(iter(self._finished.values()))
         run = ModelRun(report.model_name, Setup("", ""))
-        now = with_outcomes(Record(Asked(), matrix_digest(report.file), [run]), {0: report})
+        now = with_outcomes(Record(Asked(), report.file.matrix_digest, [run]), {0: report})
         return pairs_of(*then, now, now.models[0])
 
 

@@ -11,6 +11,7 @@ from typing import NamedTuple, Protocol
 from promptls.language.config.settings import Settings
 from promptls.language.expansion.criteria import Criteria
 from promptls.language.expansion.evaluation import Evaluator, Unfillable
+from promptls.language.expansion.naming import outline_of
 from promptls.language.expansion.prompt import ResolvedPrompt
 from promptls.language.expansion.variants import Variant, Variants, typed_messages, values_of
 from promptls.language.files import PROMPT_SUFFIX, is_prompt_file
@@ -22,7 +23,8 @@ from promptls.replies.examining import Check
 from promptls.replies.right_calls import right_calls
 from promptls.runner.models.model import RunError
 from promptls.runner.results.format_1 import OldName
-from promptls.runner.results.names import RequestName, messages_digest
+from promptls.runner.results.names import RequestName, digest, messages_digest
+from promptls.syntax.tree import Alternative, walk
 from promptls.workspace.bounds import within_bounds
 
 MAX_REQUESTS = 100_000
@@ -52,6 +54,18 @@ class PromptFile:
         self.path, self.settings, self.prompts = path, settings, prompts
         self.variants = Variants(prompts)
         self._answers: dict[tuple[int, int], str | None] = {}
+
+    @cached_property
+    def matrix_digest(self) -> str:
+        """It changes with the text of any wording, and not with the cases."""
+        described = []
+        for prompt in self.prompts:
+            alternatives = (node for node in walk(prompt.nodes) if isinstance(node, Alternative))
+            texts = [outline_of(prompt.nodes), *(outline_of(node.children) for node in alternatives)]
+            described.append(
+                [texts, [(axis.name, axis.values.identities(())) for axis in prompt.wording_axes]]
+            )
+        return digest(described)
 
     def beside(self, suffix: str) -> Path:
         """Raises RefusedFile."""

@@ -127,8 +127,9 @@ def _verdicts_by_value(report: Report, column: Column) -> dict[str, list[Verdict
 
 def _part(value: str, label: str, verdicts: list[Verdict], whole: Report) -> CaseGroup:
     """Where it is as good, the wording that is the best in all is the part's best too."""
-    report = Report(whole.space, whole.model_name, verdicts, (), is_guided=whole.is_guided)
-    report.costs.listing = whole.costs.listing
+    report = Report(
+        whole.space, whole.model_name, verdicts, (), is_guided=whole.is_guided, listing=whole.costs.listing
+    )
     of_all = next((each for each in report.wordings if whole.best and each.number == whole.best.number), None)
     if report.best is None or of_all is None or of_all is report.best:
         return CaseGroup(value, label, report, report.best)

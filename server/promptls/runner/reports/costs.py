@@ -44,9 +44,16 @@ class Cost(NamedTuple):
 class Costs:
     """It looks for the price only when a cost is asked for. A failed request counts in neither figure."""
 
-    def __init__(self, file: PromptFile, model: str, verdicts: Sequence[Verdict], cells: Cells) -> None:
+    def __init__(
+        self,
+        file: PromptFile,
+        model: str,
+        listing: PriceListing | None,
+        verdicts: Sequence[Verdict],
+        cells: Cells,
+    ) -> None:
         self._file, self._model, self._verdicts, self._cells = file, model, verdicts, cells
-        self.listing: PriceListing | None = None  # if a public provider ran the model
+        self.listing = listing  # if a public provider ran the model
         self._why_unknown = "The user settings can give one."
         self._known: dict[int, Cost] = {}
 

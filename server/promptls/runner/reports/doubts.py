@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 
 from promptls.language.expansion.variants import VariantsOfCases
 from promptls.runner.planning.prompt_file import MAX_REQUESTS, PromptFile, Spot, VariantPlace
-from promptls.runner.recording import matrix_digest
 from promptls.runner.reports.report import Report
 from promptls.runner.results.record import Asked, ModelRun, Record
 from promptls.runner.scoring.scorer import Verdict
@@ -34,7 +33,7 @@ def doubt_of(
     if run.is_search and run.ended != "finished":
         return _SEARCH_STOPPED
     if run.is_search:
-        return None if report.is_search and record.matrix == matrix_digest(report.file) else NOT_RUN
+        return None if report.is_search and record.matrix == report.file.matrix_digest else NOT_RUN
     asked = record.asked if only is None else record.asked._replace(only=only)
     unanswered = _unanswered(report.file, asked, verdicts)
     if unanswered is not None and not _could_change_the_best(report, unanswered):
@@ -52,7 +51,7 @@ def lacks_replies(report: Report, record: Record, run: ModelRun, verdicts: Seque
     if report.covered == report.space.variant_count:
         return False
     if run.is_search:
-        return not report.is_search or record.matrix != matrix_digest(report.file)
+        return not report.is_search or record.matrix != report.file.matrix_digest
     return _unanswered(report.file, record.asked, verdicts) != []
 
 

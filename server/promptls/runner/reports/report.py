@@ -19,6 +19,7 @@ from promptls.runner.reports.gain import Gain, gain_as_json, gain_of
 from promptls.runner.reports.one_label import OneLabelWarning, one_label_warning
 from promptls.runner.reports.ranking import Ranked, Searched, count_beaten, mean_tokens, ranked_wordings
 from promptls.runner.reports.tables import EffectRow, tables_of
+from promptls.runner.results.record import PriceListing
 from promptls.runner.scoring.gaps import idle_checks
 from promptls.runner.scoring.scorer import Verdict
 from promptls.runner.statistics.rates import Rate, percent
@@ -38,10 +39,13 @@ class Report:
         searched: Searched | None = None,
         is_guided: bool = False,
         unsent: Sequence[str] = (),
+        judge_name: str | None = None,
+        listing: PriceListing | None = None,
     ) -> None:
         """`unsent` names the file's settings that the requests did not have."""
         self.space, self.file, self._searched = space, space.file, searched
         self.model_name, self.is_guided, self._unsent = model, is_guided, unsent
+        self.judge_name = judge_name  # of the model whose verdicts count
         self.covered = len({(each.name.prompt, each.name.variant) for each in verdicts})  # variants
         self.verdicts_with_copies = verdicts
         distinct, copies = without_copies(verdicts, self.file)
@@ -61,7 +65,7 @@ class Report:
         self.best = next(scored, None) if self.file.settings.can_fail else None
         self.classification = classification_of(self.file.settings, self.verdicts, cells)
         self.label_warning = self._label_warning()
-        self.costs = Costs(self.file, model, self.verdicts, cells)
+        self.costs = Costs(self.file, model, listing, self.verdicts, cells)
         self.checks = list(self._check_rates())
         self.notes = [
             *notes,
@@ -72,10 +76,10 @@ class Report:
             *self._cautions(),
         ]
         self.caveats = list(self._caveats())
+        # These depend on the record of the run as well, so `Evaluation` sets them.
         self.doubt: str | None = None  # why the best wording cannot be shipped unseen
         self.is_whole = True  # whether it has the wanted model's replies to all that the file now asks
         self.lacks_replies = False  # whether the last run's command has more to send
-        self.judge_name: str | None = None  # of the model whose verdicts count
 
     def _cells_for_ranking(self) -> Cells:
         """In these an error is a failure, so that no wording wins by the replies that it lost."""
