@@ -12,7 +12,8 @@ from promptls.syntax.problem import Problem, escape_at, replace_with
 from promptls.syntax.quota import MAX_FAULTY_LINES
 from promptls.syntax.scanner import LineKind
 from promptls.syntax.tag_parser import is_note
-from promptls.syntax.tree import Call, FragmentUse, Helper, Node, RoleMarker, Tag, Text, Variable, walk
+from promptls.syntax.tree import Call, FragmentUse, Helper, Node, RoleMarker, Tag, Text, Variable
+from promptls.syntax.walking import walk
 
 _MOST_LINES_AHEAD = 200
 

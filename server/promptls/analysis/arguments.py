@@ -36,9 +36,9 @@ from promptls.syntax.tree import (
     Placeholder,
     Variable,
     steps_into,
-    walk,
     without_name,
 )
+from promptls.syntax.walking import walk
 
 MAX_COMBINATIONS = 1000
 _CHARACTERS_TO_TRY = 200_000  # a very long value is tried in fewer combinations

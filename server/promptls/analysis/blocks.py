@@ -44,8 +44,8 @@ from promptls.syntax.tree import (
     Tag,
     Text,
     Variable,
-    walk,
 )
+from promptls.syntax.walking import walk
 
 
 class Worst(IntEnum):

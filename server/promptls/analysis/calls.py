@@ -40,10 +40,9 @@ from promptls.syntax.tree import (
     Placeholder,
     Text,
     Variable,
-    path_to,
-    walk,
     without_name,
 )
+from promptls.syntax.walking import path_to, walk
 
 # A very long call gets fewer combinations, so that checking it stays linear in its length.
 _CHARACTERS_TO_EVALUATE = 2_000_000

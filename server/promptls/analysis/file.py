@@ -1,6 +1,5 @@
 """The analysis of one file, kept current as it is edited."""
 
-import re
 from collections.abc import Iterator
 from copy import copy
 from dataclasses import replace
@@ -10,23 +9,18 @@ from typing import NamedTuple
 
 from promptls.analysis.blocks import Worst
 from promptls.analysis.calls import complaint_about_call
+from promptls.analysis.changes import marks_of_what_changed, touches_front_matter
 from promptls.analysis.far_closers import with_far_closer
-from promptls.analysis.fragments import (
-    FragmentChecker,
-    PlacedUse,
-    errors_for_other_includers,
-)
+from promptls.analysis.fragments import FragmentChecker, PlacedUse, errors_for_other_includers
 from promptls.analysis.header import check_header
 from promptls.analysis.headerless import with_header_advice
 from promptls.analysis.line_facts import LineFacts
 from promptls.analysis.placed import PlacedProblem, place
 from promptls.analysis.silencing import not_silenced
+from promptls.analysis.unused import unused_names
 from promptls.analysis.yaml_quotes import with_yaml_quotes
 from promptls.language.config.front_matter import (
-    MAX_LINES_ABOVE,
     FrontMatter,
-    is_rule,
-    opening_line,
     read_front_matter,
 )
 from promptls.language.config.linking import Surroundings, link
@@ -38,10 +32,9 @@ from promptls.language.expansion.prompt import ResolvedPrompt, is_of_case, names
 from promptls.language.expansion.variants import Variants
 from promptls.language.fragments import NO_FRAGMENTS
 from promptls.language.template.scope import Scope
-from promptls.syntax import grammar
 from promptls.syntax.document import Document, Placement, PromptSpan
 from promptls.syntax.limits import MAX_FILE_BYTES, MAX_GROUP_LINES
-from promptls.syntax.problem import Problem, quote
+from promptls.syntax.problem import Problem
 from promptls.syntax.quota import MAX_FAULTY_LINES, with_more_hidden
 from promptls.syntax.reuse import NOTHING_PARSED, ParsedLines
 from promptls.syntax.text import Edit, Position, Range, Source, Splice
@@ -122,7 +115,7 @@ class Analysis:
             self._rebuild()
         elif self._unread_change:
             self._unread_change = self._unread_change.followed_by(change)
-        elif self._touches_front_matter(change):
+        elif touches_front_matter(change, self.source.lines, self.front_matter):
             self._unread_change = change
         else:
             self._edit_body(change)
@@ -193,20 +186,6 @@ class Analysis:
         )
         self._lines = LineFacts(size, self.surroundings.scope)
 
-    def _touches_front_matter(self, change: Splice) -> bool:
-        lines, text = self.source.lines, self.front_matter.text
-        if text and change.start <= text.count("\n"):
-            return True
-        if self.front_matter.body_start:
-            return False
-        if change.start < MAX_LINES_ABOVE and any(map(is_rule, lines[:MAX_LINES_ABOVE])):
-            return True
-        opening = opening_line(lines)
-        if opening is None:
-            return False
-        is_near = change.start < opening + MAX_LINES_ABOVE
-        return is_near or any("---" in each for each in lines[change.start : change.new_end])
-
     def _edit_body(self, change: Splice) -> None:
         self.document.note(change)
         self._lines.forget(change.start, change.old_end, change.new_end - change.start)
@@ -235,7 +214,7 @@ class Analysis:
         """Marks those that a change of the settings can affect."""
         self.document.set_dialect(self.settings.dialect)
         self._lines.outdate_readers_of_files(self.document)
-        if marks := _marks_of_what_changed(old, self.settings):
+        if marks := marks_of_what_changed(old, self.settings):
             outdated = self._lines.unchecked if old.dialect == self.settings.dialect else self.document.unread
             body_start = self.front_matter.body_start
             body = islice(self.source.lines, body_start, None)
@@ -296,7 +275,9 @@ class Analysis:
     def _header_problems(self) -> list[PlacedProblem]:
         own = [each.problem for each in self._link_problems if not each.config]
         in_header = with_yaml_quotes(self.header.problems, self.front_matter)
-        problems = [*in_header, *own, *self._unused_names()]
+        problems = [*in_header, *own]
+        if self.settings is not self.defaults:
+            problems += unused_names(self.settings, self.used_variables, self.used_fragments)
         placement = Placement(0, self.front_matter.text if problems else "")
         found = [place(each, placement) for each in problems]
         for problem, config in self._link_problems:
@@ -336,19 +317,6 @@ class Analysis:
     def _fragment_uses(self) -> Iterator[PlacedUse]:
         for number, block in self._blocks_with(self._lines.has_fragments, 0, len(self._lines.facts)):
             yield from (PlacedUse(*use, block, number) for use in self._lines.facts[number].fragments)
-
-    def _unused_names(self) -> Iterator[Problem]:
-        settings = self.settings
-        if settings is self.defaults or settings.broken_keys & {"include"}:
-            return  # a fragment that cannot be read may use any of them
-        variables = [axis.key for axis in settings.variables.values() if axis.key and len(axis.values)]
-        listed = (each for name, each in settings.inputs.items() if name not in settings.typed_inputs)
-        variables += [each.key for each in listed if not each.config]
-        fragments = [each.key for each in settings.own_fragments.values()]
-        for keys, find_used in (variables, self.used_variables), (fragments, self.used_fragments):
-            used = set(find_used()) if keys else set()
-            for key in (each for each in keys if each.text not in used):
-                yield Problem("unused-variable", f"{quote(key.text)} is never used", key.start, key.end)
 
     def errors(self, span: PromptSpan | None = None) -> list[PlacedProblem]:
         """Those of the file, or those that keep one prompt from being expanded."""
@@ -397,21 +365,3 @@ class Analysis:
         if errors := self.errors():
             raise PromptError([each.diagnostic for each in errors])
         return Variants(self.prompts())
-
-
-def _marks_of_what_changed(old: Settings, new: Settings) -> re.Pattern[str] | None:
-    """What a line must hold to be affected by this change of settings."""
-
-    def in_braces(settings: Settings) -> object:
-        variables = [
-            (axis.name, axis.origin, axis.values.fingerprint) for axis in settings.variables.values()
-        ]
-        headers = settings.table and settings.table.headers
-        declared = list(settings.inputs), list(settings.data), list(settings.include), settings.cases is None
-        typed = settings.has_input, settings.input_type, settings.has_open_inputs
-        return settings.broken_keys, variables, headers, declared, typed, settings.dialect.declares_every_name
-
-    marks = [r"\{\{"] if in_braces(old) != in_braces(new) else []
-    if old.declared != new.declared or ("functions" in old.broken_keys) != ("functions" in new.broken_keys):
-        marks.append(grammar.pattern("SIGIL"))
-    return re.compile("|".join(marks)) if marks else None

@@ -9,7 +9,8 @@ from promptls.syntax.lazy_regex import lazy_regex
 from promptls.syntax.problem import Problem, quote
 from promptls.syntax.quota import MAX_PROBLEMS
 from promptls.syntax.tag_parser import BLOCK_HELPERS
-from promptls.syntax.tree import Block, BlockOpen, Text, path_to
+from promptls.syntax.tree import Block, BlockOpen, Text
+from promptls.syntax.walking import path_to
 
 _OPERAND = r"""(?:[\w-]++=)?(?:[\w@./-]++|"[^"\n]*+"|'[^'\n]*+'|\([^{}\n]{0,200}\))"""
 _FOREIGN = lazy_regex(

@@ -15,7 +15,8 @@ from promptls.syntax.lazy_regex import lazy_regex
 from promptls.syntax.problem import Problem, Severity, quote, replace_with
 from promptls.syntax.quota import MAX_PROBLEMS
 from promptls.syntax.tag_parser import parse_tag
-from promptls.syntax.tree import Block, History, RoleMarker, Text, Variable, path_to
+from promptls.syntax.tree import Block, History, RoleMarker, Text, Variable
+from promptls.syntax.walking import path_to
 
 _WITH_SQUARE_INDEX = lazy_regex(
     r"\{\{[ \t]*+([\w-]++)(?:\.[\w-]++)*+(?:\.?\[[0-9]++\](?:\.[\w-]++)*+)++[ \t]*+\}\}"

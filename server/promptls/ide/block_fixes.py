@@ -14,7 +14,8 @@ from promptls.language.template.scope import Standing
 from promptls.language.variables import Origin
 from promptls.syntax.document import Placement
 from promptls.syntax.text import Edit
-from promptls.syntax.tree import BlockClose, BlockElse, BlockOpen, Branching, Variable, walk
+from promptls.syntax.tree import BlockClose, BlockElse, BlockOpen, Branching, Variable
+from promptls.syntax.walking import walk
 
 
 def block_fixes(analysis: Analysis, placed: PlacedProblem) -> Iterator[Action]:

@@ -14,7 +14,8 @@ from promptls.language.template.scope import ALL_INPUTS, TOP, Scope, is_local, r
 from promptls.syntax import grammar
 from promptls.syntax.tag_parser import parse_tag
 from promptls.syntax.text import Position
-from promptls.syntax.tree import BlockClose, BlockElse, BlockOpen, Node, Tag, Variable, path_to, walk
+from promptls.syntax.tree import BlockClose, BlockElse, BlockOpen, Node, Tag, Variable
+from promptls.syntax.walking import path_to, walk
 
 BlockTag = BlockOpen | BlockElse | BlockClose
 _HIDES_TAGS = rf"{grammar.pattern('COMMENT')}|\{{\{{~?!(?s:--.*?--~?|.*?)(?:\}}\}}|\Z)"

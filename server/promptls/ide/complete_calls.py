@@ -17,6 +17,7 @@ from promptls.language.types.phrases import json_text
 from promptls.language.types.signature import Function, name_as_written
 from promptls.syntax import grammar, tree
 from promptls.syntax.literals import between_quotes, name_in
+from promptls.syntax.walking import path_to
 
 _BEING_TYPED = re.compile(
     rf"(?:(?P<sigil>{grammar.pattern('SIGIL')})(?P<name>[A-Za-z0-9_.-]*)|[$#&]|@\w*|[\w.-]*)\Z"
@@ -67,7 +68,7 @@ def place_at(cursor: Cursor, offset: int, settings: Settings, at_sigil: bool = F
 def placeholder_at(cursor: Cursor, settings: Settings) -> tree.Literal | None:
     """A parameter's name at the cursor, which accepting a function left as that argument."""
     for offset in cursor.offset, cursor.offset - 1:
-        *_, call, node = [None, *tree.path_to(cursor.root, offset)]
+        *_, call, node = [None, *path_to(cursor.root, offset)]
         if isinstance(call, tree.Call) and isinstance(node, tree.Literal):
             function = settings.functions.get(call.name)
             parameter = function and not function.is_tool and function.parameter_at(call.children.index(node))
@@ -159,7 +160,7 @@ def _completion(cursor: Cursor, item: Item, start: int, end: int, quote: str = "
 
 def _can_start_call(cursor: Cursor, offset: int) -> bool:
     before = cursor.text[max(offset - _LONGEST_NAME, 0) : offset]
-    node = tree.path_to(cursor.root, offset)[-1]
+    node = path_to(cursor.root, offset)[-1]
     is_escaped = (len(before) - len(before.rstrip("\\"))) % 2 == 1
     if is_escaped or (isinstance(node, tree.Text) and node.is_code):
         return False

@@ -15,7 +15,8 @@ from promptls.language.template.scope import Scope
 from promptls.language.types.shapes import Kind
 from promptls.language.variables import history_in
 from promptls.syntax import grammar
-from promptls.syntax.tree import Text, Variable, path_to
+from promptls.syntax.tree import Text, Variable
+from promptls.syntax.walking import path_to
 
 _BEING_TYPED = re.compile(
     r"""(?<!\\)\{\{~?(?P<all>[ \t]*(?:"""

@@ -15,7 +15,8 @@ from promptls.language.types.phrases import json_text, listed_values
 from promptls.language.types.shapes import ANY, Json, Kind
 from promptls.syntax import grammar
 from promptls.syntax.tag_parser import OPTIONS
-from promptls.syntax.tree import Variable, walk
+from promptls.syntax.tree import Variable
+from promptls.syntax.walking import walk
 
 _BLOCKS = {
     "each": "repeat for each item",

@@ -18,7 +18,8 @@ from promptls.language.types.shapes import ANY
 from promptls.language.variables import Axis, ListedValues, Origin
 from promptls.syntax import grammar
 from promptls.syntax.text import Range
-from promptls.syntax.tree import Literal, Variable, path_to
+from promptls.syntax.tree import Literal, Variable
+from promptls.syntax.walking import path_to
 
 _PATH = rf"(?:{grammar.pattern('NAME_CHARACTER')}|[.@/]|(?<=\.)\[[^\[\]{{}}|\n]+\])*"
 _BEING_TYPED = re.compile(rf"(?<!\\)(?:\\\\)*(?P<open>\{{\{{~?[ \t]*)(?!/)(?P<name>{_PATH})\Z")

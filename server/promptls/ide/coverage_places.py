@@ -9,7 +9,8 @@ from promptls.language.files import File
 from promptls.rewriting.relocating import Anchor, likeliest_prompt, relocated
 from promptls.syntax.document import PromptSpan
 from promptls.syntax.text import Position, Range, Source
-from promptls.syntax.tree import FragmentUse, walk
+from promptls.syntax.tree import FragmentUse
+from promptls.syntax.walking import walk
 
 
 class MeasuredUnit(NamedTuple):

@@ -15,7 +15,8 @@ from promptls.syntax.parser import parse_lines
 from promptls.syntax.scanner import LineKind
 from promptls.syntax.tag_parser import is_note
 from promptls.syntax.text import Position
-from promptls.syntax.tree import BrokenCall, Call, CallLexeme, Lexeme, Node, Note, Text, path_to
+from promptls.syntax.tree import BrokenCall, Call, CallLexeme, Lexeme, Node, Note, Text
+from promptls.syntax.walking import path_to
 
 _SECTIONS = {
     key: re.compile(rf"^{key}:(.*(?:\n+[ \t-].*)*)", re.MULTILINE) for key in ("answer", "checks", "score")

@@ -19,7 +19,8 @@ from promptls.language.tables.table import TableValues
 from promptls.syntax import grammar
 from promptls.syntax.document import Placement
 from promptls.syntax.text import Position, Range, line_range
-from promptls.syntax.tree import FragmentUse, Helper, Literal, walk
+from promptls.syntax.tree import FragmentUse, Helper, Literal
+from promptls.syntax.walking import walk
 from promptls.workspace.project_files import MAX_INCLUDERS, UNREADABLE, surroundings_of
 from promptls.workspace.reader import ProjectReader
 

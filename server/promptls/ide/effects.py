@@ -13,7 +13,8 @@ from promptls.ide.markup import Page, Verbatim
 from promptls.language.config.sampling import DOTPROMPT_NAMES, SAMPLING_KEYS
 from promptls.syntax.document import Placement, PromptSpan
 from promptls.syntax.text import Position, Range
-from promptls.syntax.tree import Group, walk
+from promptls.syntax.tree import Group
+from promptls.syntax.walking import walk
 
 
 class Effect(NamedTuple):

@@ -16,7 +16,8 @@ from promptls.syntax.dialect import patterns_for
 from promptls.syntax.document import PromptSpan
 from promptls.syntax.scanner import LineKind
 from promptls.syntax.text import BYTE_ORDER_MARK, Edit, Position
-from promptls.syntax.tree import Group, count_variants, path_to
+from promptls.syntax.tree import Group, count_variants
+from promptls.syntax.walking import path_to
 
 MAX_VARIANTS = 1000
 SAMPLE_SIZE = 100

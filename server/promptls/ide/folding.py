@@ -10,7 +10,8 @@ from promptls.ide.template_blocks import TemplateBlock, blocks_in
 from promptls.syntax.document import Placement
 from promptls.syntax.scanner import LineKind
 from promptls.syntax.tag_parser import is_note
-from promptls.syntax.tree import Group, walk
+from promptls.syntax.tree import Group
+from promptls.syntax.walking import walk
 
 
 class Fold(NamedTuple):

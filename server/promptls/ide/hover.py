@@ -27,6 +27,7 @@ from promptls.language.template.scope import reference_of
 from promptls.syntax import tree
 from promptls.syntax.text import Position, Range
 from promptls.syntax.tree import AnyTag, Bracketed, BrokenCall, Call, Group, Node, Text, Variable
+from promptls.syntax.walking import walk
 
 Span = tuple[int, int]
 _PROSE_WINDOW = 2000  # characters read on either side of the cursor
@@ -101,7 +102,7 @@ def _step_at(bound: BoundCursor, settings: Settings) -> PathStep | None:
 
 def _fixed_texts(node: Node, settings: Settings) -> Iterator[Text | None]:
     """A node as text, with None for each part that varies."""
-    for descendant in tree.walk([node]) if isinstance(node, Bracketed) else [node]:
+    for descendant in walk([node]) if isinstance(node, Bracketed) else [node]:
         if isinstance(descendant, Variable) and not is_known(descendant, settings):
             yield Text(descendant.start, descendant.end, descendant.text)
         elif not isinstance(descendant, Bracketed):

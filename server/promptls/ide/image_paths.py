@@ -19,7 +19,8 @@ from promptls.language.files import NotText
 from promptls.language.template.scope import CONSTANT, reference_of
 from promptls.language.variables import cell_as_json, field_of
 from promptls.syntax.text import line_range
-from promptls.syntax.tree import Helper, Variable, walk
+from promptls.syntax.tree import Helper, Variable
+from promptls.syntax.walking import walk
 from promptls.workspace.analyses import Analyses
 from promptls.workspace.files import real_path
 from promptls.workspace.reader import ProjectReader

@@ -14,7 +14,8 @@ from promptls.language.expansion.evaluation import CallFailed, combinations, wit
 from promptls.language.types.values import show
 from promptls.syntax.sigils import Sigil
 from promptls.syntax.text import Position, Range
-from promptls.syntax.tree import Call, Named, Node, Variable, walk
+from promptls.syntax.tree import Call, Named, Node, Variable
+from promptls.syntax.walking import walk
 
 _MOST_VALUES, _LONGEST_LABEL = 4, 40
 

@@ -9,7 +9,8 @@ from promptls.language.template.scope import CONSTANT, EACH_ITEM, Source, refere
 from promptls.language.template.values import constant_value, plain
 from promptls.language.types.shapes import Kind, kind_of
 from promptls.syntax.document import PromptSpan
-from promptls.syntax.tree import Call, History, Node, Tag, Variable, walk
+from promptls.syntax.tree import Call, History, Node, Tag, Variable
+from promptls.syntax.walking import walk
 
 PRINTED, HISTORY, ARGUMENT = "printed", "messages", "argument"
 

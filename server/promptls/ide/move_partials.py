@@ -20,7 +20,8 @@ from promptls.rewriting.outcomes import Unwritable
 from promptls.syntax import grammar
 from promptls.syntax.document import Placement
 from promptls.syntax.text import Edit, Range
-from promptls.syntax.tree import FragmentUse, walk
+from promptls.syntax.tree import FragmentUse
+from promptls.syntax.walking import walk
 from promptls.workspace.analyses import Analyses
 from promptls.workspace.files import real_path
 

@@ -27,7 +27,8 @@ from promptls.rewriting.outcomes import NewFile, Unwritable
 from promptls.rewriting.promises import tried
 from promptls.syntax.document import Placement
 from promptls.syntax.text import Edit, Position, apply_edits
-from promptls.syntax.tree import Tag, Text, Variable, walk
+from promptls.syntax.tree import Tag, Text, Variable
+from promptls.syntax.walking import walk
 from promptls.workspace.analyses import analysis_with
 
 _COSTLY_CHARACTERS = 5000

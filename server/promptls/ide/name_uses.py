@@ -18,6 +18,7 @@ from promptls.syntax.dialect import any_opener
 from promptls.syntax.document import Placement
 from promptls.syntax.literals import variable_from
 from promptls.syntax.text import Position, Range
+from promptls.syntax.walking import walk
 
 
 class Name(NamedTuple):
@@ -53,7 +54,7 @@ class UseFinder:
         """With the item names that its tags declare."""
         bound, placement = bind(self._analysis, cursor), cursor.placement
         syntax = bound.syntax_by_start()
-        for node in tree.walk([cursor.root]):
+        for node in walk([cursor.root]):
             match node:
                 case tree.Variable():
                     if isinstance(read := syntax.get(node.start), tree.Variable):

@@ -15,7 +15,8 @@ from promptls.ide.path_fixes import path_fixes
 from promptls.rewriting.front_matter_edits import remove_entry, set_entry
 from promptls.syntax.scanner import LineKind
 from promptls.syntax.text import Edit, Position, Range
-from promptls.syntax.tree import Group, walk
+from promptls.syntax.tree import Group
+from promptls.syntax.walking import walk
 
 _MOST_FINDINGS = 20  # a selection can hold thousands, and no menu can
 

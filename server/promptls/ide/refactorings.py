@@ -31,7 +31,8 @@ from promptls.syntax.document import PromptSpan
 from promptls.syntax.scanner import LineKind
 from promptls.syntax.sigils import Sigil
 from promptls.syntax.text import Edit, Position, Range
-from promptls.syntax.tree import Call, Group, Literal, Text, walk
+from promptls.syntax.tree import Call, Group, Literal, Text
+from promptls.syntax.walking import walk
 
 
 def refactorings(analysis: Analysis, span: Range) -> Iterator[Action]:

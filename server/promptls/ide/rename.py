@@ -25,7 +25,8 @@ from promptls.syntax import grammar
 from promptls.syntax.problem import quote
 from promptls.syntax.sigils import Sigil
 from promptls.syntax.text import Edit, apply_edits
-from promptls.syntax.tree import Text, walk
+from promptls.syntax.tree import Text
+from promptls.syntax.walking import walk
 from promptls.workspace.analyses import Analyses
 from promptls.workspace.files import real_path
 

@@ -15,7 +15,8 @@ from promptls.language.template.scope import Source, reference_of
 from promptls.language.variables import Origin
 from promptls.rewriting.outcomes import Unwritable
 from promptls.syntax.problem import quote
-from promptls.syntax.tree import Branching, Node, Variable, walk
+from promptls.syntax.tree import Branching, Node, Variable
+from promptls.syntax.walking import walk
 
 
 def check_not_in_a_file(name: Name, settings: Settings) -> None:

@@ -15,6 +15,7 @@ from promptls.syntax.document import Placement
 from promptls.syntax.scanner import LineKind
 from promptls.syntax.tag_parser import is_note
 from promptls.syntax.text import Position
+from promptls.syntax.walking import walk
 
 _BY_TERMINAL = {
     "INTEGER": "number",
@@ -112,7 +113,7 @@ def _syntax_spans(root: tree.Node, syntax: Syntax, settings: Settings) -> Iterat
             case tree.BlockOpen() | tree.BlockElse() | tree.BlockClose() | tree.FragmentUse():
                 yield from _tag_spans(node, is_variable) if node.start in syntax else as_text
             case tree.Helper():
-                paths = (inner for inner in tree.walk(node.children) if isinstance(inner, tree.Variable))
+                paths = (inner for inner in walk(node.children) if isinstance(inner, tree.Variable))
                 is_syntax = node.start in syntax and all(map(is_variable, paths))
                 yield from _tag_spans(node, is_variable) if is_syntax else as_text
             case tree.QuotedWithVariables():
@@ -147,7 +148,7 @@ def _syntax_spans(root: tree.Node, syntax: Syntax, settings: Settings) -> Iterat
 
 def _tag_spans(tag: tree.AnyTag, is_variable: Callable[[tree.Node], bool]) -> Iterator[Span]:
     inner: list[Span] = []
-    for node in tree.walk(tag.children):
+    for node in walk(tag.children):
         if isinstance(node, tree.Named):
             inner.append((*node.name_span, "property"))
         elif isinstance(node, tree.Literal):

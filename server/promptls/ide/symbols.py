@@ -14,7 +14,8 @@ from promptls.language.types.phrases import type_text
 from promptls.language.types.tools import WRAPPERS
 from promptls.syntax.document import Placement, PromptSpan
 from promptls.syntax.text import Position, Range, line_range
-from promptls.syntax.tree import RoleMarker, walk
+from promptls.syntax.tree import RoleMarker
+from promptls.syntax.walking import walk
 
 NameKind = Literal["variable", "function", "fragment"]
 # The keys that declare names.

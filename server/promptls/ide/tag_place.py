@@ -11,7 +11,8 @@ from promptls.ide.cursor import Cursor
 from promptls.language.template.scope import Scope
 from promptls.syntax import grammar
 from promptls.syntax.tag_parser import Token, is_note, read_tokens
-from promptls.syntax.tree import Lexeme, Note, path_to
+from promptls.syntax.tree import Lexeme, Note
+from promptls.syntax.walking import path_to
 
 _LONGEST_TAG, _MOST_LINES_AHEAD = 400, 20_000
 _OPEN_TAG = re.compile(r"(?<!\\)(?:\\\\)*(?P<open>\{\{~?)(?!\{)(?:(?!\{\{|\}\}).)*\Z")

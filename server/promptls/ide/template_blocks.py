@@ -9,7 +9,8 @@ from promptls.ide.bound import TAG_START, bind
 from promptls.ide.cursor import cursor_at
 from promptls.syntax.document import PromptSpan
 from promptls.syntax.text import Position, Range
-from promptls.syntax.tree import BlockClose, BlockElse, BlockOpen, walk
+from promptls.syntax.tree import BlockClose, BlockElse, BlockOpen
+from promptls.syntax.walking import walk
 
 _MAY_HOLD_A_TAG = re.compile(TAG_START)
 

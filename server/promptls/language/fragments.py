@@ -9,7 +9,8 @@ from promptls.syntax.dialect import Dialect
 from promptls.syntax.document import Document, PromptSpan
 from promptls.syntax.tag_parser import fragment_names_in
 from promptls.syntax.text import Source, trim
-from promptls.syntax.tree import FragmentUse, Text, walk
+from promptls.syntax.tree import FragmentUse, Text
+from promptls.syntax.walking import walk
 
 MAX_INCLUDE_DEPTH = 16
 MAX_INCLUDED_CHARACTERS = 32_000_000

@@ -15,7 +15,8 @@ from promptls.language.template.filling import Filling, NoValue
 from promptls.language.template.scope import ALL_INPUTS
 from promptls.language.template.template import Template
 from promptls.language.variables import Origin
-from promptls.syntax.tree import Tag, Variable, walk
+from promptls.syntax.tree import Tag, Variable
+from promptls.syntax.walking import walk
 
 
 class Fillable:

@@ -15,7 +15,8 @@ from promptls.language.tool_values import value_for
 from promptls.language.types.shapes import Type
 from promptls.language.variables import Origin, argument_text, argument_value, field_of, history_in
 from promptls.rewriting.paths import is_url
-from promptls.syntax.tree import Call, Helper, History, Literal, Node, Tag, Variable, walk
+from promptls.syntax.tree import Call, Helper, History, Literal, Node, Tag, Variable
+from promptls.syntax.walking import walk
 
 
 class ValueUse(NamedTuple):

@@ -24,8 +24,8 @@ from promptls.syntax.tree import (
     Tag,
     Text,
     Variable,
-    walk,
 )
+from promptls.syntax.walking import walk
 
 _TAG = re.compile(r"\{\{[^{}]*\}\}")
 

@@ -14,7 +14,8 @@ from promptls.rewriting.unit_marks import Mark, Marker
 from promptls.syntax.document import Document, Placement, PromptSpan
 from promptls.syntax.scanner import LineKind
 from promptls.syntax.text import Range, Source, trim
-from promptls.syntax.tree import FragmentUse, Group, Node, walk
+from promptls.syntax.tree import FragmentUse, Group, Node
+from promptls.syntax.walking import walk
 
 
 class Unit(NamedTuple):

@@ -69,9 +69,8 @@ def _run_with_outcomes(
         letters[wording_places[wording]][case_places[case]] += _letter_of(verdict)
     means = zip(cells.wording.tolist(), cells.case.tolist(), cells.share.tolist(), strict=True)
     for wording, case, mean in means if cells.is_graded else ():
-        letters[wording_places[wording]][case_places[case]] += f"{SCORE_SIGN}{mean:.4f}".rstrip("0").rstrip(
-            "."
-        )
+        score = f"{mean:.4f}".rstrip("0").rstrip(".")
+        letters[wording_places[wording]][case_places[case]] += SCORE_SIGN + score
     outcomes = {
         wording: " ".join(f"{case}{repeats}" for case, repeats in by_case.items())
         for wording, by_case in letters.items()

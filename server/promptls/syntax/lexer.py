@@ -26,8 +26,8 @@ from promptls.syntax.tree import (
     Tag,
     Text,
     Variable,
-    walk,
 )
+from promptls.syntax.walking import walk
 
 _MARKS = f"{MAX_MARKS_ON_A_LINE:,} brackets, bars, arguments, commas and other marks"
 # Braces that hold no plain variable. Most files have none, and need not wait for those terminals to compile.

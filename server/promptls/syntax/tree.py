@@ -7,9 +7,8 @@ stands for when it is fed to the parser.
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import prod
 from typing import ClassVar, TypeAlias
@@ -378,30 +377,3 @@ def count_variants(groups: Sequence[Group]) -> int:
         return prod([group.firsts[-1] for group in groups])
     # Powers keep this quick for many thousands of groups.
     return prod(count**times for count, times in Counter(group.firsts[-1] for group in groups).items())
-
-
-def walk(nodes: Iterable[Node]) -> Iterator[Node]:
-    """The nodes and all below them, in source order."""
-    pending = [iter(nodes)]
-    while pending:
-        for node in pending[-1]:
-            yield node
-            if node.children:
-                pending.append(iter(node.children))
-                break
-        else:
-            pending.pop()
-
-
-def path_to(root: Node, offset: int) -> list[Node]:
-    """The nodes that hold the character at an offset, outermost first."""
-    path = [root]
-    while child := _child_at(path[-1], offset):
-        path.append(child)
-    return path
-
-
-def _child_at(node: Node, offset: int) -> Node | None:
-    children = node.written if isinstance(node, Group) else node.children
-    index = bisect_right(children, offset, key=lambda each: each.start) - 1
-    return children[index] if index >= 0 and offset < children[index].end else None

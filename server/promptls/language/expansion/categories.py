@@ -13,15 +13,8 @@ from promptls.syntax.call_parser import parse_list
 from promptls.syntax.lazy_regex import lazy_regex
 from promptls.syntax.literals import spelled_value
 from promptls.syntax.sigils import Sigil
-from promptls.syntax.tree import (
-    Call,
-    ListArgument,
-    Literal,
-    Node,
-    Placeholder,
-    walk,
-    without_name,
-)
+from promptls.syntax.tree import Call, ListArgument, Literal, Node, Placeholder, without_name
+from promptls.syntax.walking import walk
 
 BY_SIGIL = {Sigil.EXECUTE: "execute", Sigil.PLACEHOLDER: "placeholder", Sigil.REPRESENT: "represent"}
 _POSITIONS = ("param_one", "param_two", "param_three", "param_four", "param_five")

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from math import prod
 
 from promptls.language.variables import Axis
-from promptls.syntax.tree import Group, Node, Variable, walk
+from promptls.syntax.tree import Group, Node, Variable
+from promptls.syntax.walking import walk
 
 Picks = dict[Group, int]  # the index of the chosen alternative, for each group that is reached
 

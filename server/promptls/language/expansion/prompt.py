@@ -47,8 +47,8 @@ from promptls.syntax.tree import (
     Text,
     Variable,
     count_variants,
-    walk,
 )
+from promptls.syntax.walking import walk
 
 _MOST_NODES_KEPT = 200_000  # in compiled templates, for the next case
 # One batch of texts holds at most this many variants, and about this many characters.

@@ -53,8 +53,8 @@ from promptls.syntax.tree import (
     Tag,
     Text,
     Variable,
-    walk,
 )
+from promptls.syntax.walking import walk
 
 # Gives what stands for a bound use, whose fragment is read in that scope.
 Include = Callable[[FragmentUse, Scope], Node]

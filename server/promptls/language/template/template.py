@@ -25,7 +25,8 @@ from promptls.language.template.pieces import Piece, segments_of
 from promptls.language.template.scope import ALL_INPUTS, POSITIONS
 from promptls.language.template.values import MISSING, TESTS, looped_over, plain, positions_in
 from promptls.syntax.problem import quote
-from promptls.syntax.tree import BlockElse, BlockOpen, Call, Helper, Node, RoleMarker, Variable, walk
+from promptls.syntax.tree import BlockElse, BlockOpen, Call, Helper, Node, RoleMarker, Variable
+from promptls.syntax.walking import walk
 
 _FEWEST_ROUNDS_AT_ONCE = 4  # fewer are quicker one by one
 # Fills a branch if it holds, and says whether it did.

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from promptls.analysis.file import Analysis
 from promptls.runner.coverage.outcome import CoverageOutcome, CoveredUnit
 from promptls.syntax.text import Source
-from promptls.syntax.tree import Included, walk
+from promptls.syntax.tree import Included
+from promptls.syntax.walking import walk
 
 
 class SourceRow(NamedTuple):

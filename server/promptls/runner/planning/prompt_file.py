@@ -24,7 +24,8 @@ from promptls.replies.right_calls import right_calls
 from promptls.runner.models.model import RunError
 from promptls.runner.results.format_1 import OldName
 from promptls.runner.results.names import RequestName, digest, messages_digest
-from promptls.syntax.tree import Alternative, walk
+from promptls.syntax.tree import Alternative
+from promptls.syntax.walking import walk
 from promptls.workspace.bounds import within_bounds
 
 MAX_REQUESTS = 100_000

@@ -15,7 +15,8 @@ from promptls.runner.reports.cells import Cells
 from promptls.runner.reports.labels import distinct_labels, row_label
 from promptls.runner.statistics.paired import Difference, Indexes
 from promptls.runner.statistics.rates import Rate
-from promptls.syntax.tree import Group, walk
+from promptls.syntax.tree import Group
+from promptls.syntax.walking import walk
 
 LONGEST_LABEL, _LONGEST_TINY_LABEL = 44, 20
 
