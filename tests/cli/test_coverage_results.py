@@ -102,7 +102,7 @@ def test_an_interruption_leaves_a_record(cli, monkeypatch):
         if not next(replies):
             raise KeyboardInterrupt
 
-    monkeypatch.setattr("promptls.cli.sending.Progress.replied", replied)
+    monkeypatch.setattr("promptls.cli.sending.ProgressBar.replied", replied)
     assert cli("coverage a.prompt --concurrency 1")[0] == 130
     assert (recorded().ended, recorded().passing, recorded().count_of("unneeded")) == ("stopped", 2, 0)
 
@@ -115,7 +115,7 @@ def test_a_stopped_run_replaces_a_finished_one_only_after_an_edit(cli, shop, mon
         """Once the whole prompt has its replies, so that there is a record."""
         assert cli(f"run a.prompt {flags}")[0] == 0
         with monkeypatch.context() as patch:
-            patch.setattr("promptls.cli.sending.Progress.replied", interrupt)
+            patch.setattr("promptls.cli.sending.ProgressBar.replied", interrupt)
             assert cli(f"coverage a.prompt --concurrency 1 {flags}")[0] == 130
         assert read_stored([RESULTS]).about.coverage_records[-1]["ended"] == "stopped"
 

@@ -25,7 +25,7 @@ def test_the_harmful_and_unneeded_go_and_their_effects_are_told_apart(cli, shop)
     kept = [LINES[place] for place in (1, 2, 3, 5, 6)]
     assert (code, out) == (0, "\n".join(["---", HEADER, "---", *kept, "{{question}}\n"]))
     assert re.search(r"It saves about \d+ of \d+ tokens", errors) and "none breaks" in errors
-    assert re.search(r"same cases: \+25.0 points.*\n.*harmful units: \+25.0.*\n.*the rest: \+0.0", errors)
+    assert re.search(r"same cases: \+25 points.*\n.*harmful units: \+25.*\n.*the rest: 0 ", errors)
 
 
 SHAPES = {

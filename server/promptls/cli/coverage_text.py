@@ -14,6 +14,7 @@ from promptls.runner.coverage.outcome import (
     TrimOutcome,
 )
 from promptls.runner.reports.labels import cut
+from promptls.runner.reports.tables import signed
 
 _LONGEST_TEXT, _MOST_CASES_SHOWN = 70, 5
 
@@ -107,8 +108,8 @@ def _broken(evidence: CaseEvidence) -> str:
 
 
 def _change(change: PairedChange) -> str:
-    interval = " (95%: {:+.1f} to {:+.1f})".format(*change.interval) if change.interval else ""
-    return f"{change.points:+.1f} points{interval}"
+    ends = " to ".join(signed(end / 100) for end in change.interval or ())
+    return f"{signed(change.points / 100)} points" + (f" (95% interval {ends})" if ends else "")
 
 
 def _listed(cases: Sequence[NamedCase], most: int | None = _MOST_CASES_SHOWN) -> Iterator[str]:
