@@ -41,4 +41,4 @@ $(VENV)/installed-%: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[$*]'
 	@touch $@
 
-include benchmarks/rules.mk editors/nvim/rules.mk editors/vscode/rules.mk fuzz/rules.mk tests/dotprompt/rules.mk
+include benchmarks/rules.mk editors/nvim/rules.mk editors/vscode/rules.mk fuzz/rules.mk tests/dotprompt/rules.mk tests/mutation/rules.mk
