@@ -9,9 +9,9 @@ class Area(NamedTuple):
 
 
 AREAS = {
-    "statistics": Area("runner/statistics", ["tests/statistics"]),
-    "gate": Area("runner/gates", ["tests/gates"]),
-    "scoring": Area("runner/scoring", ["tests/scoring"]),
+    "statistics": Area("runner/statistics", ["tests/runner/statistics"]),
+    "gate": Area("runner/gates", ["tests/runner/gates"]),
+    "scoring": Area("runner/scoring", ["tests/runner/scoring"]),
     "template": Area(
         "language/template",
         [

@@ -276,3 +276,16 @@ def test_a_written_number_reads_back(whole, cents, frame):
     assert extract(frame.format(f"{whole:,}.{cents:02}"), "float").value == float(
         Fraction(f"{whole}.{cents:02}")
     )
+
+
+@pytest.mark.parametrize(
+    ("reply", "value"),
+    [
+        ("So she pays for **12** apples, and the box is 3 feet long.", 12),
+        ("So after **4** days she has 12 apples.", 4),
+        ("So after 4 days she has 12 apples.", 12),
+    ],
+)
+def test_among_the_numbers_of_a_conclusion_bold_counts_most(reply, value):
+    found = extract(f"She starts with 5 boxes. {reply}", "int")
+    assert (found.value, found.rule) == (value, "conclusion")

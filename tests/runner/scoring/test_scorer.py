@@ -56,6 +56,7 @@ def verdict_on(reply, header, body="Go", variant=1, tolerance=None, **judge):
         ("answer: {a: [1, 2]}", '{"a": [2, 1]}', "wrong"),
         ("answer: {a: [1, 2]}\nordered: false", '{"a": [2, 1]}', "passed"),
         ("expect: {one_of: [Hot, Cold]}\nanswer: hot", "It is HOT", "passed"),
+        ("expect: {one_of: [x, null]}\ncases: [{a: null}]\nanswer: '{{a}}'", "null", "passed"),
         ("expect: int\nchecks: [{equals_any: [1, 2]}]", "So 2", "passed"),
         ("expect: int\nchecks: [{equals_any: [1, 2]}]", "So 3", "wrong"),
         ("expect: int\nchecks: [{equals_any: [1, 2]}]", "Hm", "no answer"),

@@ -47,7 +47,9 @@ class Labelling:
         expect, answer = settings.expect, settings.answer
         # For calls, an empty answer says that none is right.
         self._needs_label = bool(answer) and not (expect and expect.is_call)
-        self._takes_null = bool(expect and (expect.name in ("json", SCHEMA) or None in expect.labels))
+        # Under `one_of`, YAML's `null` is a label that is spelled so.
+        has_null_label = expect and any(label in (None, "null") for label in expect.labels)
+        self._takes_null = bool(expect and (expect.name in ("json", SCHEMA) or has_null_label))
         read = prompt.criteria.names_in(answer) if answer else set()
         sent = {variable.name for variable, _ in prompt.variables()}
         self._columns = [settings.variables[name] for name in read - sent if name in settings.variables]
