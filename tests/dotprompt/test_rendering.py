@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 import promptls
 from tests.dotprompt.reference import trimmed
 from tests.dotprompt.templates import INPUT, MATRIX_OFF, Writer
+from tests.test_cases import cases
 
 
 @settings(max_examples=100, phases=[Phase.generate])
@@ -29,3 +30,9 @@ def test_a_row_of_cases_gives_the_messages_that_load_gives(tmp_path_factory, ran
     note(f"{source}\n{writer.partials}\n{values}")
     prompt = promptls.load(writer.save(tmp_path_factory.mktemp("case"), source, values))
     assert [variant.messages for variant in prompt.variants()] == [prompt.messages(**values)]
+
+
+@cases("whitespace", named_by="body")
+def test_the_cases_of_whitespace_are_the_references(reference, case):
+    [message] = reference.messages(case["body"], {"yes": True, "no": False})
+    assert message["content"] == case["text"]

@@ -16,6 +16,7 @@ AREAS = {
         "language/template",
         [
             "tests/analysis/test_tags.py",
+            "tests/language/template",
             "tests/language/test_loop_columns.py",
             "tests/language/test_templates.py",
             "tests/test_cases.py::test_templates",

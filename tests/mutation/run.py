@@ -5,7 +5,6 @@ import contextlib
 import json
 import os
 import resource
-import shutil
 import subprocess
 import sys
 from collections import Counter
@@ -18,6 +17,9 @@ ROOT = Path(__file__).absolute().parents[2]
 LEAST_SHARE = 0.9
 _MOST_MEMORY = 4 << 30  # a mutant may fill a list for ever
 _ENVIRONMENT = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+_PYTEST_SETTINGS = """[tool.pytest.ini_options]
+addopts = "--import-mode=importlib --tb=line --assert=plain -p no:cacheprovider -p tests.mutation.plugin"
+"""
 
 
 def main():
@@ -58,28 +60,34 @@ def summary(name, fates, total):
 def _staged(name):
     """A project for mutmut, which finds a package only under `src`, and reads its settings from there."""
     area, stage = AREAS[name], ROOT / "build/mutation" / name
-    shutil.rmtree(stage, ignore_errors=True)
-    stage.mkdir(parents=True)
+    stage.mkdir(parents=True, exist_ok=True)
+    _clear(stage / "mutants", area.folder)
     beside = ["benchmarks", "grammar", "tests"]
     for link, target in ("src", "server"), *zip(beside, beside, strict=True):
+        (stage / link).unlink(missing_ok=True)
         (stage / link).symlink_to(ROOT / target)
     settings = {
         "source_paths": ["src"],
         "only_mutate": [f"src/promptls/{area.folder}/*"],
         "also_copy": beside,
         "pytest_add_cli_args_test_selection": area.tests,
-        "pytest_add_cli_args": [
-            *("--import-mode=importlib", "--tb=line", "--assert=plain"),
-            *("-p", "no:cacheprovider", "-p", "tests.mutation.plugin"),
-        ],
         "timeout_constant": 2,
         "timeout_multiplier": 4,
         "track_dependencies": False,
         "use_git_change_detection": False,
     }
     lines = [f"{key} = {json.dumps(value)}\n" for key, value in settings.items()]
-    (stage / "pyproject.toml").write_text("".join(["[tool.mutmut]\n", *lines]))
+    (stage / "pyproject.toml").write_text("".join(["[tool.mutmut]\n", *lines, _PYTEST_SETTINGS]))
     return stage
+
+
+def _clear(mutants, folder):
+    """Only the mutated files stay. They are slow to make, and mutmut renews those whose source is newer."""
+    mutated = mutants / "src/promptls" / folder
+    sources = {path.stem for path in (ROOT / "server/promptls" / folder).glob("*.py")}
+    for path in list(mutants.rglob("*")):
+        if path.is_file() and not (path.parent == mutated and path.name.partition(".")[0] in sources):
+            path.unlink()
 
 
 def _generated(jobs):

@@ -35,10 +35,14 @@ def report(model="m", server="", winner=None, first=0, column="n", **wordings):
     verdicts, setup = [], Setup(digest([model, server]), digest(""))
     for place, (text, marks) in enumerate(wordings.items()):
         for case, mark in enumerate(marks):
-            name = RequestName(Key(digest([text, first + case], 20), setup, 1), 1, case * len(wordings) + place + 1)
+            name = RequestName(
+                Key(digest([text, first + case], 20), setup, 1), 1, case * len(wordings) + place + 1
+            )
             grade = int(mark) / 4 if mark.isdigit() else None
             if mark != ".":
-                verdicts.append(Verdict(name, Reply("ok"), OUTCOMES.get(mark, "passed"), None, reason=text, grade=grade))
+                verdicts.append(
+                    Verdict(name, Reply("ok"), OUTCOMES.get(mark, "passed"), None, reason=text, grade=grade)
+                )
     held_back = [verdict for verdict in verdicts if verdict.reason == winner]
     searched = Searched(list(wordings).index(winner), held_back) if winner else None
     return Report(space, model, verdicts, [], searched)
@@ -88,7 +92,11 @@ def results(tmp_path):
         ({"a": "31ff1"}, "1/4", None),
         ({"a": "31ff1"}, "0.3", "The mean score, 25.00%, is under 30.00%"),
         ({"a": "f" * 10, "b": "f" + "p" * 9, "winner": "b"}, "0.9", None),
-        ({"a": "p" * 10, "b": "f" + "p" * 9, "winner": "b"}, "0.95", "The pass rate, 90.00%, is under 95.00%"),
+        (
+            {"a": "p" * 10, "b": "f" + "p" * 9, "winner": "b"},
+            "0.95",
+            "The pass rate, 90.00%, is under 95.00%",
+        ),
     ],
 )
 def test_a_least_rate(made, least, shortfall):
@@ -96,7 +104,7 @@ def test_a_least_rate(made, least, shortfall):
 
 
 def test_a_least_rate_needs_replies_to_judge():
-    with pytest.raises(RunError, match="needs 10 held-back cases .* it has 9"):
+    with pytest.raises(RunError, match=r"needs 10 held-back cases .* it has 9"):
         shortfall_of(report(a="p" * 9, b="f", winner="a"), Fraction(0))
     with pytest.raises(RunError, match="no reply was scored for m"):
         shortfall_of(report(a="eu"), Fraction(0))
@@ -161,7 +169,9 @@ def test_broken_cases_come_worst_first_each_with_its_worst_reply(results):
 
 def test_of_a_search_only_the_winners_reply_explains_a_broken_case(results):
     results.recorded(report(a="pp", b="pp", c="pp", winner="b"))
-    assert [case.reason for case in results.drop(report(a="ff", b="fp", c="ff", winner="b")).broken] == ["wrong: b"]
+    assert [case.reason for case in results.drop(report(a="ff", b="fp", c="ff", winner="b")).broken] == [
+        "wrong: b"
+    ]
 
 
 def test_a_record_is_outdated_by_later_replies_of_its_model_until_the_next(results):

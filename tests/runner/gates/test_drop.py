@@ -28,7 +28,10 @@ def cases(count):
         (Drop([Pairs("", {0: (0, 0)})], [], 0, True), []),
         (Drop([pairs(1, 0, are_scores=True)], [], 0, True), ["The mean score fell by half or more."]),
         (Drop([pairs(2, 98)], cases(2), 0, True, 2), []),
-        (Drop([pairs(1, 99)], cases(1), 0, True, 0), ["More cases broke than the 0 that --max-broken allows."]),
+        (
+            Drop([pairs(1, 99)], cases(1), 0, True, 0),
+            ["More cases broke than the 0 that --max-broken allows."],
+        ),
     ],
 )
 def test_why_a_gate_fails(drop, failures):
@@ -42,7 +45,8 @@ def test_a_case_breaks_if_it_falls_by_more_than_rounding():
 
 def test_a_gate_that_holds_is_one_line():
     assert list(Drop([pairs(0, 1)], [], 0, True).lines()) == [
-        "Against the baseline: 0 points on 1 shared cases (one case settles nothing). That is no significant drop."
+        "Against the baseline: 0 points on 1 shared cases (one case settles nothing). "
+        "That is no significant drop."
     ]
 
 
@@ -73,7 +77,10 @@ def test_a_gate_as_json():
         **worst,
         "dropped": True,
         "reasons": [SIGNIFICANT],
-        "comparisons": [{"over": "all", **worst}, {"over": "some", "change": 0, "interval": None, "cases": 1}],
+        "comparisons": [
+            {"over": "all", **worst},
+            {"over": "some", "change": 0, "interval": None, "cases": 1},
+        ],
         "unpaired": 3,
         "has_record": True,
         "model_changed": False,

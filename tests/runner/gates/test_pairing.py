@@ -11,7 +11,9 @@ WHOLE, SHARED, BEST = "the whole file", "the wordings that both have", "the best
 
 def run(outcomes, cases=None, winner=None, matrix=None, config=()):
     """`outcomes` is by wording, where a name serves as both id and text."""
-    wordings = [RecordedWording(key, key) if isinstance(key, str) else RecordedWording(*key) for key in outcomes]
+    wordings = [
+        RecordedWording(key, key) if isinstance(key, str) else RecordedWording(*key) for key in outcomes
+    ]
     model = ModelRun("m", Setup("", ""), outcomes=dict(enumerate(outcomes.values())), winner=winner)
     cases = cases or [RecordedCase({"n": str(number)}) for number in range(4)]
     return Record(Asked(), matrix or repr(list(outcomes)), [model], wordings, cases, dict(config)), model
@@ -45,7 +47,10 @@ def test_a_sampled_case_is_held_against_the_wordings_that_it_met_both_times():
     new = {"b": "1f 2f", "a": "0p", "c": "0f"}
     met = {0: (1, 1), 1: (0, 0), 2: (0.5, 0)}
     assert rates(run(old), run(new)) == {WHOLE: met}
-    assert rates(run(old), run(new | {"d": "0f"})) == {WHOLE: {0: (0.5, 1 / 3), 1: (0.5, 0), 2: (0.5, 0)}, SHARED: met}
+    assert rates(run(old), run(new | {"d": "0f"})) == {
+        WHOLE: {0: (0.5, 1 / 3), 1: (0.5, 0), 2: (0.5, 0)},
+        SHARED: met,
+    }
     assert rates(run(old, matrix="m"), run({"b": "0f"}, matrix="m"))[WHOLE] == {0: (0, 0)}
 
 
@@ -60,14 +65,19 @@ def test_a_sampled_case_is_held_against_the_wordings_that_it_met_both_times():
 )
 def test_a_wording_is_known_by_its_id_or_by_its_text_and_settings(wording, config, is_shared):
     record, model = run({"a": "0p", "b": "0f"})
-    listed = [RecordedWording("id", "text", {"temperature": 1}), RecordedWording("b", "b", {"temperature": 0})]
+    listed = [
+        RecordedWording("id", "text", {"temperature": 1}),
+        RecordedWording("b", "b", {"temperature": 0}),
+    ]
     old, new = (record._replace(wordings=listed), model), run({wording: "0f"}, config=config)
     assert rates(old, new).get(SHARED) == ({0: (1, 0)} if is_shared else None)
     assert rates(new, old).get(SHARED) == ({0: (0, 1)} if is_shared else None)
 
 
 def test_of_two_searches_only_the_winners_count():
-    assert rates(run({"a": "0f", "b": "0p"}, winner=0), run({"a": "0f", "c": "0p"}, winner=1)) == {WHOLE: {0: (0, 1)}}
+    assert rates(run({"a": "0f", "b": "0p"}, winner=0), run({"a": "0f", "c": "0p"}, winner=1)) == {
+        WHOLE: {0: (0, 1)}
+    }
 
 
 @pytest.mark.parametrize(
@@ -95,7 +105,11 @@ def table(header, *rows):
     ("old", "new", "partners"),
     [
         (table("#a", "x1", "y2"), table("#a", "y1", "z2"), {0: 1}),
-        (table("#a", "x1", "y2", "w3"), table("#a", "y1", "z2", "v3"), {0: 0, 1: 1, 2: 2}),  # too few ids pair
+        (
+            table("#a", "x1", "y2", "w3"),
+            table("#a", "y1", "z2", "v3"),
+            {0: 0, 1: 1, 2: 2},
+        ),  # too few ids pair
         (table("a", "1", "2"), table("a", "2", "1"), {0: 1, 1: 0}),
         (table("a", "1", "2"), table("#a", "x2", "y1"), {0: 1, 1: 0}),
         (table("a", "1", "2"), table("b", "2", "3"), {0: 1}),

@@ -57,7 +57,10 @@ def test_only_the_judges_own_yes_or_no_counts(said, meaning):
         ("yes", (True, "", None)),
         ("no", (False, "the judge says no", None)),
         ("Yes, on\nMonday", (True, "the judge says yes: Yes, on Monday", None)),
-        ('{"reason": "", "explanation": "Vague", "verdict": "no"}', (False, "the judge says no: Vague", None)),
+        (
+            '{"reason": "", "explanation": "Vague", "verdict": "no"}',
+            (False, "the judge says no: Vague", None),
+        ),
         ('{"reason": " ", "verdict": "no"}', (False, "the judge says no", None)),
         ("Maybe", (None, "the judge's verdict is neither yes nor no: Maybe", None)),
     ],

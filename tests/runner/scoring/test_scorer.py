@@ -34,7 +34,9 @@ def verdict_on(reply, header, body="Go", variant=1, tolerance=None, **judge):
     """The judge answers just the questions that are named, about this prompt and reply."""
     reply = Reply("ok", reply) if isinstance(reply, str) else reply
     questions = {Question.about(reply, [Message("user", body)], text, text == "Good"): text for text in judge}
-    said = {messages_digest(question.messages): Reply("ok", judge[text]) for question, text in questions.items()}
+    said = {
+        messages_digest(question.messages): Reply("ok", judge[text]) for question, text in questions.items()
+    }
     verdict = Scorer(file_of(header, body), None, tolerance).verdict(request(variant), reply, said.get)
     assert (verdict.name, verdict.reply) == (request(variant), reply)
     return verdict
@@ -69,14 +71,23 @@ def test_an_outcome(header, reply, outcome):
 
 
 def test_a_tolerance_is_for_floats_alone():
-    outcomes = [verdict_on("101", f"expect: {kind}\nanswer: 100", tolerance=0.1).outcome for kind in ("float", "int")]
+    outcomes = [
+        verdict_on("101", f"expect: {kind}\nanswer: 100", tolerance=0.1).outcome for kind in ("float", "int")
+    ]
     assert outcomes == ["passed", "wrong"]
 
 
 def test_a_verdict_has_the_answer_and_what_was_found_or_why_nothing_was():
-    assert verdict_on(" Rome ", "answer: Paris")[2:5] == ("wrong", "Paris", Extracted("Rome", (1, 5), "whole"))
+    assert verdict_on(" Rome ", "answer: Paris")[2:5] == (
+        "wrong",
+        "Paris",
+        Extracted("Rome", (1, 5), "whole"),
+    )
     assert verdict_on("<think>Paris</think> ", "answer: Paris")[2:6] == (
-        "no answer", "Paris", None, "the reply is only reasoning"
+        "no answer",
+        "Paris",
+        None,
+        "the reply is only reasoning",
     )
     cut = Reply("truncated", "12", "Out of tokens")
     assert verdict_on(cut, "answer: 12")[2:6] == ("truncated", "12", None, "Out of tokens")
@@ -133,14 +144,24 @@ def test_calls(answer, reply, outcome, reason):
 def test_calls_are_found_in_the_text_or_beside_it():
     calls = [{"name": "f", "arguments": {"x": 1}}]
     assert verdict_on("So f(x=1)", TOOL).found == Extracted(calls, (3, 9), "written")
-    assert verdict_on(Reply("ok", tool_calls=[ToolCall("f", '{"x": 1}')]), TOOL).found == Extracted(calls, None, "native")
+    assert verdict_on(Reply("ok", tool_calls=[ToolCall("f", '{"x": 1}')]), TOOL).found == Extracted(
+        calls, None, "native"
+    )
 
 
 @pytest.mark.parametrize(
     ("reply", "kind", "good", "outcome", "reason", "checks", "score"),
     [
         ("a", "yes", "4", "passed", "the judge gives 4 of 5", (True,), 0.75),
-        ("a", "Yes, very", "1", "passed", "the judge says yes: Yes, very; the judge gives 1 of 5", (True,), 0),
+        (
+            "a",
+            "Yes, very",
+            "1",
+            "passed",
+            "the judge says yes: Yes, very; the judge gives 1 of 5",
+            (True,),
+            0,
+        ),
         ("a", "no", "?", "wrong", "failed `judge: Kind`: the judge says no", (False,), 0),
         ("b", "Yes, very", "?", "wrong", "", (True,), 0),
         ("b", "no", "5", "wrong", "failed `judge: Kind`: the judge says no", (False,), 0),
@@ -150,7 +171,12 @@ def test_calls_are_found_in_the_text_or_beside_it():
 )
 def test_only_a_reply_that_passes_every_check_is_graded(reply, kind, good, outcome, reason, checks, score):
     verdict = verdict_on(reply, f"{JUDGED}{GRADED}answer: a", Kind=kind, Good=good)
-    assert (verdict.outcome, verdict.reason, verdict.checks, verdict.score) == (outcome, reason, checks, score)
+    assert (verdict.outcome, verdict.reason, verdict.checks, verdict.score) == (
+        outcome,
+        reason,
+        checks,
+        score,
+    )
 
 
 def test_python_gets_the_reply_without_its_reasoning_and_the_case(project):
@@ -229,7 +255,10 @@ def test_each_case_of_each_prompt_has_its_own_label():
     scorer = Scorer(file_of(header, "<a|b>\n===\n<c|d|e>"), None)
     for prompt, wordings in (1, 2), (2, 3):
         places = [request(number + 1, prompt) for number in range(3 * wordings)]
-        assert list(map(scorer.is_unlabelled, places)) == [False] * wordings + [True] * wordings + [False] * wordings
+        assert (
+            list(map(scorer.is_unlabelled, places))
+            == [False] * wordings + [True] * wordings + [False] * wordings
+        )
         for place in places:
             scorer.check_criteria(place)
     assert verdict_on("1", header, variant=2)[2:6] == ("unlabelled", None, None, "its `answer` is empty")

@@ -25,7 +25,9 @@ def chances_of(causes, case, tried):
 
 
 def saying(ratios, level=0, size=1):
-    return causes_module.Testimony(np.arange(len(ratios)), np.array(ratios, float), LEVELS[level], np.eye(6)[size])
+    return causes_module.Testimony(
+        np.arange(len(ratios)), np.array(ratios, float), LEVELS[level], np.eye(6)[size]
+    )
 
 
 def test_a_cause_is_an_absent_unit_a_present_one_always_or_absent_twins():
@@ -131,7 +133,9 @@ def test_the_explanations_have_the_weights_of_bayes_rule(outcomes):
     assert found.weights @ found.fail(flags("xx.")) == close([weights @ has[:, [0, 1, 5, 6]].any(axis=1)])
 
     said, _ = causes._heard[0]
-    assert special.expit(np.log(said.ratios * odds))[:6] == close((chances + chances[6] * odds / (1 + odds))[:6])
+    assert special.expit(np.log(said.ratios * odds))[:6] == close(
+        (chances + chances[6] * odds / (1 + odds))[:6]
+    )
     assert said.noise == close(joint.sum(axis=0))
     assert said.sizes == close(np.bincount(np.minimum(has.sum(axis=1), 5)[:-1], weights[:-1]))
 
@@ -218,10 +222,14 @@ def test_proposals_come_by_what_their_outcome_tells_until_none_is_new(scores):
     while proposal := probing.best_proposal(found, asked, history.passes, np.random.default_rng(0)):
         assert proposal.left_out not in asked
         draft = np.isin(range(3), list(proposal.left_out))[None]
-        to_fail = np.where(found.fail(draft)[:, 0], 1 - found.noise @ STRAY_PASSES, found.noise @ STRAY_FAILURES)
+        to_fail = np.where(
+            found.fail(draft)[:, 0], 1 - found.noise @ STRAY_PASSES, found.noise @ STRAY_FAILURES
+        )
         joint = found.weights[:, None] * np.column_stack([to_fail, 1 - to_fail])
         bits = stats.entropy(joint.ravel(), np.outer(found.weights, joint.sum(axis=0)).ravel(), base=2)
-        [proof] = probing._proof(draft, history.passes, found.suspicion < 0.5) * (found.weights @ to_fail < 0.5)
+        [proof] = probing._proof(draft, history.passes, found.suspicion < 0.5) * (
+            found.weights @ to_fail < 0.5
+        )
         assert proposal.worth == approx(bits * (1 - 0.2 * draft.mean()) + 0.3 * proof)
         asked.add(proposal.left_out)
         worths.append(proposal.worth)

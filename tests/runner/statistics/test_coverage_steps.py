@@ -120,7 +120,9 @@ def test_a_fall_is_by_more_than_a_tenth_or_to_nothing():
 
 def test_the_budgets():
     halvings = 10 * 4 + 0.6 * 15  # ten cases, each of which halves fifteen units four times
-    assert [least_budget(15, 10), default_budget(15, 10)] == np.ceil([20 + 2.2 * halvings, 20 + 2.6 * halvings]).tolist()
+    assert [least_budget(15, 10), default_budget(15, 10)] == np.ceil(
+        [20 + 2.2 * halvings, 20 + 2.6 * halvings]
+    ).tolist()
     assert least_budget(15, 10, True) - least_budget(15, 10) == 20
     assert default_budget(15, 10, True) - default_budget(15, 10) == 20
     assert (default_budget(101, 11), default_budget(2, 3), default_budget(1, 3)) == (555, 12, 6)
@@ -174,7 +176,7 @@ def test_a_survey_finds_each_kind_of_unit_and_stops_when_nothing_is_left_to_lear
 
 
 def trimmed(rule, *plans, budget=100, unstable=(), seed=0):
-    """Of three cases. A plan has a letter for each unit's finding, and gives way to the next after one use."""
+    """Of three cases. A plan has a letter for each unit's finding, and all but the last serve once."""
     survey, plans = Survey(len(plans[0]), 3, budget + 3, seed), list(plans)
     names = {"n": "needed", "h": "harmful", "u": "unneeded", "?": "undecided"}
 
@@ -210,10 +212,16 @@ def test_a_trim_follows_findings_that_its_own_replies_change_while_it_can_pay():
 
 @pytest.mark.parametrize("seed", range(4))
 def test_a_trim_puts_back_just_what_a_case_misses_and_finds_it_by_halving(seed):
-    left_out, put_back, broken, changes, spent = trimmed(lambda case, out: case or 5 not in out, "u" * 16, seed=seed)
+    left_out, put_back, broken, changes, spent = trimmed(
+        lambda case, out: case or 5 not in out, "u" * 16, seed=seed
+    )
     assert (left_out, put_back, broken, changes) == (set(range(16)) - {5}, [5], [], [0, None, 0])
     assert spent <= 3 + 4 + 3
-    assert trimmed(lambda case, out: out.isdisjoint([{1, 6}, {3}, ()][case]), "u" * 8, seed=seed)[1] == [1, 3, 6]
+    assert trimmed(lambda case, out: out.isdisjoint([{1, 6}, {3}, ()][case]), "u" * 8, seed=seed)[1] == [
+        1,
+        3,
+        6,
+    ]
     # Either of two would do, and the harmful one stays out.
     assert trimmed(lambda case, out: not {0, 1} <= out, "huu", seed=seed)[1] == [1]
 

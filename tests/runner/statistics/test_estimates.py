@@ -10,7 +10,7 @@ from scipy import special, stats
 from benchmarks.simulated import Grid
 from promptls.runner.statistics import leanings, pooling
 from promptls.runner.statistics.field import Trial
-from promptls.runner.statistics.likeness import Choices, Likeness
+from promptls.runner.statistics.likeness import WordingChoices, Likeness
 
 
 @pytest.mark.parametrize("spread", [1, 0.01])
@@ -37,7 +37,7 @@ def test_wordings_are_alike_by_the_share_of_their_choices():
         def levels(self, wording):
             return {0: "abcd", 1: "abxy", 2: "a", 1 << 70: "z"}[wording]
 
-    overlap = Choices(Letters()).overlap([0, 1 << 70], [2, 1, 0])
+    overlap = WordingChoices(Letters()).overlap([0, 1 << 70], [2, 1, 0])
     assert overlap.share == approx(np.array([[0.5, 0.5, 1], [0, 0, 0]]))
     assert overlap.is_same.tolist() == [[0, 0, 1], [0, 0, 0]]
     assert Likeness(0.4, 0.2).of(overlap) == approx(np.array([[0.225, 0.225, 1], [0, 0, 0]]))
@@ -52,14 +52,14 @@ def fitted():
     labels = leanings.Labels({case: case % 3 for case in range(10)}, np.array([0.4, 0.3, 0.3]), 10)
     plain = [plain_process(grid, outcomes, temper) for temper in leanings._TEMPERS]
     fits, means, covariances = map(np.array, zip(*plain, strict=True))
-    model = leanings.Leanings(Choices(grid), everyone[:5], outcomes, labels)
+    model = leanings.Leanings(WordingChoices(grid), everyone[:5], outcomes, labels)
     return model, special.softmax(fits), means, covariances
 
 
 def plain_process(grid, outcomes, temper):
     wording, case = np.array(list(np.ndindex(6, 10))).T
     same_case, same_label = np.equal.outer(case, case), np.equal.outer(case % 3, case % 3)
-    alike = temper.likeness.of(Choices(grid).overlap(wording, range(6)))[:, wording]
+    alike = temper.likeness.of(WordingChoices(grid).overlap(wording, range(6)))[:, wording]
     own = alike * (temper.wording + temper.label_leaning * same_label + temper.case_leaning * same_case)
     rest = 0.05 + 0.02 * same_label + temper.case * same_case + temper.noise * np.eye(60)
     seen = [10 * trial.wording + trial.case for trial in outcomes]
@@ -92,8 +92,10 @@ def test_cases_are_summed_in_parts_without_loss(monkeypatch):
     grid = Grid(np.random.default_rng(0).random((2, 7)), [[0], [1]])
     outcomes = grid.ask([Trial(*trial) for trial in np.ndindex(2, 7)])
     labels = leanings.Labels(dict.fromkeys(range(7), 0), np.ones(1), 7)
-    at_once = leanings.Leanings(Choices(grid), [0, 1], outcomes, labels).means([0, 1])
+    at_once = leanings.Leanings(WordingChoices(grid), [0, 1], outcomes, labels).means([0, 1])
     for most, sizes in (12, [3, 3, 1]), (1, [1] * 7):
         monkeypatch.setattr(leanings, "_MOST_NUMBERS_AT_ONCE", most)
         assert [len(batch.outcomes) for batch in leanings._batches([0, 1], outcomes, labels)] == sizes
-        assert leanings.Leanings(Choices(grid), [0, 1], outcomes, labels).means([0, 1]) == approx(at_once)
+        assert leanings.Leanings(WordingChoices(grid), [0, 1], outcomes, labels).means([0, 1]) == approx(
+            at_once
+        )

@@ -39,6 +39,9 @@ def test_a_rate_in_words():
 def test_a_rate_as_json():
     plain = {"passed": 8, "total": 10, "rate": 0.8, "interval": wilson(8, 10)}
     assert Rate("", 8, 10).as_json() == plain
-    assert Rate("", 8, 10, grades=Grades(3)).as_json() == plain | {"score": 0.3, "score_interval": wilson(3, 10)}
+    assert Rate("", 8, 10, grades=Grades(3)).as_json() == plain | {
+        "score": 0.3,
+        "score_interval": wilson(3, 10),
+    }
     empty = Rate("", grades=Grades(0)).as_json()
     assert (empty["score"], empty["rate"], empty["interval"]) == (None, 0, [0, 1])

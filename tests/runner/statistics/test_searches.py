@@ -107,7 +107,7 @@ def test_halving_keeps_the_better_half_and_gives_it_the_same_new_cases():
     tally, rounds = recording(field := flat(16, 40), 128)
     assert Halving(field, list(range(40)), 0, tally).winner() == 15
     assert list(map(set, rounds)) == [
-        set(product(range(0, 16), range(0, 2))),
+        set(product(range(16), range(2))),
         set(product(range(8, 16), range(2, 6))),
         set(product(range(12, 16), range(6, 14))),
         set(product(range(14, 16), range(14, 30))),
