@@ -15,7 +15,7 @@ from promptls.runner.planning.space import Space
 from promptls.runner.recording import matrix_digest, with_outcomes
 from promptls.runner.reports.ranking import Searched
 from promptls.runner.reports.report import Report
-from promptls.runner.results.names import Key, RequestName, Setup, digest
+from promptls.runner.results.names import RequestKey, RequestName, Setup, digest
 from promptls.runner.results.record import Asked, ModelRun, Record
 from promptls.runner.results.rows import Result, ResultsWriter, SearchEnd
 from promptls.runner.scoring.scorer import Verdict
@@ -36,7 +36,7 @@ def report(model="m", server="", winner=None, first=0, column="n", **wordings):
     for place, (text, marks) in enumerate(wordings.items()):
         for case, mark in enumerate(marks):
             name = RequestName(
-                Key(digest([text, first + case], 20), setup, 1), 1, case * len(wordings) + place + 1
+                RequestKey(digest([text, first + case], 20), setup, 1), 1, case * len(wordings) + place + 1
             )
             grade = int(mark) / 4 if mark.isdigit() else None
             if mark != ".":

@@ -11,7 +11,7 @@ from promptls.replies.checks import SlowPattern
 from promptls.replies.examining import Finding
 from promptls.runner.models.model import RunError
 from promptls.runner.planning.prompt_file import PromptFile
-from promptls.runner.results.names import Key, RequestName, Setup, messages_digest
+from promptls.runner.results.names import RequestKey, RequestName, Setup, messages_digest
 from promptls.runner.scoring import gaps
 from promptls.runner.scoring import scorer as scorer_module
 from promptls.runner.scoring.judging import Question
@@ -27,7 +27,7 @@ def file_of(header, body="Go"):
 
 
 def request(variant=1, prompt=1):
-    return RequestName(Key("", Setup("", ""), 1), prompt, variant)
+    return RequestName(RequestKey("", Setup("", ""), 1), prompt, variant)
 
 
 def verdict_on(reply, header, body="Go", variant=1, tolerance=None, **judge):

@@ -10,7 +10,7 @@ from scipy import special, stats
 from benchmarks.simulated import Grid
 from promptls.runner.statistics import leanings, pooling
 from promptls.runner.statistics.field import Trial
-from promptls.runner.statistics.likeness import WordingChoices, Likeness
+from promptls.runner.statistics.likeness import Likeness, WordingChoices
 
 
 @pytest.mark.parametrize("spread", [1, 0.01])
@@ -49,7 +49,7 @@ def fitted():
     random, everyone = np.random.default_rng(3), range(6)
     grid = Grid((random.random((6, 10)) < 0.6).astype(float), list(product(range(3), range(2))))
     outcomes = grid.ask([Trial(*trial) for trial in np.ndindex(5, 10) if random.random() < 0.5])
-    labels = leanings.Labels({case: case % 3 for case in range(10)}, np.array([0.4, 0.3, 0.3]), 10)
+    labels = leanings.CaseLabels({case: case % 3 for case in range(10)}, np.array([0.4, 0.3, 0.3]), 10)
     plain = [plain_process(grid, outcomes, temper) for temper in leanings._TEMPERS]
     fits, means, covariances = map(np.array, zip(*plain, strict=True))
     model = leanings.Leanings(WordingChoices(grid), everyone[:5], outcomes, labels)
@@ -91,7 +91,7 @@ def test_draws_stray_as_far_as_the_outcomes_allow(fitted, daring):
 def test_cases_are_summed_in_parts_without_loss(monkeypatch):
     grid = Grid(np.random.default_rng(0).random((2, 7)), [[0], [1]])
     outcomes = grid.ask([Trial(*trial) for trial in np.ndindex(2, 7)])
-    labels = leanings.Labels(dict.fromkeys(range(7), 0), np.ones(1), 7)
+    labels = leanings.CaseLabels(dict.fromkeys(range(7), 0), np.ones(1), 7)
     at_once = leanings.Leanings(WordingChoices(grid), [0, 1], outcomes, labels).means([0, 1])
     for most, sizes in (12, [3, 3, 1]), (1, [1] * 7):
         monkeypatch.setattr(leanings, "_MOST_NUMBERS_AT_ONCE", most)
