@@ -12,7 +12,7 @@ from promptls.runner.gates.least_rate import shortfall_of
 from promptls.runner.models.model import RunError
 from promptls.runner.planning.prompt_file import PromptFile
 from promptls.runner.planning.space import Space
-from promptls.runner.recording import matrix_digest, with_outcomes
+from promptls.runner.recording import with_outcomes
 from promptls.runner.reports.ranking import Searched
 from promptls.runner.reports.report import Report
 from promptls.runner.results.names import RequestKey, RequestName, Setup, digest
@@ -54,7 +54,7 @@ class Results:
 
     def recorded(self, report, ended="finished"):
         run = ModelRun(report.model_name, report.verdicts[0].name.key.setup, ended=ended)
-        record = with_outcomes(Record(Asked(), matrix_digest(report.file), [run]), {0: report})
+        record = with_outcomes(Record(Asked(), report.file.matrix_digest, [run]), {0: report})
         self.writer.append_record(record, "")
         return self
 

@@ -1,6 +1,7 @@
 """The chances behind coverage, against Bayes' rule worked out in full on a few units."""
 
 from itertools import combinations
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -181,24 +182,57 @@ def test_a_score_passes_if_it_is_near_the_originals_or_the_second_best(scores, p
     assert history.left_out.tolist() == scored
 
 
-def test_a_case_is_due_a_new_proposal_after_a_score_or_when_the_others_teach_it_much():
+def proposed(history):
+    history.catch_up()
+    history.propose(np.random.default_rng(0))
+    return history.proposal
+
+
+def test_a_proposal_stands_until_the_case_has_news_or_the_others_teach_it_much():
     causes = Causes(2, 5)
-    history, proposal = history_of(causes, {(): 1, (0, 1): 0}), probing.Proposal(frozenset({0}), 1)
-    assert history.is_due and history.proposal is None
-    history.propose(proposal)
-    explanations = history.explanations
-    history.catch_up()
-    assert (history.is_due, history.proposal, history.explanations) == (False, proposal, explanations)
+    history = history_of(causes, {(): 1, (0, 1): 0})
+    first, explanations = proposed(history), history.explanations
+    assert first and proposed(history) is first and history.explanations is explanations
     history_of(causes, {(): 1, (0,): 0, (1,): 1}, case=1)
-    history.catch_up()
-    assert history.is_due
-    history.propose(proposal)
+    second = proposed(history)
+    assert second and second is not first
+    history.add(second.left_out, 1)
+    assert history.proposal is None
+    assert proposed(history).left_out != second.left_out and history.explanations is not explanations
+
+
+def test_after_a_failed_request_a_case_lacks_one_unit_and_after_three_it_rests():
+    history = history_of(Causes(9, 5), {(): 1, (0, 1): None, (0, 2): 1})
+    assert len(proposed(history).left_out) > 1
     history.add(frozenset({0}), None)
-    history.catch_up()
-    assert (history.is_due, history.proposal) == (False, None)
-    history.add(frozenset({1}), 1)
-    history.catch_up()
-    assert history.is_due and history.explanations is not explanations
+    for _ in range(2):
+        single = proposed(history).left_out
+        assert len(single) == 1 and single not in history.asked
+        history.add(single, None)
+    assert proposed(history) is None
+    assert proposed(history_of(Causes(9, 5), {(): None})) is None
+
+
+def test_a_case_is_asked_at_most_twelve_prompts_that_lack_one_unit():
+    for count, is_single in (11, True), (12, False):
+        scores = {(): 1} | {(unit,): 1 for unit in range(count)} | {(0, 1): None}
+        assert (len(proposed(history_of(Causes(20, 5), scores)).left_out) == 1) is is_single
+
+
+@pytest.mark.parametrize(
+    ("as_written", "never", "unstable", "singles", "is_riddle"),
+    [
+        (1, 0.51, 0, 5, True),
+        (1, 0, 0.51, 5, True),
+        (1, 0.5, 0.5, 5, False),
+        (0, 1, 0, 5, False),
+        (1, 1, 0, 6, False),  # so many have told enough
+    ],
+)
+def test_a_case_that_passes_only_as_written_is_a_riddle(as_written, never, unstable, singles, is_riddle):
+    history = history_of(Causes(9, 5), {(): as_written} | {(unit,): 0 for unit in range(singles)})
+    chances = SimpleNamespace(chance_of_never_passing=never, chance_of_being_unstable=unstable)
+    assert history._is_a_riddle(chances) is is_riddle
 
 
 @pytest.mark.parametrize(

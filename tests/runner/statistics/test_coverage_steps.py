@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
+from promptls.runner.statistics import case_history
 from promptls.runner.statistics.case_history import CaseHistory, Probe, falls
 from promptls.runner.statistics.causes import Causes
 from promptls.runner.statistics.conclusions import Conclusions, Evidence, UnitFinding, conclusions_of
@@ -32,7 +33,7 @@ def case(scores, needs=(0, 0, 0), suffers=(0, 0, 0), best=(), unstable=0, never=
 def concluded(*cases, is_noisy=False):
     causes, histories = Causes(3, len(cases)), []
     causes.worth_trying([], [frozenset({0, 1})])
-    causes._cases_by_noise[-1] += 10 * is_noisy
+    causes._cases_by_noise[1] += 10 * is_noisy
     for number, (scores, explanations) in enumerate(cases):
         histories.append(history := CaseHistory(causes, number))
         for units, score in scores.items():
@@ -73,7 +74,8 @@ def doubting(chance):
         ([suffering(0.5)], "undecided", []),
         ([suffering(0.49)], "unneeded", []),
         ([suffering(0.9, {(): 1, (1,): 0, (0, 1, 2): 1})], "unneeded", []),  # it passes as written
-        ([IDLE, case(NEEDING, needs=(1, 0, 0), best=[0], unstable=0.51)], "unneeded", []),
+        ([IDLE, case(NEEDING, needs=(1, 0, 0), best=[0], unstable=0.51)], "undecided", []),
+        ([IDLE, case(NEEDING | {(0, 1): 1}, needs=(1, 0, 0), best=[0], unstable=0.51)], "unneeded", []),
         ([IDLE, case({(): 0}, needs=(0.3, 0, 0))], "undecided", []),
     ],
 )
@@ -100,7 +102,8 @@ def test_a_twin_is_named_if_half_of_the_cases_have_it():
 
 
 @pytest.mark.parametrize(("is_noisy", "unstable"), [(False, [1]), (True, [1, 3])])
-def test_unstable_cases_and_those_that_never_pass_are_named(is_noisy, unstable):
+def test_unstable_cases_and_those_that_never_pass_are_named(monkeypatch, is_noisy, unstable):
+    monkeypatch.setattr(case_history, "_FEWEST_SINGLES", 1)
     found = concluded(
         case({(): 1}, unstable=0.5, never=0.5),
         case({(): 0}, unstable=0.51),
