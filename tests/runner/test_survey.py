@@ -5,9 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.covering import CASES, UNITS, World
+from promptls.runner.coverage.describing import CoverageProgress
 from promptls.runner.statistics.case_history import Probe, falls
 from promptls.runner.statistics.survey import Survey, default_budget, least_budget
-from promptls.runner.statistics.trimming import trim
+from promptls.runner.statistics.trimming import Trim, trim
 
 
 def asking(*rules):
@@ -190,3 +191,18 @@ def test_a_case_is_asked_again_after_a_request_without_a_score():
         return None if 0 in left_out else True
 
     assert findings(surveyed(3, [raises_without_the_first] * 4)) == ["undecided", "unneeded", "unneeded"]
+
+
+@pytest.mark.parametrize(
+    ("place", "finding", "broken", "expected"),
+    [
+        (0, "undecided", [], "unneeded"),
+        (0, "undecided", [1], "undecided"),
+        (0, "harmful", [], "harmful"),
+        (1, "unneeded", [], "undecided"),
+        (2, "undecided", [], "undecided"),
+    ],
+)
+def test_a_trim_settles_what_it_left_out_and_unsettles_what_it_put_back(place, finding, broken, expected):
+    trimmed = Trim(frozenset([0]), [1], broken, None, None, None)
+    assert CoverageProgress(Survey(3, 2, 20, 0), True, trimmed).standing_of(place, finding) == expected

@@ -24,7 +24,7 @@ from promptls.runner.planning.prompt_file import PromptFile
 from promptls.runner.planning.space import Space
 from promptls.runner.reports.case_names import case_names, shortfall_in
 from promptls.runner.statistics.case_history import MARGIN, Probe
-from promptls.runner.statistics.conclusions import Evidence, UnitFinding
+from promptls.runner.statistics.conclusions import Evidence, Finding, UnitFinding
 from promptls.runner.statistics.paired import Difference
 from promptls.runner.statistics.survey import Ask, Survey
 from promptls.runner.statistics.trimming import Trim
@@ -48,6 +48,15 @@ class CoverageProgress:
         self.unscored += [probe for probe in probes if probe not in scores]
         return scores
 
+    def standing_of(self, place: int, finding: Finding) -> Finding:
+        """A unit's finding, corrected by what the run as a whole has shown."""
+        # A survey that stopped may not have met the case that needs a unit, and a trim may have met it.
+        if finding == "unneeded" and (not self.is_surveyed or (self.trim and place in self.trim.put_back)):
+            return "undecided"
+        if finding == "undecided" and self.trim and place in self.trim.left_out and not self.trim.broken:
+            return "unneeded"
+        return finding
+
 
 class Describer:
     def __init__(
@@ -61,9 +70,6 @@ class Describer:
     def outcome(self, progress: CoverageProgress, seed: int, budget: int, cost: int) -> CoverageOutcome:
         """`cost` is the requests of one probe, with the judge's."""
         survey, conclusions = progress.survey, progress.survey.conclusions()
-        # A survey that stopped may not have met the case that needs a unit, and a trim may have met it.
-        put_back = progress.trim.put_back if progress.trim else ()
-        in_doubt = put_back if progress.is_surveyed else range(survey.unit_count)
         trim = progress.trim and self._trim(progress.trim, survey)
         # A case that was not asked to the end might yet have passed.
         cut_short = {probe.case for probe in progress.unscored}
@@ -82,7 +88,8 @@ class Describer:
             case_count=survey.case_count,
             passing=sum(score > 0 for probe, score in survey.scores.items() if not probe.left_out),
             units=[
-                self._unit(place, unit, place in in_doubt) for place, unit in enumerate(conclusions.units)
+                self._unit(place, unit, progress.standing_of(place, unit.finding))
+                for place, unit in enumerate(conclusions.units)
             ],
             unstable=[self._cases[case] for case in conclusions.unstable],
             never_passing=[self._cases[case] for case in sorted(never_passing)],
@@ -104,13 +111,13 @@ class Describer:
             for case, name in zip(self._run.cases, names, strict=True)
         ]
 
-    def _unit(self, place: int, found: UnitFinding, is_in_doubt: bool) -> CoveredUnit:
+    def _unit(self, place: int, found: UnitFinding, standing: Finding) -> CoveredUnit:
         unit = self._units.all[place]
         return CoveredUnit(
             unit.path,
             unit.range,
             unit.text,
-            "undecided" if is_in_doubt and found.finding == "unneeded" else found.finding,
+            standing,
             list(map(self._evidence, found.needed_by)),
             list(map(self._evidence, found.breaks)),
             list(found.twins),
