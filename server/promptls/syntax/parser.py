@@ -54,6 +54,9 @@ def parse_code_line(line: str, dialect: Dialect) -> Block:
 def _parse(
     source: str, tokens: list[ProseLexeme], pairer: Pairer, problems: list[Problem], dialect: Dialect
 ) -> Block:
+    nodes: list[Node] = [token for token in tokens if not isinstance(token, Lexeme)]
+    if len(nodes) == len(tokens):  # no bracket or bar, as on most lines of a template
+        return Block(source, builder.alternative(0, len(source), nodes), None, tuple(problems), False)
     recovery = Recovery(source, pairer, dialect.delimiters)
     parse = grammar.Parse(builder.rule("start"))
     is_open_ended = pairer.first_open_line is not None

@@ -1,7 +1,7 @@
 """Parses one of Dotprompt's tags. Whether it is syntax where it stands is decided when it is bound."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 
 from promptls.syntax import grammar
@@ -78,19 +78,28 @@ def fragment_names_in(text: str) -> set[str]:
 
 def read_tokens(source: str, start: int, end: int) -> list[Token]:
     """Those of a tag, for as long as the grammar accepts them."""
-    parse, offset = grammar.Parse(_rule()), start
+    seen: tuple[str, ...] = ()
+    offset = start
     tokens: list[Token] = []
     while len(tokens) < _MOST_TOKENS and not (tokens and tokens[-1][0] == "TAG_END"):
-        for terminal in parse.acceptable(_TERMINALS):
+        for terminal in _terminals_after(seen):
             if match := grammar.regex(terminal).match(source, offset, end):
                 break
         else:
             break
-        parse.feed(Lexeme(terminal, *match.span(), source))
+        seen += (terminal,)
         tokens.append((terminal, match))
         space = _SPACE.match(source, match.end(), end)
         offset = space.end() if space else end
     return tokens
+
+
+@lru_cache(maxsize=1024)  # tags have few shapes
+def _terminals_after(seen: tuple[str, ...]) -> list[str]:
+    parse = grammar.Parse(_rule())
+    for terminal in seen:
+        parse.feed(Lexeme(terminal, 0, 0, ""))
+    return parse.acceptable(_TERMINALS)
 
 
 @cache
@@ -109,8 +118,9 @@ def _tag_of(tokens: list[Token], is_code: bool) -> AnyTag | None:
     if head == "FRAGMENT":
         return FragmentUse(*place, first[0].lstrip("{~> \t"), arguments, is_code)
     if head in ("BLOCK_START", "ELSE"):
-        names = [Lexeme(terminal, *match.span(), source) for terminal, match in tokens]
-        item_names = tuple(each for each in names if each.type == "VARIABLE_NAME")
+        item_names = tuple(
+            Lexeme(terminal, *match.span(), source) for terminal, match in tokens if terminal == "VARIABLE_NAME"
+        )
         kind = BlockOpen if head == "BLOCK_START" else BlockElse
         return kind(*place, second, arguments, is_code, item_names=item_names)
     helper = Helper(*place, head.lower(), arguments, is_code)
