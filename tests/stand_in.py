@@ -31,14 +31,10 @@ def by_wording(text):
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         server, body = self.server, json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        with server.changed:
-            about = {"key": self.headers["Authorization"], "at": time.monotonic(), "path": self.path}
-            about |= {"azure_key": self.headers["api-key"]} if "api-key" in self.headers else {}
-            server.requests.append({**body, **about})
-            server.headers.append({name.lower(): value for name, value in self.headers.items()})
-            action = server.script.pop(0) if server.script else None
-            server.changed.notify_all()
-        action = action or server.respond(body["messages"][0]["content"])
+        about = {"key": self.headers["Authorization"], "path": self.path}
+        about |= {"azure_key": self.headers["api-key"]} if "api-key" in self.headers else {}
+        headers = {name.lower(): value for name, value in self.headers.items()}
+        action = server.action_for(body | about, headers)
         if action == "hang":
             server.released.wait()
         elif action in ("broken", "cut"):
@@ -75,6 +71,14 @@ class StandIn(ThreadingHTTPServer):
     @property
     def texts(self):
         return [each["messages"][0]["content"] for each in self.requests]
+
+    def action_for(self, request, headers):
+        with self.changed:
+            self.requests.append({**request, "at": time.monotonic()})
+            self.headers.append(headers)
+            action = self.script.pop(0) if self.script else None
+            self.changed.notify_all()
+        return action or self.respond(request["messages"][0]["content"])
 
     def wait_for_requests(self, count):
         with self.changed:

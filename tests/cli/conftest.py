@@ -1,10 +1,14 @@
 import io
+import json
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
+import openai
 import pytest
 
 from promptls.cli.main import main
+from promptls.runner.models.endpoint import Endpoint
 from tests.shop import FEW_QUESTIONS, HEADER, LINES, last_fact, shop_files
 
 
@@ -54,3 +58,25 @@ def shop(write, endpoint):
     endpoint.respond = last_fact
     shop()
     return shop
+
+
+@pytest.fixture
+def without_http(endpoint, monkeypatch):
+    """Hands each request's body straight to the stand-in.
+
+    It is for tests of what is made of many replies, where the client and HTTP would take most of the time.
+    """
+
+    def post(body):
+        action = endpoint.action_for(json.loads(json.dumps(body)), {})
+        if isinstance(action, dict):
+            return SimpleNamespace(http_response=SimpleNamespace(content=json.dumps(action)))
+        status, error, headers = action
+        response = SimpleNamespace(request=None, status_code=status, headers=headers)
+        raise openai.APIStatusError("", response=response, body=error)
+
+    def load(model):
+        assert model.url == endpoint.url
+        model._library, model._post = openai, post
+
+    monkeypatch.setattr(Endpoint, "load", load)
