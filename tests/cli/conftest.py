@@ -75,8 +75,10 @@ def without_http(endpoint, monkeypatch):
         response = SimpleNamespace(request=None, status_code=status, headers=headers)
         raise openai.APIStatusError("", response=response, body=error)
 
-    def load(model):
-        assert model.url == endpoint.url
-        model._library, model._post = openai, post
+    def load(model, over_http=Endpoint.load):
+        if model.url == endpoint.url:
+            model._library, model._post = openai, post
+        else:
+            over_http(model)
 
     monkeypatch.setattr(Endpoint, "load", load)

@@ -9,6 +9,7 @@ import pytest
 import promptls
 from tests.stand_in import completion
 
+pytestmark = pytest.mark.usefixtures("without_http")
 HEADER = "cases: t.csv\nexpect: int\nanswer: '{{n}}'"
 
 

@@ -12,7 +12,7 @@ import promptls
 from tests.stand_in import completion
 from tests.stored_rows import stored_rows
 
-pytestmark = pytest.mark.usefixtures("endpoint", "table")
+pytestmark = pytest.mark.usefixtures("without_http", "table")
 HEADER = "cases: t.csv\nexpect: int\nanswer: '{{n}}'"
 BODY = "A <pirate|teacher|cook> says {{n}}.[ Please.]"
 

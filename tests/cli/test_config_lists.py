@@ -20,6 +20,7 @@ from promptls.syntax.text import Position, Range
 from tests.cursors import with_cursor
 from tests.stand_in import completion
 
+pytestmark = pytest.mark.usefixtures("without_http")
 SCORED = "cases: t.csv\nexpect: int\nanswer: '{{n}}'\n"
 LISTED = "config: {temperature: [0, 0.7]}"
 MODELS = "model: [a, {name: b, config: {temperature: 0.7, seed: null}}]\nconfig: {temperature: 0, seed: 3}"
@@ -225,7 +226,7 @@ def test_each_value_gets_a_hint(cli, sums):
     sums("Say {{n}}", f"{LISTED}\nvars: {{n: {list(range(1, 13))}}}\nexpect: int\nanswer: '{{{{n}}}}'")
     assert cli("run a.prompt --concurrency 1")[0] == 0
     analysis = Analysis(Path("a.prompt").read_text())
-    found = of_file(PromptFile(Path("a.prompt"), analysis.settings, analysis.prompts()))
+    found = of_file(PromptFile(Path("a.prompt"), analysis.settings, analysis.prompts()), analysis)
     effects = by_place([Effect(**each) for each in found["settings"]])
     hints = setting_hints(analysis, Range(Position(0, 0), analysis.source.end), effects)
     assert [each[:2] for each in hints] == [((1, 24), "ref"), ((1, 29), "+100 pts")]

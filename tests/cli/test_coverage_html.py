@@ -8,7 +8,7 @@ import pytest
 import promptls
 from tests.shop import FINDINGS, LINES, ONE_OF_EACH
 
-pytestmark = pytest.mark.usefixtures("shop")
+pytestmark = pytest.mark.usefixtures("without_http", "shop")
 
 
 def test_the_page_has_the_findings_and_the_replies(cli, shop):

@@ -11,7 +11,7 @@ from promptls.runner.coverage.outcome import last_outcomes
 from promptls.runner.results.store import read_stored
 from tests.shop import FEW_QUESTIONS, LINES, QUESTIONS, covered, findings, last_fact
 
-pytestmark = pytest.mark.usefixtures("shop")
+pytestmark = pytest.mark.usefixtures("without_http", "shop")
 RESULTS, REFUSAL = Path("a.results.jsonl"), (400, {"message": "out of tea"}, {})
 
 

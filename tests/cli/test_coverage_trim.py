@@ -10,7 +10,7 @@ import pytest
 from tests.shop import HEADER, LINES, ONE_OF_EACH, last_fact
 from tests.stand_in import completion
 
-pytestmark = pytest.mark.usefixtures("shop")
+pytestmark = pytest.mark.usefixtures("without_http", "shop")
 
 
 def bodies(endpoint):

@@ -10,7 +10,7 @@ from promptls.runner.reports import texts
 from promptls.runner.reports.comparison import Comparison
 from tests.stand_in import completion
 
-pytestmark = pytest.mark.usefixtures("endpoint")
+pytestmark = pytest.mark.usefixtures("without_http")
 HEADER = "cases: t.csv\nexpect: int\nanswer: '{{n}}'"
 FAILURE = (400, {"message": "no such model"}, {})
 

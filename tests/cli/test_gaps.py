@@ -8,7 +8,7 @@ import pytest
 import promptls
 from tests.stand_in import completion
 
-pytestmark = pytest.mark.usefixtures("endpoint")
+pytestmark = pytest.mark.usefixtures("without_http")
 
 
 @pytest.mark.parametrize(

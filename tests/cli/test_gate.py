@@ -10,6 +10,7 @@ import pytest
 import promptls
 from tests.stand_in import completion
 
+pytestmark = pytest.mark.usefixtures("without_http")
 HEADER = "cases: t.csv\nexpect: int\nanswer: '{{n}}'"
 # Each word answers rightly up to this number.
 SKILLS = {"good": 57, "fine": 55, "fair": 40, "poor": 20, "bad": 16, "useless": 0}

@@ -27,6 +27,7 @@ from promptls.workspace.project_files import surroundings_of
 from promptls.workspace.reader import reader_for
 from tests.stand_in import completion
 
+pytestmark = pytest.mark.usefixtures("without_http")
 SKILLS = {"one": {"ann": 9, "bob": 5, "cyd": 2}, "two": {"ann": 3, "bob": 6, "cyd": 8}}
 QUESTION = "Is it kind?"
 WORDS = st.lists(st.sampled_from(["ann", "bob", "cyd"]), min_size=1, unique=True)

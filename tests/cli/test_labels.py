@@ -11,6 +11,7 @@ from pytest import approx
 
 from tests.stand_in import completion
 
+pytestmark = pytest.mark.usefixtures("without_http")
 EXAMPLE = Path(__file__).parents[2] / "examples" / "fraud"
 FAILURE = (400, {"message": "no such model"}, {})
 WARNING = "Always giving “fine” would do as well"

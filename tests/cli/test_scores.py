@@ -9,6 +9,7 @@ import pytest
 
 from tests.stand_in import completion
 
+pytestmark = pytest.mark.usefixtures("without_http")
 ANSWER = "cases: t.csv\nexpect: int\nanswer: '{{n}}'"
 HEADER = f"{ANSWER}\nscore: {{judge: 'How warm is it?'}}"
 # Each word answers rightly up to a number, and gets a grade from 1 to 5.

@@ -9,7 +9,7 @@ from scipy import stats
 from promptls.runner.results.names import RequestName
 from tests.cli.test_comparing import BODY, HEADER, passing, report, table  # noqa: F401
 
-pytestmark = pytest.mark.usefixtures("endpoint", "table")
+pytestmark = pytest.mark.usefixtures("without_http", "table")
 RELEASED = Path(__file__).parent.parent / "released" / "search-2"
 
 

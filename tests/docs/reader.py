@@ -4,6 +4,7 @@ import doctest
 import json
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -17,9 +18,11 @@ from tests.cursors import MARK, with_cursor
 from tests.docs.continuous import ROOT, check_set_up, is_set_up
 from tests.docs.models import usual_reply
 from tests.stand_in import PATIENCE, completion
+from tests.warm import run_promptls
 
 _LOOSELY = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 _URL = re.compile(r"https?://[^\s\"']+")
+_NEEDS_NO_SHELL = re.compile(r"promptls [\w ./,:=-]+(?: #.*)?")
 _LEFT_BY_RUNS = shutil.ignore_patterns("*.results.jsonl*", "*.html", "best.prompt", "__pycache__")
 
 
@@ -92,8 +95,9 @@ class Newcomer:
         self._last_prompt, source = block.text, block.text.replace(MARK, "")
         if block.title:
             self._save(block)
-        command = ["promptls", "check", "--format", "json", block.title or "-"]
-        printed = subprocess.run(command, input=source, capture_output=True, encoding="utf-8").stdout
+        _, printed = run_promptls(
+            ["check", "--format", "json", block.title or "-"], "" if block.title else source
+        )
         codes = [diagnostic["code"] for diagnostic in json.loads(printed)]
         assert codes == block.notes.get("diagnostics", "").split(), f"other diagnostics: {printed}"
 
@@ -118,8 +122,11 @@ class Newcomer:
 
     def _run(self, command):
         """Its exit code and output. Its folder and variables become this process's."""
+        command = _URL.sub(self._endpoint.url, command)
+        if _NEEDS_NO_SHELL.fullmatch(command):
+            return run_promptls(shlex.split(command, comments=True)[1:], stderr=subprocess.STDOUT)
         save_state = f"trap 'env -0 > \"{self._shell_state}\"' EXIT"
-        script = f"{save_state}\n{_URL.sub(self._endpoint.url, command)}"
+        script = f"{save_state}\n{command}"
         finished = subprocess.run(
             ["bash", "-o", "pipefail", "-c", script],
             stdin=subprocess.DEVNULL,

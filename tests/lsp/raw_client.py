@@ -7,6 +7,8 @@ import subprocess
 import sys
 import threading
 
+from tests.warm import start_promptls
+
 PATIENCE = 60  # only ends a test that would hang
 FULL = {
     "general": {"positionEncodings": ["utf-16"]},
@@ -43,9 +45,12 @@ def between(line, start, end):
 
 
 class RawClient:
-    def __init__(self, command=("-m", "promptls", "serve"), log=None):
+    def __init__(self, command=None, log=None):
+        """With a `command`, which is Python's arguments, the server is a new Python and not a fork."""
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": log}
-        self.process = subprocess.Popen([sys.executable, *command], **pipes)
+        self.process = (
+            subprocess.Popen([sys.executable, *command], **pipes) if command else start_promptls(["serve"])
+        )
         self.settings = self.choice = None
         self.unread = []
         self.answered = set()

@@ -12,6 +12,14 @@ HOVER = "textDocument/hover"
 
 
 @pytest.fixture
+def raw():
+    """A new Python, since these tests are also of how it starts and ends."""
+    client = RawClient(["-m", "promptls", "serve"])
+    yield client
+    client.close()
+
+
+@pytest.fixture
 def faulty(tmp_path):
     with (tmp_path / "log").open("wb") as log:
         client = RawClient([str(Path(__file__).with_name("faulty_server.py"))], log)

@@ -3,6 +3,7 @@ import os
 import re
 import subprocess
 import sys
+from contextlib import chdir
 
 import pytest
 
@@ -13,13 +14,14 @@ from promptls.runner.results import rows
 from promptls.runner.worker import places
 from tests.lsp.raw_client import FULL, RawClient, at, between
 from tests.stand_in import completion
+from tests.warm import run_promptls
 
 HEADER = "---\nexpect: int\nanswer: 7\n---\n"
 ERROR = 1
 
 
 class Editor(RawClient):
-    def __init__(self, folder, capabilities=FULL, command=("-m", "promptls", "serve"), **parameters):
+    def __init__(self, folder, capabilities=FULL, command=None, **parameters):
         super().__init__(command, log=subprocess.DEVNULL)
         self.path = folder / "a.prompt"
         self.start(capabilities, **parameters)
@@ -57,8 +59,10 @@ def terminal(endpoint, tmp_path):
     def run(name, *options, text=None):
         if text:
             (tmp_path / "a.prompt").write_text(text)
-        arguments = [sys.executable, "-m", "promptls", name, "a.prompt", *options]
-        return subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
+        with chdir(tmp_path):
+            exit_code, output = run_promptls([name, "a.prompt", *options])
+        assert exit_code == 0
+        return output
 
     return run
 

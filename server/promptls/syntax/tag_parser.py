@@ -119,7 +119,9 @@ def _tag_of(tokens: list[Token], is_code: bool) -> AnyTag | None:
         return FragmentUse(*place, first[0].lstrip("{~> \t"), arguments, is_code)
     if head in ("BLOCK_START", "ELSE"):
         item_names = tuple(
-            Lexeme(terminal, *match.span(), source) for terminal, match in tokens if terminal == "VARIABLE_NAME"
+            Lexeme(terminal, *match.span(), source)
+            for terminal, match in tokens
+            if terminal == "VARIABLE_NAME"
         )
         kind = BlockOpen if head == "BLOCK_START" else BlockElse
         return kind(*place, second, arguments, is_code, item_names=item_names)
