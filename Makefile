@@ -10,7 +10,7 @@ demo: $(VENV)/installed
 	$(BIN)/python examples/talk_to_server.py
 
 test: $(VENV)/installed-dev build/dotprompt/installed
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto --dist worksteal
 
 test-editors: test-nvim test-vscode
 

@@ -111,6 +111,7 @@ def _limits() -> list[tuple[str, int, str]]:
             refused,
         ),
         ("Calls on one line", limits.MAX_CALLS_ON_A_LINE, refused),
+        ("Tags on one line, such as `{{#if a}}`", limits.MAX_TAGS_ON_A_LINE, refused),
         ("Lines that one group spans", limits.MAX_GROUP_LINES, "The bracket counts as unclosed"),
         ("Characters that YAML aliases add", yaml_text.MAX_ALIAS_GROWTH, refused),
         ("Blocks inside blocks", limits.MAX_BLOCK_NESTING, refused),

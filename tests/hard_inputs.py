@@ -159,6 +159,7 @@ CASES = {
     "blocks-stray-elses": lambda size: DECLARED + unclosed("{{else}}\n")(size),
     "blocks-mismatched": lambda size: DECLARED + unclosed("{{#if a}}{{/each}}\n")(size),
     "blocks-on-a-line": repeated("{{#if a}}b{{/if}} ", DECLARED),
+    "blocks-up-to-the-limit": lambda size: DECLARED + "{{#if a}}b{{/if}} " * (size // 100),
     "blocks-unclosed-on-a-line": lambda size: DECLARED + unclosed("{{#if a}}")(size),
     "blocks-stray-on-a-line": lambda size: DECLARED + unclosed("{{/if}}")(size),
     "blocks-broken-on-a-line": repeated('{{#if "a ', DECLARED),

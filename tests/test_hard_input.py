@@ -22,6 +22,14 @@ def test_the_calls_of_a_line_share_its_limit():
     assert (refusal.code, refusal.column) == ("limit-exceeded", len(call) + 2)
 
 
+def test_a_line_is_refused_at_its_first_tag_too_many():
+    line = "{{! a }}" * 20_000
+    assert promptls.check(line) == []
+    [refusal] = promptls.check(line + "{{#if a}}b{{/if}}")
+    assert (refusal.code, refusal.column) == ("limit-exceeded", len(line) + 1)
+    assert "20,000 tags" in refusal.message
+
+
 @pytest.mark.parametrize(
     ("name", "limit"),
     [

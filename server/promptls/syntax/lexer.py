@@ -8,7 +8,7 @@ from promptls.syntax import grammar
 from promptls.syntax.call_parser import TooManyTokens, parse_call
 from promptls.syntax.dialect import DEFAULT_DELIMITERS, Dialect, patterns_for
 from promptls.syntax.lazy_regex import lazy_regex
-from promptls.syntax.limits import MAX_CALLS_ON_A_LINE, MAX_MARKS_ON_A_LINE
+from promptls.syntax.limits import MAX_CALLS_ON_A_LINE, MAX_MARKS_ON_A_LINE, MAX_TAGS_ON_A_LINE
 from promptls.syntax.literals import history_from, role_marker_from, shared, variable_from
 from promptls.syntax.problem import Problem
 from promptls.syntax.sigils import Sigil
@@ -73,7 +73,8 @@ class LineLexer:
         """`open_note` is that of the line above."""
         source, end, tokens = self.source, self.end, self.tokens
         find_mark, match_prose = self.patterns.mark.search, self.patterns.prose.match
-        offset, calls, has_markers = self.start, 0, bool(_MARKER_START.search(source, self.start, end))
+        offset, calls, tags = self.start, 0, 0
+        has_markers = bool(_MARKER_START.search(source, offset, end))
         if open_note and (note := self._note_at(offset, open_note)):
             offset = self._add(note)
         while mark := find_mark(source, offset, end):
@@ -81,19 +82,21 @@ class LineLexer:
             if offset == self._math_close:
                 offset = self._add(Lexeme("MATH_CLOSE", offset, offset + 2, source))
             elif has_markers and self._marks_left and (marker := self._marker_at(offset)):
+                if isinstance(marker, AnyTag) and (tags := tags + 1) > MAX_TAGS_ON_A_LINE:
+                    return self._refuse((marker.start, marker.end), f"{MAX_TAGS_ON_A_LINE:,} tags")
                 self._marks_left -= 1
                 offset = self._add_in_braces(marker)
             elif not (match := match_prose(source, offset, end) or self._tool_opener_at(offset)):
                 offset += 1
             elif not self._marks_left:
-                return self._refuse(match, _MARKS)
+                return self._refuse(match.span(), _MARKS)
             elif (terminal := match.lastgroup or "CALL_OPEN") == "CALL_OPEN":
                 if (calls := calls + 1) > MAX_CALLS_ON_A_LINE:
-                    return self._refuse(match, f"{MAX_CALLS_ON_A_LINE:,} calls")
+                    return self._refuse(match.span(), f"{MAX_CALLS_ON_A_LINE:,} calls")
                 try:
                     offset = self._call(match)
                 except TooManyTokens:
-                    return self._refuse(match, _MARKS)
+                    return self._refuse(match.span(), _MARKS)
             else:
                 self._marks_left -= 1
                 offset = self._mark(terminal, match)
@@ -137,10 +140,10 @@ class LineLexer:
         self._flush(end, is_code=True)
         return self.tokens
 
-    def _refuse(self, first_too_many: re.Match[str], limit: str) -> list[ProseLexeme]:
+    def _refuse(self, first_too_many: tuple[int, int], limit: str) -> list[ProseLexeme]:
         message = f"This line has more than the limit of {limit}. Split it"
         self.open_note = ""
-        self.problems = [Problem("limit-exceeded", message, *first_too_many.span())]
+        self.problems = [Problem("limit-exceeded", message, *first_too_many)]
         self.tokens = [Text(self.start, self.end, self.source[self.start : self.end])]
         return self.tokens
 
