@@ -4,6 +4,7 @@ A fork has its own memory, folder, variables and streams. Tests of how a process
 imports, use `subprocess` instead. As a program, this is the process that is forked.
 """
 
+import atexit
 import gc
 import json
 import os
@@ -154,6 +155,8 @@ def _run_module(module, arguments, variables, forker):
         runpy.run_module(module, run_name="__main__")
     except SystemExit as request:
         return request.code or 0
+    finally:
+        atexit._run_exitfuncs()  # `os._exit` would skip them
     return 0
 
 

@@ -60,6 +60,11 @@ def shop(write, endpoint):
     return shop
 
 
+class _Refusal(openai.APIStatusError):
+    def __init__(self, status, error, headers):
+        self.status_code, self.body, self.response = status, error, SimpleNamespace(headers=headers)
+
+
 @pytest.fixture
 def without_http(endpoint, monkeypatch):
     """Hands each request's body straight to the stand-in.
@@ -72,8 +77,7 @@ def without_http(endpoint, monkeypatch):
         if isinstance(action, dict):
             return SimpleNamespace(http_response=SimpleNamespace(content=json.dumps(action)))
         status, error, headers = action
-        response = SimpleNamespace(request=None, status_code=status, headers=headers)
-        raise openai.APIStatusError("", response=response, body=error)
+        raise _Refusal(status, error, headers)
 
     def load(model, over_http=Endpoint.load):
         if model.url == endpoint.url:

@@ -247,9 +247,9 @@ class History(RuleBasedStateMachine):
         if rates := self.rates(self.last_models[-1]):
             path = Path("a.prompt").resolve()
             analysis = Analysis(path.read_text(), surroundings_of(reader_for(Files(), path)))
-            [(_, hints)] = findings.of_file(PromptFile(path, analysis.settings, analysis.prompts()))[
-                "effects"
-            ]
+            [(_, hints)] = findings.of_file(
+                PromptFile(path, analysis.settings, analysis.prompts()), analysis
+            )["effects"]
             shown = [int(hint["points"].replace("−", "-")) for hint in hints[1:]]
             wanted = [100 * (rates[word] - rates[self.words[0]]) for word in self.words[1:]]
             assert shown == pytest.approx(wanted, abs=0.51)

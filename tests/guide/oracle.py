@@ -32,7 +32,8 @@ class Oracle:
         lark = Lark(grammar, parser="lalr")
         self.table = lark.parse_interactive("").parser_state.parse_conf
         self.ignored = set(lark.ignore_tokens)
-        self.can_go_on = functools.cache(self.can_go_on)
+        for name in "can_go_on", "can_finish", "competitors_in", "read", "winner":
+            setattr(self, name, functools.cache(getattr(self, name)))
         self.terminals = {terminal.name: terminal for terminal in lark.terminals}
 
     def read(self, text, position=None):
@@ -81,8 +82,11 @@ class Oracle:
         return False
 
     def competitors(self, stack, lexeme):
-        row = set(self.table.states[stack[-1]])
-        names = row | self.ignored if len(stack) > 1 else row - self.ignored
+        return self.competitors_in(stack[-1], len(stack) == 1, lexeme)
+
+    def competitors_in(self, state, is_at_the_start, lexeme):
+        row = set(self.table.states[state])
+        names = row - self.ignored if is_at_the_start else row | self.ignored
         left = [terminal for name, terminal in self.terminals.items() if name in names]
         for length in range(1, len(lexeme) + 1):
             left = [each for each in left if re.fullmatch(TERMINALS[each.name][1], lexeme[:length])]

@@ -1,3 +1,5 @@
+from functools import cache
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -100,6 +102,7 @@ def test_accepting_a_function(marked, expected, snippet):
     assert (accept(marked, item), item.snippet) == (expected, snippet)
 
 
+@cache  # many of the drawn examples repeat
 def finished(marked):
     """Takes the shortest way out."""
     for _ in range(200):
