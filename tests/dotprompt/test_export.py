@@ -146,9 +146,16 @@ def test_an_export_avoids_the_quirks_of_handlebars(pin, reference, body):
 
 
 def test_an_unguided_expect_is_dropped_with_a_warning(pin):
-    code, source, errors = pin("expect: int", "Add 3 and 4.")
+    code, source, errors = pin("expect: int\noutput: null", "Add 3 and 4.")
     assert (code, source) == (0, "---\nconfig: {}\n---\nAdd 3 and 4.\n")
-    assert "`expect` is left out" in errors
+    assert "`expect` is left out" in errors and "`output`" not in errors
+
+
+@pytest.mark.parametrize("expect", ["", "expect: int", "expect: {schema: {type: object}}"])
+def test_an_output_that_expect_replaces_is_dropped_with_a_warning(pin, expect):
+    code, source, errors = pin(f"output: {{schema: {{total: integer}}}}\n{expect}", "Add 3 and 4.")
+    assert code == 0
+    assert ("total" not in source) == ("`output` is left out" in errors) == bool(expect)
 
 
 @pytest.mark.parametrize(

@@ -86,6 +86,9 @@ class FrontMatterWriter:
     def _output(self, request: Request) -> dict[str, Any] | None:
         guidance, expect = request.guidance, self._settings.expect
         key = "output" if expect and expect.is_from_output else "expect"
+        output = self._written.get("output")
+        if expect and not expect.is_from_output and output and not output.is_null:
+            self.warnings.append("the file's `output` is left out, since `expect` replaces it")
         if request.tools is not None:
             self._refuse(key, "asks for a tool call, and a Dotprompt file cannot declare tools")
         if guidance and guidance.is_wrapped:
