@@ -33,7 +33,7 @@ def test_a_rate_in_words():
     assert Rate("", 3, 10).described() == "passes 30% (3/10, 95% interval 11%–60%)"
     graded = Rate("", 8, 10, grades=Grades(3))
     assert graded.described(" here") == "scores 30% here (8/10 pass, 95% interval 11%–60%)"
-    assert Rate("").cells == ("", "no reply", "")
+    assert Rate("").cells == ("", "not scored", "")
 
 
 def test_a_rate_as_json():

@@ -53,7 +53,7 @@ class Rate:
     def cells(self) -> tuple[str, str, str]:
         """The score, how many passed, and the score's interval."""
         if not self.total:
-            return "", "no reply", ""
+            return "", "not scored", ""
         return percent(self.score), f"{self.passed}/{self.total}", "–".join(map(percent, self.score_interval))
 
     def described(self, where: str = "") -> str:
