@@ -91,7 +91,7 @@ def test_checks_hold_beside_the_answer(report):
     ("header", "cause"),
     [
         ("checks: [{regex: '('}]", "no pattern"),
-        ("expect: int\nchecks: [{equals_any: [1, many]}]", "'many' is no `int`"),
+        ("expect: int\nchecks: [{equals_any: [1, many]}]", "'many' does not fit `expect: int`"),
         ("checks: [{equals_any: [[1], [2]]}]", "only with an `expect`"),
         ("checks: [{from: '{{nothing}}'}]", "`nothing` is none"),
         ("scores: {judge: How kind}", "Did you mean `score`"),

@@ -138,7 +138,12 @@ def test_a_large_run_needs_a_yes(cli, endpoint, monkeypatch):
     [
         ("<a|b", "expect: int", 1, "unclosed-choice"),
         ("%% nothing", "expect: int", 2, "no prompt to run"),
-        ("{{x}}", "vars: {x: [2, 3]}\nexpect: int\nanswer: $$division({{x}},2)", 2, "'1.5' is no `int`"),
+        (
+            "{{x}}",
+            "vars: {x: [2, 3]}\nexpect: int\nanswer: $$division({{x}},2)",
+            2,
+            "'1.5' does not fit `expect: int`",
+        ),
         ("{{x}}", 'vars: {x: [1, 0]}\nanswer: "##division(1,{{x}})"', 2, "in the `answer` for {'x': 0}"),
     ],
 )

@@ -142,7 +142,9 @@ class Presenter:
         arguments = self._arguments
         for flag, value in ("--fail-under", arguments.fail_under), ("--baseline", arguments.baseline):
             if value is not None and not file.settings.can_fail:
-                raise RunError(f"{flag} needs `expect` or `answer`, or `checks`, in the front matter")
+                raise RunError(
+                    f"{flag} needs `expect` or `answer`, or `checks` or `score`, in the front matter"
+                )
         if arguments.max_broken is not None and not arguments.baseline:
             raise RunError("--max-broken needs --baseline")
         self._column = None if arguments.by is None else column_of(file, arguments.by)

@@ -216,9 +216,15 @@ def test_the_judge_is_asked_each_question_of_a_complete_reply_to_a_labelled_case
         ("score: {jugde: a}", "until `score` is mended"),
         ("expect: call", "^`expect: call` needs tools to call. Declare them under `functions`$"),
         ("expect: nothing_installed", "nothing_installed"),
-        ("expect: int\ncases: [{a: x}]\nanswer: '{{a}}'", "the answer 'x' is no `int`: found no"),
+        (
+            "expect: int\ncases: [{a: x}]\nanswer: '{{a}}'",
+            "the answer 'x' does not fit `expect: int`: found no",
+        ),
         ("expect: int\ncases: [{a: %s}]\nanswer: '{{a}}'" % ("x" * 99), "the answer 'x{80}' is no"),
-        ("expect: int\ncases: [{a: x}]\nchecks: [{equals_any: [1, '{{a}}']}]", "the answer 'x' is no `int`"),
+        (
+            "expect: int\ncases: [{a: x}]\nchecks: [{equals_any: [1, '{{a}}']}]",
+            "the answer 'x' does not fit `expect: int`",
+        ),
         (TOOL + "cases: [{a: 'g(1'}]\nanswer: '{{a}}'", "in the `answer` for"),
     ],
 )

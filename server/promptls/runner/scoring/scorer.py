@@ -195,7 +195,9 @@ class Scorer:
         except Exception as error:
             if self._is_installed or not self._expect:
                 return answer  # an installed verifier may need more around a value than `answer` has
-            raise RunError(f"the answer {answer[:80]!r} is no `{self._expect}`: {error}") from None
+            raise RunError(
+                f"the answer {answer[:80]!r} does not fit `expect: {self._expect}`: {error}"
+            ) from None
 
     def is_right(self, value: Any, answer: str) -> bool:
         """Whether the value that was found in a reply is this answer."""

@@ -81,7 +81,7 @@ class EditorRun:
             if not can_search:
                 raise RunError(
                     f"{too_many} A budget can search it if it has several wordings, "
-                    "and `expect`, `answer` or `checks`"
+                    "and `expect`, `answer`, `checks` or `score`"
                 )
             choice = self._channel.ask(f"{too_many} {_ABOUT_BUDGETS}", list(_BUDGETS))
         else:
