@@ -11,16 +11,18 @@ import resource
 import signal
 import sys
 import time
+import timeit
 import traceback
 from argparse import ArgumentParser
 from fnmatch import fnmatch
 from itertools import chain
 from multiprocessing import RawValue
+from statistics import median
 
 from promptls.cli.main import GC_THRESHOLDS
 from tests.hard_inputs import CASES, FULL_SIZE, MEMORY_CAP, WAYS
 
-USUAL_CALIBRATION_SECONDS = 0.1  # on the two-core machine that the cap was chosen on
+USUAL_WORK_SECONDS = 0.026  # at best, on the machine that the cap was chosen on
 MOST_SHOWN = 10
 
 
@@ -68,10 +70,12 @@ def slowness():
 
     The work runs none of the product, or a slower product would raise its own cap.
     """
-    start = time.process_time()
-    rows = {f"row {number}": (number, [str(number)]) for number in range(100_000)}
+    return max(median(timeit.repeat(_fixed_work, timer=time.thread_time, number=1)) / USUAL_WORK_SECONDS, 1)
+
+
+def _fixed_work():
+    rows = {f"row {number}": (number, [str(number)]) for number in range(30_000)}
     sorted(rows, key=lambda name: rows[name][1])
-    return max((time.process_time() - start) / USUAL_CALIBRATION_SECONDS, 1)
 
 
 def slowest_step(way, content, cap):

@@ -1,5 +1,7 @@
 """The arithmetic, against statsmodels and SciPy."""
 
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 import statsmodels.api as sm
@@ -28,7 +30,8 @@ def test_the_t_distribution(t, degrees):
 
 @given(st.lists(st.floats(0, 0.1), min_size=1, max_size=8))
 def test_the_correction(p_values):
-    assert pass_holm(p_values) == list(multipletests(p_values, 0.05, "holm")[0])
+    with patch("gc.collect"):  # statsmodels would search the whole heap for each example
+        assert pass_holm(p_values) == list(multipletests(p_values, 0.05, "holm")[0])
 
 
 def test_on_a_full_grid_an_effect_is_a_paired_t_test():
