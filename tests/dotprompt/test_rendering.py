@@ -1,12 +1,13 @@
 """With the matrix off, a template gives the messages that npm's dotprompt gives."""
 
+import pytest
 from hypothesis import Phase, given, note, settings
 from hypothesis import strategies as st
 
 import promptls
 from tests.dotprompt.reference import trimmed
 from tests.dotprompt.templates import INPUT, MATRIX_OFF, Writer
-from tests.test_cases import cases
+from tests.language.template.test_whitespace import WHITESPACE
 
 
 @settings(max_examples=100, phases=[Phase.generate])
@@ -32,7 +33,7 @@ def test_a_row_of_cases_gives_the_messages_that_load_gives(tmp_path_factory, ran
     assert [variant.messages for variant in prompt.variants()] == [prompt.messages(**values)]
 
 
-@cases("whitespace", named_by="body")
-def test_the_cases_of_whitespace_are_the_references(reference, case):
-    [message] = reference.messages(case["body"], {"yes": True, "no": False})
-    assert message["content"] == case["text"]
+@pytest.mark.parametrize(("body", "text"), WHITESPACE)
+def test_the_cases_of_whitespace_are_the_references(reference, body, text):
+    [message] = reference.messages(body, {"yes": True, "no": False})
+    assert message["content"] == text

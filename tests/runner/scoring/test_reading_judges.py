@@ -37,6 +37,8 @@ YES, NO, NEITHER = True, False, None
         ('"Fine, thanks" yes, and more', NEITHER),
         ('It says "all is well" Verdict: no', NO),
         ('No.\n{"reason": "r", "verdict": "yes"}', NEITHER),
+        ('{"reason": "r", "verdict": "maybe"}\nVerdict: yes', YES),
+        ('It has\n{"a": 1} Verdict: no', NO),
         ('"yes"', YES),
         ("It names no day. No.", NO),
         ("Does it name one? Yes.", YES),

@@ -7,6 +7,7 @@ from promptls.language.messages import Message
 from promptls.language.reply import Reply
 from promptls.language.requests import ToolCall
 from promptls.replies import Extracted, FormatVerifierBase
+from promptls.replies.calls import MAX_CALLS
 from promptls.replies.checks import SlowPattern
 from promptls.replies.examining import Finding
 from promptls.runner.models.model import RunError
@@ -141,6 +142,11 @@ def test_calls(answer, reply, outcome, reason):
     assert (verdict.outcome, verdict.reason.partition(":")[0]) == (outcome, reason)
 
 
+def test_too_many_calls_are_no_answer():
+    verdict = verdict_on("f(x=1) " * (MAX_CALLS + 1), TOOL)
+    assert verdict.outcome == "no answer" and f"{MAX_CALLS:,} calls" in verdict.reason
+
+
 def test_calls_are_found_in_the_text_or_beside_it():
     calls = [{"name": "f", "arguments": {"x": 1}}]
     assert verdict_on("So f(x=1)", TOOL).found == Extracted(calls, (3, 9), "written")
@@ -207,6 +213,7 @@ def test_the_judge_is_asked_each_question_of_a_complete_reply_to_a_labelled_case
     kind, good = Question.about(reply, prompt, "Kind"), Question.about(reply, prompt, "Good", True)
     assert [scorer.questions(request(case), reply) for case in (1, 2, 3)] == [[kind, good], [good], []]
     assert scorer.questions(request(), Reply("truncated", "x")) == []
+    assert Scorer(file_of(JUDGED), None).questions(request(), reply) == [kind]
 
 
 @pytest.mark.parametrize(

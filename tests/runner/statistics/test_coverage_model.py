@@ -133,6 +133,10 @@ def test_the_explanations_have_the_weights_of_bayes_rule(outcomes):
     assert found.best.tolist() == np.flatnonzero(has[weights.argmax()]).tolist()
     assert found.weights @ found.fail(flags("xx.")) == close([weights @ has[:, [0, 1, 5, 6]].any(axis=1)])
 
+    before = found.weights
+    found.reweigh()
+    assert found.weights == approx(before, abs=1e-6)  # no other case has said anything since
+
     said, _ = causes._heard[0]
     assert special.expit(np.log(said.ratios * odds))[:6] == close(
         (chances + chances[6] * odds / (1 + odds))[:6]
@@ -161,6 +165,11 @@ def test_likely_twins_were_absent_from_most_failures_and_few_passes():
     unsuspecting = history_of(Causes(5, 5), {(): 1, (0, 1, 2, 3, 4): 1}).explanations
     left_out, [passed] = flags("xx...", "..xx.", "..xxx", "...xx", "..x.x", "x...x"), flags("...xxx")
     assert unsuspecting._likely_twins(left_out, passed) == [{2, 3}, {0, 1}]
+    # Where an explanation already expects the failures, no pair is needed for them.
+    knowing = history_of(
+        Causes(5, 5), {(): 1, (0,): 0, (2,): 0, (0, 1): 0, (2, 3): 0, (1, 3, 4): 1}
+    ).explanations
+    assert knowing._likely_twins(left_out[:2], passed[:2]) == []
 
 
 @pytest.mark.parametrize(
@@ -169,6 +178,7 @@ def test_likely_twins_were_absent_from_most_failures_and_few_passes():
         ([1, 0.95, 0.5, 0], "xx.."),
         ([0.5, 1, 0.45], "xxx"),  # one lucky score does not raise the bar
         ([0.5, 1, 0.9, 0.45], ".xx."),  # two do
+        ([1, 0.5], "x."),
         ([0, 0.3], ".x"),
         ([None, 0.3, 0], "x."),
     ],

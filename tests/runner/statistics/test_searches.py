@@ -2,6 +2,7 @@
 
 from collections import Counter
 from itertools import product
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -163,6 +164,14 @@ def test_among_too_many_to_list_the_search_climbs_past_every_wording_that_it_sam
     tally, _ = recording(field := Dials(), 120)
     winner = Drawing(field, list(range(40)), [], 0, tally).winner()
     assert field.rate(winner) == 1 > max(map(field.rate, sample_indexes(field.count, 200, 0)))
+
+
+def test_a_climb_mends_one_choice_at_each_step_and_stops_at_the_top():
+    field, steps = Dials(), []
+    field.neighbours = lambda wording: steps.append(wording) or Dials().neighbours(wording)
+    model = SimpleNamespace(means=lambda wordings: {wording: field.rate(wording) for wording in wordings})
+    Drawing(field, [0], [], 0, recording(field, 1)[0])._climb(0, model, {})
+    assert [8 * field.rate(wording) for wording in steps] == list(range(9))
 
 
 def test_drawing_takes_eight_rounds_on_few_cases_and_narrows_to_the_best():
