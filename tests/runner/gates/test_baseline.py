@@ -89,6 +89,7 @@ def results(tmp_path):
     [
         ({"a": "pppfe"}, "3/4", None),
         ({"a": "pppfe"}, "0.751", "The pass rate, 75.00%, is under 75.10%"),
+        ({"a": "pp", "b": "ff"}, "0.6", "The pass rate, 50.00%, is under 60.00%"),
         ({"a": "31ff1"}, "1/4", None),
         ({"a": "31ff1"}, "0.3", "The mean score, 25.00%, is under 30.00%"),
         ({"a": "f" * 10, "b": "f" + "p" * 9, "winner": "b"}, "0.9", None),
@@ -146,13 +147,22 @@ def test_a_model_is_held_against_itself_or_the_only_other(results):
 
 
 def test_the_comparison_that_fails_comes_first_and_else_the_lowest(results):
-    results.recorded(report(a="ppppp", b="pffff"))
+    results.recorded(report(a="pppppp", b="pfffff"))
     for made, first in [
-        ({"a": "ppppf", "c": "ppppp"}, "the wordings that both have"),
-        ({"a": "ppppp", "c": "fffff"}, "the whole file"),
-        ({"b": "fffff", "c": "ppppp", "d": "ppfff"}, "the wordings that both have"),  # it has halved
+        ({"a": "pppppf", "c": "pppppp"}, "the wordings that both have"),
+        ({"a": "pppppp", "c": "ffffff"}, "the whole file"),
+        ({"b": "ffffff", "c": "ffpppp"}, "the wordings that both have"),  # it falls less, but has halved
     ]:
         assert results.drop(report(**made)).pairs[0].over == first
+
+
+def test_a_case_is_broken_if_either_comparison_says_so(results):
+    drop = results.recorded(report(a="pp", b="pf")).drop(report(a="pf", c="fp"))
+    assert [case.name for case in drop.broken] == ["n: 1", "n: 0"]
+
+
+def test_a_sample_of_an_unedited_file_is_held_against_the_wordings_that_it_met(results):
+    assert results.recorded(report(a="p", b="f")).rates(report(a=".", b="f")) == [(0, 0)]
 
 
 def test_broken_cases_come_worst_first_each_with_its_worst_reply(results):
