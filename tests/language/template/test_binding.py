@@ -112,3 +112,8 @@ def test_a_scope_knows_the_branch_and_those_above_it():
 def test_a_broken_call_still_has_its_names_bound():
     binder = bound("{{#each xs}}$$add({{this}},,{{/each}}")
     assert [node.source for node in binder.scope_of if isinstance(node, Variable)] == [("xs", None)]
+
+
+def test_the_positions_of_a_loop_without_a_value_stay_as_they_are_written():
+    body = "{{#each docs}}{{@index}}{{this}}{{/each}}"
+    assert list(Analysis("---\ninputs: [docs]\n---\n" + body).variants().texts()) == [body]

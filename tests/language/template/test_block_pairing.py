@@ -66,6 +66,12 @@ def test_a_tag_outside_any_block_can_be_removed_or_escaped(tag):
     assert found_in(f"a\\\\«{tag}»")[1] == "warning"
 
 
+def test_each_block_that_an_end_leaves_open_is_named():
+    problems = promptls.check(HEADER + "{{#each xs}}{{#if this}}{{#with this}}{{/each}}")
+    named = [problem.message.split()[1] for problem in problems if problem.code == "bad-block"]
+    assert sorted(named) == ["`#if`", "`#with`"]
+
+
 def test_the_limits_on_nesting_and_on_branches():
     deep = "{{#if x}}" * MAX_BLOCK_NESTING + "«{{#if x}}»"
     assert found_in(deep, "limit-exceeded") == ("Blocks nest deeper than the limit of 32 levels", "error", {})
@@ -87,7 +93,8 @@ def test_the_limits_on_nesting_and_on_branches():
         ("{{#if x}}a\\{{/if}}\\{{else}}b{{/if}}", "a{{/if}}{{else}}b"),
         ("{{#if x}}a\\{{/each}}{{/if}}", "a{{/each}}"),
         ("{{#if x}}a\\\\{{else}}b{{/if}}", "a\\"),
-        ("{{#if x}}a\\\\{{/if}}", "a\\"),
+        ("{{#if x}}a\\\\{{/if}}{{#if x}}b{{else}}c{{/if}}", "a\\b"),
+        ("{{#if x}}a{{else}}b\\{{else}}{{/if}}", "a"),
         ("{{#if x}}`{{#if y}}`{{else}}b{{/if}}", "`{{#if y}}`"),
         ("{{#if x}}`{{#if y}}a{{else}}b{{/if}}`{{/if}}", "`{{#if y}}a{{else}}b{{/if}}`"),
         ("{{#if x}}\\{{#own x}}{{/if}}", "\\{{#own x}}"),

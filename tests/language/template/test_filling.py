@@ -33,7 +33,7 @@ def fill(project):
     """The text, or else an error's code, the text of its node and its reason."""
 
     def fill(body, given, header=HEADER, **limits):
-        files = {"a.prompt": header + body, "_lines.prompt": "a\n{{x}}"}
+        files = {"a.prompt": header + body, "_lines.prompt": "a\n{{x}}", "_sum.prompt": "a\n$$add({{x}},1)"}
         analysis = project(files).analysis if "{{>" in body else Analysis(header + body)
         template = Template(analysis.prompts()[0].nodes, {}, analysis.settings, is_for_application=True)
         values = Filling(given)
@@ -78,6 +78,7 @@ def fill(project):
         ("  {{> lines}}\nz", {"x": "b\nc\n"}, "  a\n  b\n  c\nz"),
         ("  {{> lines}}\nz", {"x": "b\n\n"}, "  a\n  b\n  \nz"),
         ("  {{> lines}}\nz", {"x": ""}, "  a\nz"),
+        ("  {{> sum}}\nz", {"x": 1}, "  a\n  2z"),
     ],
 )
 def test_values_give_their_text(fill, body, given, text):
@@ -165,6 +166,15 @@ IMAGES = "The images add up to more than the limit of 100 MiB"
             "Loops make more than the limit of 2,000,000 pieces",
         ),
         ("$$add(1,1)", 0, "calls_left", 2, "add", "Loops make more than the limit of 20,000 calls"),
+        ("{{> sum x=1}}.", 0, "calls_left", 2, "add", "Loops make more than the limit of 20,000 calls"),
+        (
+            "{{#if this}}$$add(1,1){{/if}}",
+            0,
+            "calls_left",
+            2,
+            "add",
+            "Loops make more than the limit of 20,000 calls",
+        ),
         ("{{json ../x}}", [1], "characters_left", 2 * 3, "../x", CHARACTERS),
         ("{{../x}}", ["a" * 200], "characters_left", 2 * 204, "{{../x}}", CHARACTERS),
         ("{{messages ../x}}", [TURN] * 2, "characters_left", 4 * 205, "{{messages ../x}}", CHARACTERS),
@@ -265,3 +275,9 @@ def test_a_call_in_a_list_gives_no_token_of_its_own():
 def test_what_follows_dotprompts_history_is_the_assistants(project):
     prompt = promptls.load(project({"a.prompt": "{{history}}Hi"}).path)
     assert prompt.messages(history=[TURN]) == [TURN, {"role": "assistant", "content": "Hi"}]
+
+
+def test_messages_on_a_variable_that_holds_none_is_text_unless_an_application_gives_some(project):
+    prompt = promptls.load(project({"a.prompt": "---\nvars: {x: word}\n---\n{{messages x}}"}).path)
+    assert prompt.messages() == [{"role": "user", "content": "{{messages x}}"}]
+    assert prompt.messages(x=[TURN]) == [TURN]
