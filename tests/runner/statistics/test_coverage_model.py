@@ -153,6 +153,13 @@ def history_of(causes, scores, case=0):
     return history
 
 
+def test_among_too_many_explanations_to_keep_the_likeliest_stay():
+    needed = {3, 11, 17, 24, 29}
+    scores = {(): 1, tuple(set(range(30)) - needed): 1} | {(unit,): unit not in needed for unit in range(30)}
+    scores |= {(unit, other): 0 for unit in needed for other in (0, 1, 2)}
+    assert set(history_of(Causes(30, 5), scores).explanations.best) == needed
+
+
 def test_the_pairs_that_are_absent_from_unexplained_failures_are_tried_as_twins():
     passing = [(), (0, 1, 2, 3, 4, 5, 6), (0, 1, 2, 3, 4, 5, 7), (0, 1), (2, 3), (4, 5)]
     failing = [(unit, 6, 7) for unit in range(6)]

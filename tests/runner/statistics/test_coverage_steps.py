@@ -10,6 +10,7 @@ from promptls.runner.statistics import case_history
 from promptls.runner.statistics.case_history import CaseHistory, Probe, falls
 from promptls.runner.statistics.causes import Causes
 from promptls.runner.statistics.conclusions import Conclusions, Evidence, UnitFinding, conclusions_of
+from promptls.runner.statistics.probing import Proposal
 from promptls.runner.statistics.survey import Survey, default_budget, least_budget
 from promptls.runner.statistics.trimming import trim
 
@@ -159,6 +160,13 @@ def test_a_survey_starts_with_the_original_and_goes_in_rounds(cases, budget, tri
     rounds = []
     Survey(4, cases, budget, 0, trims).go(asking(lambda case, out: case % 4 not in out, rounds))
     assert rounds[0] == list(map(probe, range(cases))) and list(map(len, rounds)) == sizes
+
+
+def test_a_round_asks_the_cases_that_have_the_most_to_tell_first():
+    survey = Survey(2, 3, 99, 0)
+    for history, worth in zip(survey._histories, [0.2, 0.001, 0.7], strict=True):
+        history.proposal = Proposal(frozenset({1}), worth)
+    assert survey._next_round(survey._histories) == [probe(2, 1), probe(0, 1)]
 
 
 def test_a_survey_finds_each_kind_of_unit_and_stops_when_nothing_is_left_to_learn():

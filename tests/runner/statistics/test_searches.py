@@ -56,7 +56,7 @@ def test_a_tie_goes_to_the_first_wording_whatever_the_last_bits():
 
 @pytest.mark.parametrize(
     ("budget", "cases", "held"),
-    [(60, 999, 10), (150, 999, 20), (500, 999, 50), (1500, 999, 100), (4000, 999, 200), (4000, 31, 15)],
+    [(65, 999, 10), (150, 999, 20), (500, 999, 50), (1500, 999, 100), (4000, 999, 200), (4000, 31, 15)],
 )
 def test_the_share_held_back_falls_as_the_budget_grows(budget, cases, held):
     assert held_back_count(budget, cases) == held
