@@ -227,7 +227,7 @@ def test_the_judge_is_asked_each_question_of_a_complete_reply_to_a_labelled_case
             "expect: int\ncases: [{a: x}]\nanswer: '{{a}}'",
             "the answer 'x' does not fit `expect: int`: found no",
         ),
-        ("expect: int\ncases: [{a: %s}]\nanswer: '{{a}}'" % ("x" * 99), "the answer 'x{80}' is no"),
+        ("expect: int\ncases: [{a: %s}]\nanswer: '{{a}}'" % ("x" * 99), "the answer 'x{80}' does not fit"),
         (
             "expect: int\ncases: [{a: x}]\nchecks: [{equals_any: [1, '{{a}}']}]",
             "the answer 'x' does not fit `expect: int`",
