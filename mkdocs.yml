@@ -73,4 +73,5 @@ nav:
       - architecture.md
       - internals/results.md
       - internals/protocol.md
+      - internals/mutation.md
       - performance.md
