@@ -36,6 +36,11 @@ def unclosed(piece):
     return lambda size: piece * (size // 20)
 
 
+def axes(size):
+    """600 at full size, and more variants than 64 bits count at any size that is used."""
+    return min(size // 40, 600)
+
+
 def many_names(section, declaration, use):
     def text(size):
         numbers = range(size // 50)
@@ -240,9 +245,9 @@ CASES = {
     "unclosed-backtick-lines": unclosed("`a\n"),
     "unclosed-fences": unclosed("```\n"),
     "comment-lines": unclosed("%% ignore: spacing\n"),
-    "variants-choices": lambda size: "<a|b> " * 600,
-    "variants-calls": lambda size: "$$sum([" + "<1|2>," * 600 + "0])",
-    "variants-variables": lambda size: many_names("vars", "[1, 2]", "{{name%d}} ")(600 * 50),
+    "variants-choices": lambda size: "<a|b> " * axes(size),
+    "variants-calls": lambda size: "$$sum([" + "<1|2>," * axes(size) + "0])",
+    "variants-variables": lambda size: many_names("vars", "[1, 2]", "{{name%d}} ")(axes(size) * 50),
     "huge-arguments": huge_arguments,
     "yaml-aliases": aliases("[", "]"),
     "yaml-merges": aliases("{<<: [", "]}"),

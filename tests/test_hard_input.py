@@ -86,4 +86,4 @@ def test_text_without_syntax_comes_out_whole(name):
 
 @pytest.mark.parametrize("name", ["variants-choices", "variants-calls", "variants-variables"])
 def test_two_to_the_600_is_counted(name):
-    assert promptls.variants(CASES[name](SMALL)).count == 2**600
+    assert promptls.variants(CASES[name](FULL_SIZE)).count == 2**600

@@ -1,9 +1,18 @@
 """The four jobs, with VS Code's and Neovim's profiles, after an emoji on the line."""
 
+import pytest
 from lsprotocol import types
 
+in_the_shared_loop = pytest.mark.asyncio(loop_scope="module")
 URI = "file:///nowhere/a.prompt"
 DOCUMENT = types.TextDocumentIdentifier(URI)
+
+
+@pytest.fixture
+def editor(shared_client):
+    """Its server outlives the test, so it may still send the diagnostics of an earlier one."""
+    yield shared_client
+    shared_client.text_document_did_close(types.DidCloseTextDocumentParams(DOCUMENT))
 
 
 def after(client, text, line=0):
@@ -49,58 +58,64 @@ async def test_diagnostics_follow_edits_and_are_cleared_on_close(client):
     assert await diagnostics(client) == []
 
 
-async def test_hover(client):
-    open_text(client, "😀 ##sum([1,2])")
-    found = await client.text_document_hover_async(types.HoverParams(DOCUMENT, after(client, "😀 ##s")))
-    assert found.range.start == after(client, "😀 ")
+@in_the_shared_loop
+async def test_hover(editor):
+    open_text(editor, "😀 ##sum([1,2])")
+    found = await editor.text_document_hover_async(types.HoverParams(DOCUMENT, after(editor, "😀 ##s")))
+    assert found.range.start == after(editor, "😀 ")
     for part in ("sum(values: numbers) -> float", "Value: `3`", "subSubCategory: `execute`"):
         assert part in found.contents.value
 
 
-async def test_completion(client):
-    open_text(client, "😀 ##sum(##\n😀 $$ad")
-    found = await client.text_document_completion_async(
-        types.CompletionParams(DOCUMENT, after(client, "😀 ##sum(##"))
+@in_the_shared_loop
+async def test_completion(editor):
+    open_text(editor, "😀 ##sum(##\n😀 $$ad")
+    found = await editor.text_document_completion_async(
+        types.CompletionParams(DOCUMENT, after(editor, "😀 ##sum(##"))
     )
     assert {each.label for each in found.items} == {"prime_factors", "ascending_sort", "descending_sort"}
 
-    found = await client.text_document_completion_async(
-        types.CompletionParams(DOCUMENT, after(client, "😀 $$ad", 1))
+    found = await editor.text_document_completion_async(
+        types.CompletionParams(DOCUMENT, after(editor, "😀 $$ad", 1))
     )
     [item] = [each for each in found.items if each.label == "add"]
-    span = types.Range(after(client, "😀 $$", 1), after(client, "😀 $$ad", 1))
+    span = types.Range(after(editor, "😀 $$", 1), after(editor, "😀 $$ad", 1))
     assert item.text_edit == types.TextEdit(span, "add(${1:x}, ${2:y})")
     assert item.insert_text_format == types.InsertTextFormat.Snippet
 
 
-async def test_expand_matrix_keeps_the_files_line_ends(client):
-    open_text(client, "😀 <a|b>\r\n")
-    action = (await actions(client, after(client, "😀 <")))["Expand matrix (2 variants)"]
-    span = types.Range(types.Position(0, 0), after(client, "😀 <a|b>"))
+@in_the_shared_loop
+async def test_expand_matrix_keeps_the_files_line_ends(editor):
+    open_text(editor, "😀 <a|b>\r\n")
+    action = (await actions(editor, after(editor, "😀 <")))["Expand matrix (2 variants)"]
+    span = types.Range(types.Position(0, 0), after(editor, "😀 <a|b>"))
     assert edits_in(action.edit) == [types.TextEdit(span, "😀 a\r\n===\r\n😀 b")]
 
 
-async def test_a_large_expansion_is_computed_once_chosen(client):
-    open_text(client, "<a|b>" * 9 + "x" * 100)
-    action = (await actions(client, types.Position(0, 0)))["Expand matrix (512 variants)"]
+@in_the_shared_loop
+async def test_a_large_expansion_is_computed_once_chosen(editor):
+    open_text(editor, "<a|b>" * 9 + "x" * 100)
+    action = (await actions(editor, types.Position(0, 0)))["Expand matrix (512 variants)"]
     assert action.edit is None
-    [edit] = edits_in((await client.code_action_resolve_async(action)).edit)
+    [edit] = edits_in((await editor.code_action_resolve_async(action)).edit)
     assert edit.new_text.count("\n===\n") == 511
 
 
-async def test_an_action_that_cannot_be_written_is_disabled_or_left_out(client):
-    open_text(client, "[small]")
-    found = await actions(client, types.Position(0, 1))
-    if client.capabilities.text_document.code_action.disabled_support:
+@in_the_shared_loop
+async def test_an_action_that_cannot_be_written_is_disabled_or_left_out(editor):
+    open_text(editor, "[small]")
+    found = await actions(editor, types.Position(0, 1))
+    if editor.capabilities.text_document.code_action.disabled_support:
         assert "empty" in found["Expand matrix (2 variants)"].disabled.reason
     else:
         assert "Expand matrix (2 variants)" not in found
 
 
-async def test_quick_fix(client):
-    open_text(client, "😀 <a|b")
-    action = (await actions(client, after(client, "😀 ")))["Close with `>`"]
-    end = after(client, "😀 <a|b")
+@in_the_shared_loop
+async def test_quick_fix(editor):
+    open_text(editor, "😀 <a|b")
+    action = (await actions(editor, after(editor, "😀 ")))["Close with `>`"]
+    end = after(editor, "😀 <a|b")
     assert edits_in(action.edit) == [types.TextEdit(types.Range(end, end), ">")]
     assert [each.code for each in action.diagnostics] == ["unclosed-choice"]
 

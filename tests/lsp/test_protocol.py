@@ -12,8 +12,8 @@ HOVER = "textDocument/hover"
 
 
 @pytest.fixture
-def raw():
-    """A new Python, since these tests are also of how it starts and ends."""
+def unforked():
+    """A new Python, for the tests of how it ends."""
     client = RawClient(["-m", "promptls", "serve"])
     yield client
     client.close()
@@ -66,45 +66,47 @@ def test_every_malformed_request_is_answered(raw):
     assert raw.codes() == ["unclosed-choice"]
 
 
-def test_requests_after_shutdown_are_refused_and_exit_gives_0(raw):
-    raw.start()
-    raw.open("a")
-    assert raw.request("shutdown") is None
-    assert raw.error(HOVER, hover_at(raw, 0, 0))["code"] == -32600
-    raw.notify("exit")
-    assert raw.process.wait(PATIENCE) == 0
+def test_requests_after_shutdown_are_refused_and_exit_gives_0(unforked):
+    unforked.start()
+    unforked.open("a")
+    assert unforked.request("shutdown") is None
+    assert unforked.error(HOVER, hover_at(unforked, 0, 0))["code"] == -32600
+    unforked.notify("exit")
+    assert unforked.process.wait(PATIENCE) == 0
 
 
-def test_exit_without_shutdown_gives_1(raw):
-    raw.start()
-    raw.notify("exit")
-    assert raw.process.wait(PATIENCE) == 1
+def test_exit_without_shutdown_gives_1(unforked):
+    unforked.start()
+    unforked.notify("exit")
+    assert unforked.process.wait(PATIENCE) == 1
 
 
-def test_shutdown_during_a_command_answers_both(raw):
-    raw.start()
-    raw.open("The <dog|cat> is $$add(1,2).\n" * 100_000)
-    command = raw.ask("workspace/executeCommand", {"command": "promptls.expand", "arguments": [raw.uri, 0]})
-    assert raw.request("shutdown") is None
-    assert raw.answer_to(command)["error"]["code"] == -32800
-    raw.notify("exit")
-    assert raw.process.wait(PATIENCE) == 0
+def test_shutdown_during_a_command_answers_both(unforked):
+    unforked.start()
+    unforked.open("The <dog|cat> is $$add(1,2).\n" * 100_000)
+    command = unforked.ask(
+        "workspace/executeCommand", {"command": "promptls.expand", "arguments": [unforked.uri, 0]}
+    )
+    assert unforked.request("shutdown") is None
+    assert unforked.answer_to(command)["error"]["code"] == -32800
+    unforked.notify("exit")
+    assert unforked.process.wait(PATIENCE) == 0
 
 
-def test_it_exits_when_its_input_closes(raw):
-    raw.start()
-    raw.open("The <dog|cat>\n" * 100_000)
-    raw.process.stdin.close()
-    assert raw.process.wait(PATIENCE) == 1
+def test_it_exits_when_its_input_closes(unforked):
+    unforked.start()
+    unforked.open("The <dog|cat>\n" * 100_000)
+    unforked.process.stdin.close()
+    assert unforked.process.wait(PATIENCE) == 1
 
 
-def test_it_exits_when_the_client_dies_with_the_pipe_still_open(raw):
+def test_it_exits_when_the_client_dies_with_the_pipe_still_open(unforked):
     with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as editor:
-        raw.start(processId=editor.pid)
-        raw.open("<a|")
-        assert raw.codes() == ["unclosed-choice"]
+        unforked.start(processId=editor.pid)
+        unforked.open("<a|")
+        assert unforked.codes() == ["unclosed-choice"]
         editor.kill()
-    assert raw.process.wait(PATIENCE) == 1
+    assert unforked.process.wait(PATIENCE) == 1
 
 
 def test_a_feature_that_prints_and_raises_is_logged_and_answered(tmp_path, faulty):
