@@ -253,6 +253,8 @@ def test_no_request_is_wasted_where_no_reply_could_pass(header, complaint):
         ("cases: [{a: null}]\nanswer: '{{a}}'\nexpect: json", "Go", False),
         ("cases: [{a: null}]\nanswer: '{{a}}'\nexpect: {schema: {type: 'null'}}", "Go", False),
         ("cases: [{a: null}]\nanswer: '{{a}}'\nexpect: {one_of: [x, null]}", "Go", False),
+        ("cases: [{a: null}]\nanswer: '{{a}}'\nexpect: {one_of: [x, y]}", "Go", True),
+        ("cases: [{a: {b: 1}}]\nanswer: '{{a.c}}'", "{{a}}", False),  # a fault, which scoring names
         ("cases: [{a: []}]\nanswer: '{{a}}'", "Go", False),
         ("cases: [{a: ''}]\nanswer: '{{a}}'\n" + TOOL, "Go", False),
         ("cases: [{a: ''}]", "{{a}}", False),
@@ -265,7 +267,7 @@ def test_a_case_lacks_its_label_if_its_answer_is_empty(header, body, lacks_label
 
 def test_each_case_of_each_prompt_has_its_own_label():
     header = "cases: [{a: '1'}, {a: ''}, {a: '2'}]\nexpect: int\nanswer: '{{a}}'"
-    scorer = Scorer(file_of(header, "<a|b>\n===\n<c|d|e>"), None)
+    scorer = Scorer(file_of(header + "\nchecks: [{max_words: 9}]", "<a|b>\n===\n<c|d|e>"), None)
     for prompt, wordings in (1, 2), (2, 3):
         places = [request(number + 1, prompt) for number in range(3 * wordings)]
         assert (
