@@ -50,6 +50,7 @@ FRAGMENTS = {
             "\\{{n}} \\\\{{n}} \\\\\\{{n}} \\{{other}} \\{{history}}",
             "{{n}} \\3 \\{{n}} \\{{other}} {{history}}",
         ),
+        (r"a\\\{{json n}} b\\\\{{json n}}", r"a\{{json n}} b\\3"),
         ("`{{json n}}` `{{json other}}`", "`3` `{{json other}}`"),
         ("{{> k o}}{{> k k=7}}{{> k o k=8}}{{#with o}}{{> k}}{{> k p}}{{/with}}", "17812"),
         ("{{> more k=4}}{{> more o j=0}}{{> deep v=o}}", "4515" + "21"),
@@ -64,6 +65,11 @@ def test_what_a_name_reads(project, body, text):
     assert project(
         {"a.prompt": header + body, "_up.prompt": "{{../n}}", "_n.prompt": "{{n}}", **used}
     ).texts == [text]
+
+
+def test_a_call_in_a_loop_takes_the_wordings_choice(project):
+    body = "{{#each xs}}$$add({{@index}},<10|{{../n}}>) {{/each}}"
+    assert project({"a.prompt": f"---\n{VALUES}---\n{body}"}).texts == ["10 11 ", "3 4 "]
 
 
 def test_each_use_of_a_fragment_chooses_anew(project):

@@ -62,6 +62,7 @@ def fill(project):
         ("$$add({{x}},1) {{#with 2}}$$add({{this}},1){{/with}}", {"x": Number.ONE}, "2 3"),
         ("{{maybe}}{{json maybe}}{{messages maybe}}{{media url=maybe}}.", {}, "."),
         ("{{maybe}}{{json maybe}}{{messages maybe}}{{media url=maybe}}.", {"maybe": None}, "null."),
+        ("{{messages maybe}}", {"maybe": [TURN]}, '{{role "user"}}\nHello'),
         ("{{media url=maybe}}{{x}}", {"maybe": "", "x": None}, "null"),
         ("`{{other}}` `{{other.a}}`", {}, "`{{other}}` `{{other.a}}`"),
         ("{{json x indent=xs}}", {"x": [1], "xs": 1}, "[\n 1\n]"),
