@@ -206,3 +206,13 @@ def test_a_case_is_asked_again_after_a_request_without_a_score():
 def test_a_trim_settles_what_it_left_out_and_unsettles_what_it_put_back(place, finding, broken, expected):
     trimmed = Trim(frozenset([0]), [1], broken, None, None, None)
     assert CoverageProgress(Survey(3, 2, 20, 0), True, trimmed).standing_of(place, finding) == expected
+
+
+def test_a_harmful_unit_is_no_twin_of_the_fact_that_it_spoils():
+    """That reading predicts the same outcomes as the true one, so no request can refute it."""
+    world = World(124, 0.1)
+    survey = Survey(UNITS, CASES, default_budget(UNITS, CASES, trims=True), 124, trims=True)
+    survey.go(world.ask)
+    units = survey.conclusions().units
+    assert units[world.harmful].finding == "harmful"
+    assert all(world.harmful not in unit.twins for unit in units)

@@ -125,7 +125,7 @@ def test_the_explanations_have_the_weights_of_bayes_rule(outcomes):
     def close(expected):
         return approx(expected, abs=0.004)  # the beam drops the unlikeliest
 
-    assert found.weights @ found.needed() == close(chances[:3])
+    assert found.weights @ found.needed() == close(weights @ (has[:, :3] & ~has[:, 3:6]))
     assert found.weights @ found.harmful() == close(chances[3:6])
     assert found.suspicion == close(chances[:3] + chances[3:6])
     assert found.chance_of_never_passing == close(chances[6])

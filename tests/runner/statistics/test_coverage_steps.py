@@ -71,7 +71,8 @@ def doubting(chance):
         ([IDLE, case({(): 0, (1,): 1})], "unneeded", []),  # which a case that fails as written need not
         ([IDLE, case({(): None})], "undecided", []),
         ([suffering(0.6), suffering(0.5), suffering(0.49)], "harmful", [0, 1]),
-        ([suffering(0.9), doubting(0.3)], "undecided", []),
+        ([suffering(0.9), doubting(0.49)], "harmful", [0]),
+        ([suffering(0.9), doubting(0.5)], "undecided", []),
         ([suffering(0.5)], "undecided", []),
         ([suffering(0.49)], "unneeded", []),
         ([suffering(0.9, {(): 1, (1,): 0, (0, 1, 2): 1})], "unneeded", []),  # it passes as written

@@ -72,10 +72,11 @@ def _finding(
             {twin for twin in set().union(*groups) if 2 * sum(twin in g for g in groups) >= len(groups)}
         )
         return UnitFinding("needed", needing, broken, twins)
+    if broken:
+        is_unneeded = can_clear and all(witness.needs[unit] < _LIKELY for witness in stable)
+        return UnitFinding("harmful" if is_unneeded else "undecided", (), broken)
     chance_of_no_need = np.prod([1 - witness.needs[unit] for witness in stable])
     is_cleared = can_clear and chance_of_no_need > 1 - _DOUBT_ALLOWED
-    if broken:
-        return UnitFinding("harmful" if is_cleared else "undecided", (), broken)
     is_harmless = all(witness.suffers[unit] < _LIKELY or witness.passes_as_written for witness in passing)
     return UnitFinding("unneeded" if is_cleared and is_harmless else "undecided")
 
@@ -106,7 +107,8 @@ class _Witness:
 
     def twins_of(self, unit: int) -> set[int]:
         groups = self._causes.missing[self._best]
-        return set(np.flatnonzero(groups[groups[:, unit]].any(axis=0)).tolist()) - {unit}
+        harms = self._causes.harming[self._best].any(axis=0)
+        return set(np.flatnonzero(groups[groups[:, unit]].any(axis=0) & ~harms).tolist()) - {unit}
 
     def evidence_of_need(self, unit: int) -> Evidence | None:
         if self.needs[unit] < _LIKELY:

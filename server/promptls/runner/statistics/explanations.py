@@ -100,8 +100,12 @@ class Explanations:
         return suspicion
 
     def needed(self, explanations: Indexes | slice = slice(None)) -> Flags:
-        """By explanation, the units that it needs, each twin included."""
-        return self._units(explanations, self._causes.missing)
+        """By explanation, the units that it needs, each twin included.
+
+        A twin that also harms the case can never stand in, so that is only a need of the other twin.
+        """
+        needed: Flags = self._units(explanations, self._causes.missing) & ~self.harmful(explanations)
+        return needed
 
     def harmful(self, explanations: Indexes | slice = slice(None)) -> Flags:
         return self._units(explanations, self._causes.harming)
