@@ -26,6 +26,10 @@ def pytest_configure(config):
         compileall.compile_dir(Path(promptls.__file__).parent, quiet=2)
 
 
+def pytest_xdist_auto_num_workers():
+    return (os.cpu_count() or 1) + 1  # many tests wait for a server, which would leave a core idle
+
+
 def pytest_collection_finish():
     gc.freeze()  # the modules and the tests stay for good
 

@@ -55,7 +55,6 @@ def test_a_key_that_the_server_echoes_is_not_written(cli, endpoint, echo):
         ('cpu_precision = "float16"', "", "cpu_precision must be 'auto' or 'float32'"),
         ('model = "m"\nbase_url = "localhost:1"', "", "must look like"),
         ('base_url = "{url}"', "", "needs a model's name"),
-        ('base_url = "{url}"', "", "or pass --model"),
         ('model = "m"\nbase_url = "{url}"', "--api-key é", "not printable ASCII"),
     ],
 )

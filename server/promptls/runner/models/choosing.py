@@ -101,7 +101,7 @@ def choose_model(flags: ModelFlags, settings: Settings, folder: Path) -> Model:
     if not name:
         raise RunError(
             "an endpoint needs a model's name: set `model:` in the front matter, "
-            f"or `model` in {user_settings_path()}, or pass --model"
+            f"or `model` in {user_settings_path()}"
         )
     # The stored key goes only to the URL that is stored with it.
     is_stored_url = (url or OPENAI_URL).rstrip("/") == user.get("base_url", OPENAI_URL).rstrip("/")
