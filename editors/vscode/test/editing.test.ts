@@ -71,8 +71,11 @@ workbench.test("completion offers functions after a sigil", async () => {
 workbench.test("prose gets no suggestions, closing brackets or red brackets", async () => {
   const editor = await workbench.open("prose.prompt");
   await workbench.page.keyboard.type(`(it's "a <b {c cho`);
-  await workbench.page.keyboard.press("Control+Space");
-  await editor.locator(".suggest-widget").getByText("No suggestions.").waitFor();
+  // On a busy machine, a request that the typing began may end late, and close the list.
+  await eventually(async () => {
+    await workbench.page.keyboard.press("Control+Space");
+    await editor.locator(".suggest-widget").getByText("No suggestions.").waitFor({ timeout: 5000 });
+  });
   await workbench.waitForText(editor, /\n\(it's "a <b \{c cho$/);
   assert.equal(await editor.locator(".unexpected-closing-bracket").count(), 0);
 });

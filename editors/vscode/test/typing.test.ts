@@ -6,9 +6,8 @@ import { REPOSITORY } from "./support/files";
 import { type Typist, atBothSpeeds } from "./support/typist";
 import { eventually } from "./support/waiting";
 
-const README_EXAMPLE = /```\n(---\n[^]*?)\n```/.exec(readFileSync(path.join(REPOSITORY, "README.md"), "utf8"))?.[1];
 const TEXTS = {
-  readme: README_EXAMPLE ?? assert.fail("the README has no example"),
+  tickets: readFileSync(path.join(REPOSITORY, "examples", "tickets", "route.prompt"), "utf8").trimEnd(),
   lists: "---\nexpect: int\nvars:\n  language:\n    - JavaScript\n    - Java\n    - 'C'\n---\nUse {{language}}.",
   calls: '##division(##sum([2,3]), ##length([<1|2>]))\n$$reverse_string("a (b)")\n@@avg(@list)',
   named: '##round(x=1.5) ##f(a="b", c={"d": [1, null]})',
