@@ -6,7 +6,7 @@ BIN := $(VENV)/bin
 
 demo: $(VENV)/installed
 	$(BIN)/promptls check examples
-	$(BIN)/promptls expand examples
+	$(BIN)/promptls expand examples/*.prompt
 	$(BIN)/python examples/talk_to_server.py
 
 test: $(VENV)/installed-dev build/dotprompt/installed

@@ -20,9 +20,10 @@ def escape(text: str, dialect: Dialect, starts_line: bool, before_syntax: bool, 
     )
 
     written, done = [], 0
+    unclosed_until: dict[str, int] = {}
     while match := _escapable(dialect.delimiters).search(text, done):
         start, end = match.span("target")
-        escaped_end = _escaped_end(match, dialect)
+        escaped_end = _escaped_end(match, dialect, unclosed_until)
         written.append(text[done:start])
         if escaped_end:
             written += match["run"], "" if match["target"] in kept else "\\"
@@ -48,13 +49,22 @@ def _escapable(delimiters: Delimiters) -> re.Pattern[str]:
     return re.compile(rf"(?P<run>(?<!\\)\\++|)(?P<target>{'|'.join(targets)})")
 
 
-def _escaped_end(match: re.Match[str], dialect: Dialect) -> int | None:
-    """How far a backslash before the target would reach. None if the target needs none."""
+def _escaped_end(match: re.Match[str], dialect: Dialect, unclosed_until: dict[str, int]) -> int | None:
+    """How far a backslash before the target would reach. None if the target needs none.
+
+    `unclosed_until` keeps, by a comment's opener, the end of a line that was searched for its closer in vain.
+    """
     text, start = match.string, match.start("target")
     if match["call"] and not dialect.opener_at(text, start, len(text)):
         return None
     if not match["braces"]:
         return match.end()
+    note = grammar.regex("NOTE_START").match(text, start)
+    if note and start < unclosed_until.get(note[0], 0):
+        return note.end()
     line_end = text.find("\n", start)
     lexer = LineLexer(text, start, len(text) if line_end < 0 else line_end, dialect)
-    return lexer.escapable_braces_end(start)
+    end = lexer.escapable_braces_end(start)
+    if note and end == note.end():
+        unclosed_until[note[0]] = lexer.end
+    return end
