@@ -41,3 +41,14 @@ def covered(cli, flags=""):
 
 def findings(outcome):
     return [unit["finding"] for unit in outcome["units"]]
+
+
+def with_luck(is_good_if_odd):
+    """Like `last_fact`, but the answer on luck turns on the number of lines, and so on no one of them."""
+
+    def respond(text):
+        if not text.endswith("luck?"):
+            return last_fact(text)
+        return completion("good" if len(text.splitlines()) % 2 == is_good_if_odd else "bad")
+
+    return respond

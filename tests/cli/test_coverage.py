@@ -21,6 +21,7 @@ from tests.shop import (
     covered,
     findings,
     last_fact,
+    with_luck,
 )
 from tests.stand_in import completion
 
@@ -86,12 +87,7 @@ def test_a_case_that_passes_and_fails_by_chance_is_named(cli, shop, endpoint):
         [*LINES[:3], "We care.", "Avoid slang.", "Smile."], questions=[*FEW_QUESTIONS, ("And luck?", "good")]
     )
 
-    def respond(text):
-        if not text.endswith("luck?"):
-            return last_fact(text)
-        return completion("good" if len(text.splitlines()) % 2 else "bad")
-
-    endpoint.respond = respond
+    endpoint.respond = with_luck(is_good_if_odd=True)
     code, text, _ = cli("coverage a.prompt --budget 80")
     assert code == 0 and re.search(r"cases are unstable.*\n  fact: good\nThey may need a unit", text)
     assert "2 needed, 0 harmful, 4 unneeded" in text and text.count("fact: good") == 1

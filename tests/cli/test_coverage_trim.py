@@ -7,8 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.shop import HEADER, LINES, ONE_OF_EACH, last_fact
-from tests.stand_in import completion
+from tests.shop import HEADER, LINES, ONE_OF_EACH, last_fact, with_luck
 
 pytestmark = pytest.mark.usefixtures("without_http", "shop")
 
@@ -79,12 +78,7 @@ def test_a_case_that_still_breaks_is_named_and_fails_the_command(cli, shop, endp
     """No unit is put back for a case that passes by chance: here, if an even number of lines is left out."""
     shop([*LINES[:3], "We care.", "Smile."], questions=[*ONE_OF_EACH[:2], ("And luck?", "good")])
 
-    def respond(text):
-        if not text.endswith("luck?"):
-            return last_fact(text)
-        return completion("bad" if len(text.splitlines()) % 2 else "good")
-
-    endpoint.respond = respond
+    endpoint.respond = with_luck(is_good_if_odd=False)
     code, out, errors = cli("coverage a.prompt --trim --budget 80")
     assert code == 1 and out.endswith("---\nreturns: 45.\nshipping: 7.\n{{question}}\n")
     assert "still break:\n  fact: good (wrong: failed `contains" in errors and "none breaks" not in errors

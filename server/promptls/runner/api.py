@@ -19,7 +19,7 @@ from promptls.runner.models.choosing import ModelFlags
 from promptls.runner.planning.prompt_file import PromptFile
 from promptls.runner.reports import page
 from promptls.runner.reports.breakdown import column_of
-from promptls.runner.study import Listener, Options
+from promptls.runner.study import Listener, Options, Study
 from promptls.workspace.disk import read_file
 from promptls.workspace.files import Files
 from promptls.workspace.project_files import surroundings_of
@@ -84,9 +84,7 @@ def run(
         trust=trust is True,
     )
     experiment = Experiment(file, options)
-    experiment.spend_from(Spending(max_cost))
-    for warning in experiment.warnings:
-        warnings.warn(f"{path}: {warning}", stacklevel=2)
+    _get_ready(experiment, path, max_cost)
     if earlier:
         earlier.check_models(experiment.model_names)
     experiment.send(Listener())
@@ -141,14 +139,18 @@ def coverage(
     if html:
         page.check_target(Path(html))
     study = coverage_of(file, analysis, options, wording, bool(trim))
-    study.spend_from(Spending(max_cost))
-    for warning in study.warnings:
-        warnings.warn(f"{path}: {warning}", stacklevel=2)
+    _get_ready(study, path, max_cost)
     study.send(Listener())
     assert study.outcome is not None
     if html:
         coverage_page.write_page(study.outcome, analysis, study.stored, file.path.name, Path(html))
     return study.outcome.as_json()
+
+
+def _get_ready(study: Study, path: AnyPath, max_cost: float | None) -> None:
+    study.spend_from(Spending(max_cost))
+    for warning in study.warnings:
+        warnings.warn(f"{path}: {warning}", stacklevel=3)
 
 
 def _check_numbers(seed: int, max_cost: float | None, **counts: int | None) -> None:

@@ -167,7 +167,7 @@ def test_a_round_asks_the_cases_that_have_the_most_to_tell_first():
     survey = Survey(2, 3, 99, 0)
     for history, worth in zip(survey._histories, [0.2, 0.001, 0.7], strict=True):
         history.proposal = Proposal(frozenset({1}), worth)
-    assert survey._next_round(survey._histories) == [probe(2, 1), probe(0, 1)]
+    assert survey._next_round() == [probe(2, 1), probe(0, 1)]
 
 
 def test_a_survey_finds_each_kind_of_unit_and_stops_when_nothing_is_left_to_learn():

@@ -23,13 +23,12 @@ from promptls.runner.planning import cautions
 from promptls.runner.planning.prompt_file import PromptFile
 from promptls.runner.planning.space import Space
 from promptls.runner.reports.case_names import case_names, shortfall_in
-from promptls.runner.statistics.case_history import MARGIN, Probe
-from promptls.runner.statistics.conclusions import Evidence, Finding, UnitFinding
+from promptls.runner.statistics.case_history import MARGIN, ORIGINAL, Probe
+from promptls.runner.statistics.conclusions import Evidence, UnitFinding
+from promptls.runner.statistics.finding import Finding
 from promptls.runner.statistics.paired import Difference
 from promptls.runner.statistics.survey import Ask, Survey
 from promptls.runner.statistics.trimming import Trim
-
-_WHOLE: frozenset[int] = frozenset()
 
 
 @dataclass
@@ -138,7 +137,7 @@ class Describer:
     def _trim(self, trim: Trim, survey: Survey) -> TrimOutcome | None:
         """None unless every case has a score, both with the whole prompt and with the trimmed one."""
         cases = range(survey.case_count)
-        before, after = ([Probe(case, gone) for case in cases] for gone in (_WHOLE, trim.left_out))
+        before, after = ([Probe(case, gone) for case in cases] for gone in (ORIGINAL, trim.left_out))
         if not all(probe in survey.scores for probe in (*before, *after)):
             return None
         try:

@@ -13,15 +13,15 @@ An outcome is old once its `fingerprint` differs from `subject.coverage_fingerpr
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import Any, Literal, NamedTuple, Self, TypeAlias, get_args
+from typing import Any, Literal, NamedTuple, Self, get_args
 
 from promptls.language.reply import Reply
 from promptls.runner.results.names import RequestName
 from promptls.runner.results.store import Stored
+from promptls.runner.statistics.finding import Finding
 from promptls.syntax.text import Position, Range
 
-UnitStanding: TypeAlias = Literal["needed", "harmful", "unneeded", "undecided"]
-FINDINGS: tuple[UnitStanding, ...] = get_args(UnitStanding)
+FINDINGS: tuple[Finding, ...] = get_args(Finding)
 
 
 class NamedCase(NamedTuple):
@@ -52,7 +52,7 @@ class CoveredUnit(NamedTuple):
     path: str | None  # a fragment's, from the prompt's folder
     range: Range
     text: str
-    finding: UnitStanding
+    finding: Finding
     needed_by: Sequence[CaseEvidence] = ()
     breaks: Sequence[CaseEvidence] = ()  # a needed unit may also break other cases
     twins: Sequence[int] = ()  # the places of the units that say the same
@@ -107,7 +107,7 @@ class CoverageOutcome(NamedTuple):
     notes: Sequence[str] = ()  # sentences
     is_of_a_sample: bool = False  # `--cases` left some cases out
 
-    def count_of(self, finding: UnitStanding) -> int:
+    def count_of(self, finding: Finding) -> int:
         return sum(unit.finding == finding for unit in self.units)
 
     def as_json(self) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from promptls.runner.statistics.causes import Causes, Flags
 from promptls.runner.statistics.explanations import Explanations
 from promptls.runner.statistics.probing import Proposal, best_proposal
 
+ORIGINAL: frozenset[int] = frozenset()  # the prompt with no unit left out
 MARGIN = 0.1  # a score that falls by no more than this still holds
 _SHIFT_THAT_MATTERS = 0.1  # of the explanations' weight
 _MOST_PROBES, _MOST_ERRORS_IN_A_ROW = 400, 3
@@ -50,7 +51,7 @@ class CaseHistory:
         row[list(left_out)] = True
         self.left_out, self._has_news = np.vstack([self.left_out, row]), True
         # One lucky score does not raise the bar above the original's.
-        bar = max([self.scores.get(frozenset(), 0), *sorted(self.scores.values())[-2:-1]])
+        bar = max([self.scores.get(ORIGINAL, 0), *sorted(self.scores.values())[-2:-1]])
         self.passed = np.array([each > 0 and not falls(bar, each) for each in self.scores.values()])
 
     def catch_up(self, searches_anew: bool = False) -> None:

@@ -1,15 +1,15 @@
 """From what each case seems to need, to a finding for each unit. None rests on chances alone."""
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
 from promptls.runner.statistics.case_history import CaseHistory, Probe
 from promptls.runner.statistics.causes import Causes, Flags
+from promptls.runner.statistics.finding import Finding
 from promptls.runner.statistics.paired import Floats
 
-Finding: TypeAlias = Literal["needed", "harmful", "unneeded", "undecided"]
 _SURE, _LIKELY = 0.6, 0.5  # a finding needs one case that is surer, and then lists the likely ones
 _DOUBT_ALLOWED = 0.2  # the chance that a unit which is called unneeded matters to any case
 

@@ -3,13 +3,13 @@
 It goes in rounds. Each asks the cases that have the most left to tell, so they run side by side.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from math import ceil, log2
 from typing import TypeAlias
 
 import numpy as np
 
-from promptls.runner.statistics.case_history import CaseHistory, Probe
+from promptls.runner.statistics.case_history import ORIGINAL, CaseHistory, Probe
 from promptls.runner.statistics.causes import Causes
 from promptls.runner.statistics.conclusions import Conclusions, conclusions_of
 
@@ -34,13 +34,8 @@ class Survey:
 
     def go(self, ask: Ask) -> None:
         """It starts with the original on every case, and ends early once nothing is left to learn."""
-        self.send(ask, [Probe(case, frozenset()) for case in range(self.case_count)])
-        self.explore(ask, range(self.case_count), self.budget - self._kept_back - self.spent)
-
-    def explore(self, ask: Ask, cases: Iterable[int], most_requests: int) -> None:
-        end = self.spent + most_requests
-        histories = [self._histories[case] for case in cases]
-        while probes := self._next_round(histories)[: max(end - self.spent, 0)]:
+        self.send(ask, [Probe(case, ORIGINAL) for case in range(self.case_count)])
+        while probes := self._next_round()[: max(self.budget - self._kept_back - self.spent, 0)]:
             self.send(ask, probes)
 
     def send(self, ask: Ask, probes: Sequence[Probe]) -> bool:
@@ -59,16 +54,16 @@ class Survey:
         """Of the rounds that have ended."""
         return conclusions_of(self._histories, self._causes)
 
-    def _next_round(self, histories: Sequence[CaseHistory]) -> list[Probe]:
+    def _next_round(self) -> list[Probe]:
         """The most telling first."""
-        for history in histories:
+        for history in self._histories:
             history.catch_up()
-        for history in histories:
+        for history in self._histories:
             history.propose(self.random)
-        proposals = [(history.proposal, history.case) for history in histories if history.proposal]
+        proposals = [(history.proposal, history.case) for history in self._histories if history.proposal]
         proposals.sort(key=lambda pair: -pair[0].worth)
         worthwhile = [Probe(case, each.left_out) for each, case in proposals if each.worth >= _LEAST_WORTH]
-        return worthwhile[: max(ceil(_SHARE_IN_A_ROUND * len(histories)), _FEWEST_IN_A_ROUND)]
+        return worthwhile[: max(ceil(_SHARE_IN_A_ROUND * self.case_count), _FEWEST_IN_A_ROUND)]
 
 
 def least_budget(unit_count: int, case_count: int, trims: bool = False) -> int:

@@ -3,11 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from promptls.runner.statistics.case_history import Probe, falls
+from promptls.runner.statistics.case_history import ORIGINAL, Probe, falls
 from promptls.runner.statistics.paired import Difference, mean_gap
 from promptls.runner.statistics.survey import Ask, Survey
-
-_ORIGINAL: frozenset[int] = frozenset()
 
 
 class Trim(NamedTuple):
@@ -25,7 +23,7 @@ def trim(survey: Survey, ask: Ask) -> Trim:
     """After `survey.go`. Its prompt has been sent with every case."""
     trials, (planned, harmful) = _Trials(survey, ask), _plan(survey)
     if not trials.run(planned):
-        return Trim(_ORIGINAL, sorted(planned), [], None, None, None)
+        return Trim(ORIGINAL, sorted(planned), [], None, None, None)
     # Those replies are evidence too, and may change the findings.
     while (better := _plan(survey)) != (planned, harmful) and trials.can_run(2) and trials.is_new(better[0]):
         planned, harmful = better
@@ -38,8 +36,8 @@ def trim(survey: Survey, ask: Ask) -> Trim:
         left_out,
         sorted((planned | _plan(survey)[0]) - left_out),
         trials.broken_by(left_out),
-        trials.change(_ORIGINAL, left_out),
-        trials.change(_ORIGINAL, harmful) if has_parts else None,
+        trials.change(ORIGINAL, left_out),
+        trials.change(ORIGINAL, harmful) if has_parts else None,
         trials.change(harmful, left_out) if has_parts or not harmful else None,
     )
 
@@ -115,5 +113,5 @@ class _Trials:
 
     def _breaks(self, left_out: frozenset[int], case: int) -> bool:
         """A case without a score counts as broken, since nothing shows that it holds."""
-        before, after = (self._survey.scores.get(Probe(case, units)) for units in (_ORIGINAL, left_out))
+        before, after = (self._survey.scores.get(Probe(case, units)) for units in (ORIGINAL, left_out))
         return bool(before) and (after is None or falls(before or 0, after))
